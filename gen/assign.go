@@ -1,0 +1,128 @@
+package main
+
+import (
+	"fmt"
+
+	op "github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
+)
+
+// assignVectors is how many vectors of values advance together, to hide the
+// latency of a gather.
+const assignVectors = 4
+
+// longestCount is the most thresholds that are cheaper to count than to bisect.
+const longestCount = 40
+
+// lanes holds the instructions that depend on the width of a value.
+type lanes struct {
+	element
+	broadcast, broadcastInt func(src, dst op.Op)
+	compare                 func(predicate, b, a, dst op.Op)
+	add, subtract           func(...op.Op)
+	gather                  func(mask, src, dst op.Op)
+}
+
+func assignments() {
+	narrow := lanes{
+		float32s,
+		func(src, dst op.Op) { g.VBROADCASTSS(src, dst) },
+		func(src, dst op.Op) { g.VPBROADCASTD(src, dst) },
+		func(predicate, b, a, dst op.Op) { g.VCMPPS(predicate, b, a, dst) },
+		g.VPADDD, g.VPSUBD, g.VGATHERDPS,
+	}
+	wide := lanes{
+		float64s,
+		func(src, dst op.Op) { g.VBROADCASTSD(src, dst) },
+		func(src, dst op.Op) { g.VPBROADCASTQ(src, dst) },
+		func(predicate, b, a, dst op.Op) { g.VCMPPD(predicate, b, a, dst) },
+		g.VPADDQ, g.VPSUBQ, g.VGATHERQPD,
+	}
+	for _, l := range []lanes{narrow, wide} {
+		l.assign(8)
+		l.assign(16)
+	}
+}
+
+// assign gives each value the number of thresholds below it.
+func (l lanes) assign(codeBits int) {
+	batch := assignVectors * 32 / l.size
+	begin(fmt.Sprintf("Assign%sTo%d", l.suffix, codeBits),
+		fmt.Sprintf("func(dst []uint%d, x, thresholds []%s)", codeBits, l.goType),
+		fmt.Sprintf("needs a threshold and a positive multiple of %d values.", batch))
+	dst, x, thresholds, count := pointer("dst"), pointer("x"), pointer("thresholds"), length("thresholds")
+	loop("next", length("x"), batch, func(i reg.Register) {
+		var values, codes [assignVectors]reg.VecVirtual
+		for v := range values {
+			values[v] = loaded(op.Mem{Base: x, Index: i, Scale: uint8(l.size), Disp: 32 * v})
+			codes[v] = zeroVector()
+		}
+		g.CMPQ(count, op.U8(longestCount))
+		g.JGT(op.LabelRef("many"))
+		l.count(codes, values, thresholds, count)
+		g.JMP(op.LabelRef("store"))
+		g.Label("many")
+		l.bisect(codes, values, thresholds, count)
+		g.Label("store")
+		l.store(op.Mem{Base: dst, Index: i, Scale: uint8(codeBits / 8)}, codes)
+	})
+	end()
+}
+
+func (l lanes) count(codes, values [assignVectors]reg.VecVirtual, thresholds, count reg.Register) {
+	loop("count", count, 1, func(t reg.Register) {
+		threshold := g.YMM()
+		l.broadcast(op.Mem{Base: thresholds, Index: t, Scale: uint8(l.size)}, threshold)
+		for v := range values {
+			below := g.YMM()
+			l.compare(less, values[v], threshold, below)
+			l.subtract(below, codes[v], codes[v])
+		}
+	})
+}
+
+// bisect keeps the answer within code..code+span-1 and halves span.
+func (l lanes) bisect(codes, values [assignVectors]reg.VecVirtual, thresholds, count reg.Register) {
+	span, half, probe := g.GP64(), g.GP64(), g.GP64()
+	g.LEAQ(op.Mem{Base: count, Disp: 1}, span)
+	g.Label("halve")
+	g.MOVQ(span, half)
+	g.SHRQ(op.U8(1), half)
+	g.LEAQ(op.Mem{Base: thresholds, Index: half, Scale: uint8(l.size), Disp: -l.size}, probe)
+	step := g.YMM()
+	g.VMOVQ(half, step.AsX())
+	l.broadcastInt(step.AsX(), step)
+	for v := range values {
+		all, threshold := allOnes(), zeroVector()
+		l.gather(all, op.Mem{Base: probe, Index: codes[v], Scale: uint8(l.size)}, threshold)
+		l.compare(less, values[v], threshold, threshold)
+		g.VPAND(step, threshold, threshold)
+		l.add(threshold, codes[v], codes[v])
+	}
+	g.SUBQ(half, span)
+	g.CMPQ(span, op.U8(1))
+	g.JGT(op.LabelRef("halve"))
+}
+
+// store narrows the codes to dst's scale and writes them in order.
+func (l lanes) store(dst op.Mem, codes [assignVectors]reg.VecVirtual) {
+	// A pack works within each half of a vector; the permutation restores the order.
+	pack := func(instruction func(...op.Op), a, b reg.VecVirtual) reg.VecVirtual {
+		instruction(b, a, a)
+		g.VPERMQ(op.U8(0b11011000), a, a)
+		return a
+	}
+	low, high := pack(g.VPACKUSDW, codes[0], codes[1]), pack(g.VPACKUSDW, codes[2], codes[3])
+	switch {
+	case l.size == 4 && dst.Scale == 2:
+		g.VMOVDQU(low, dst)
+		g.VMOVDQU(high, dst.Offset(32))
+	case l.size == 4:
+		g.VMOVDQU(pack(g.VPACKUSWB, low, high), dst)
+	case dst.Scale == 2:
+		g.VMOVDQU(pack(g.VPACKUSDW, low, high), dst)
+	default:
+		words := pack(g.VPACKUSDW, low, high)
+		g.VMOVDQU(pack(g.VPACKUSWB, words, words).AsX(), dst)
+	}
+}

@@ -1,0 +1,162 @@
+package main
+
+import (
+	"math"
+
+	op "github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
+)
+
+func splits() {
+	bestSplit()
+	bestSplits()
+}
+
+// candidates holds the three arrays that describe the places of a split.
+type candidates struct{ base, dist, inv reg.Register }
+
+func loadCandidates() candidates {
+	return candidates{pointer("base"), pointer("dist"), pointer("inv")}
+}
+
+func bestSplit() {
+	begin("BestSplit", "func(base, dist, inv []float64, d, u float64) (j int, cost float64)", "needs at least one candidate.")
+	first, last := zeroed(), length("base")
+	g.DECQ(last)
+	j, cost := loadCandidates().scan(first, last, broadcast(address("d")), broadcast(address("u")))
+	g.Store(j, g.Return("j"))
+	g.VZEROUPPER()
+	g.Store(cost, g.Return("cost"))
+	g.RET()
+}
+
+// bestSplits solves rows stride, 3·stride … (counted from 1) for halving
+// strides. Each row searches between the answers of its solved neighbours, and
+// the rows of one stride do not wait for each other.
+func bestSplits() {
+	begin("BestSplits", "func(cost []float64, split []int32, base, dist, inv, d, u []float64)",
+		"needs at least one row and one candidate.")
+	places, split, rows := loadCandidates(), pointer("split"), length("cost")
+	stride, row := g.GP64(), g.GP64()
+	top := zeroed()
+	g.BSRQ(rows, top)
+	g.XORL(stride.As32(), stride.As32())
+	g.BTSQ(top, stride)
+
+	g.Label("stride")
+	g.LEAQ(op.Mem{Base: stride, Disp: -1}, row)
+	first := zeroed()
+
+	g.Label("row")
+	last, neighbour := length("base"), g.GP64()
+	g.DECQ(last)
+	g.LEAQ(op.Mem{Base: row, Index: stride, Scale: 1}, neighbour)
+	g.CMPQ(neighbour, rows)
+	g.JGE(op.LabelRef("bounded"))
+	g.MOVLQSX(op.Mem{Base: split, Index: neighbour, Scale: 4}, last)
+	g.Label("bounded")
+
+	j, cost := places.scan(first, last, broadcast(at(pointer("d"), row)), broadcast(at(pointer("u"), row)))
+	g.MOVL(j.As32(), op.Mem{Base: split, Index: row, Scale: 4})
+	g.VMOVSD(cost, at(pointer("cost"), row))
+
+	g.MOVQ(last, first)
+	g.LEAQ(op.Mem{Base: row, Index: stride, Scale: 2}, row)
+	g.CMPQ(row, rows)
+	g.JLT(op.LabelRef("row"))
+	g.SHRQ(op.U8(1), stride)
+	g.JNZ(op.LabelRef("stride"))
+	end()
+}
+
+// scan returns the lowest j in first..last with the least
+// base[j] + (dist[j]+d)²/(inv[j]+u), and that cost.
+func (c candidates) scan(first, last reg.Register, d, u reg.VecVirtual) (reg.GPVirtual, reg.Register) {
+	infinity := constant("infinity", math.Inf(1))
+	best := loaded(infinity)
+	j, left := g.GP64(), g.GP64()
+	g.MOVQ(first, j)
+	g.MOVQ(last, left)
+	g.SUBQ(first, left)
+	g.CMPQ(left, op.U8(4))
+	g.JGE(op.LabelRef("long"))
+
+	g.Comment("Up to four candidates: the answer is the first lane that holds the least cost.")
+	g.VMINPD(best, c.partialCosts(j, left, d, u), best)
+	least := leastLane(best)
+	g.VCMPPD(equal, least, best, best)
+	g.VMOVMSKPD(best, j.As32())
+	g.TZCNTL(j.As32(), j.As32())
+	g.JMP(op.LabelRef("found"))
+
+	g.Label("long")
+	g.Comment("Each lane keeps its least cost and the offset at which that first appeared.")
+	offset := loaded(table("lanes", 0, math.Float64bits(1), math.Float64bits(2), math.Float64bits(3)))
+	where, four := zeroVector(), loaded(constant("four", 4))
+	keep := func(costs reg.VecVirtual) {
+		better := g.YMM()
+		g.VCMPPD(less, best, costs, better)
+		g.VMINPD(best, costs, best)
+		g.VANDPD(offset, better, better)
+		g.VMAXPD(better, where, where)
+	}
+	g.Label("four")
+	keep(costs(at(c.base, j), at(c.dist, j), at(c.inv, j), d, u))
+	g.VADDPD(four, offset, offset)
+	g.ADDQ(op.U8(4), j)
+	g.SUBQ(op.U8(4), left)
+	g.CMPQ(left, op.U8(4))
+	g.JGE(op.LabelRef("four"))
+	keep(c.partialCosts(j, left, d, u))
+
+	g.VMOVAPD(leastLane(best), least)
+	g.VCMPPD(less, best, least, best)
+	g.VANDPD(infinity, best, best)
+	g.VMAXPD(best, where, where)
+	g.VCVTTSD2SIQ(leastLane(where).AsX(), j)
+
+	g.Label("found")
+	g.ADDQ(first, j)
+	return j, least.AsX()
+}
+
+// partialCosts evaluates candidates j..j+left, at most four, and reads no
+// others. The remaining lanes are NaN, which never wins.
+func (c candidates) partialCosts(j, left reg.Register, d, u reg.VecVirtual) reg.VecVirtual {
+	const set = math.MaxUint64
+	masks := table("masks", set, 0, 0, 0, set, set, 0, 0, set, set, set, 0, set, set, set, set)
+	origin := g.GP64()
+	g.LEAQ(masks, origin)
+	g.SHLQ(op.U8(2), left)
+	mask := loaded(at(origin, left))
+	load := func(array reg.Register) reg.VecVirtual {
+		v := g.YMM()
+		g.VMASKMOVPD(at(array, j), mask, v)
+		return v
+	}
+	base := load(c.base)
+	dist, inv := load(c.dist), load(c.inv)
+	g.VANDNPD(constant("nan", math.NaN()), mask, mask)
+	g.VORPD(mask, base, base)
+	return costs(base, dist, inv, d, u)
+}
+
+func costs(base, dist, inv op.Op, d, u reg.VecVirtual) reg.VecVirtual {
+	cost, divisor := g.YMM(), g.YMM()
+	g.VADDPD(dist, d, cost)
+	g.VADDPD(inv, u, divisor)
+	g.VMULPD(cost, cost, cost)
+	g.VDIVPD(divisor, cost, cost)
+	g.VADDPD(base, cost, cost)
+	return cost
+}
+
+// leastLane returns the least of v's lanes in every lane.
+func leastLane(v reg.VecVirtual) reg.VecVirtual {
+	least, other := g.YMM(), g.YMM()
+	g.VPERM2F128(op.U8(1), v, v, other)
+	g.VMINPD(other, v, least)
+	g.VPERMILPD(op.U8(0b0101), least, other)
+	g.VMINPD(other, least, least)
+	return least
+}

@@ -1,0 +1,21 @@
+package main
+
+import "github.com/mmcloughlin/avo/reg"
+
+// meanSteps computes inv = 1/after and step = (lever/before)·(w·inv).
+func meanSteps() {
+	begin("MeanSteps", "func(step, inv, lever, w, before, after []float64)", "needs a positive multiple of 4 values.")
+	step, inv, lever := pointer("step"), pointer("inv"), pointer("lever")
+	w, before, after := pointer("w"), pointer("before"), pointer("after")
+	one := loaded(constant("one", 1))
+	loop("next", length("step"), 4, func(i reg.Register) {
+		share, distance := g.YMM(), loaded(at(lever, i))
+		g.VDIVPD(at(after, i), one, share)
+		g.VDIVPD(at(before, i), distance, distance)
+		g.VMOVUPD(share, at(inv, i))
+		g.VMULPD(at(w, i), share, share)
+		g.VMULPD(share, distance, distance)
+		g.VMOVUPD(distance, at(step, i))
+	})
+	end()
+}

@@ -1,0 +1,44 @@
+package kernels
+
+import (
+	"os"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+	"golang.org/x/sys/cpu"
+)
+
+// A second opinion on the CPU, so that a lost backend cannot pass unnoticed.
+func TestBackendsMatchTheCPU(t *testing.T) {
+	want := []Backend{Generic}
+	if hasAssembly && cpu.X86.HasAVX2 && cpu.X86.HasBMI1 {
+		want = append(want, AVX2)
+	}
+	require.Equal(t, want, Detected().Backends)
+	if expected := os.Getenv("CONDENSE_TEST_BACKEND"); expected != "" {
+		require.Equal(t, Backend(expected), Active())
+	}
+}
+
+func TestOverride(t *testing.T) {
+	defer func(was string) { _ = choose(was) }(machine.Override)
+	fastest := machine.Backends[len(machine.Backends)-1]
+
+	require.NoError(t, choose(" Generic"))
+	require.Equal(t, Generic, Active())
+	require.ErrorContains(t, choose("neon"), `"neon"`)
+	require.Equal(t, fastest, Active())
+	require.Equal(t, fastest == AVX2, choose("avx2") == nil)
+	require.Equal(t, fastest, Active())
+}
+
+// Only the assembly writes to the scratch bucket, which shows that it ran.
+func TestAssemblyRunsWhenChosen(t *testing.T) {
+	defer restore(t, Active())
+	for _, backend := range Detected().Backends {
+		require.NoError(t, Use(backend))
+		sums := make([][2]float64, 2)
+		Histogram(sums, make([]uint32, 1), make([]float64, 32), nil, Grid{Scale: 1, Origin: 5, Buckets: 1})
+		require.Equal(t, backend == AVX2, sums[1][0] == 32)
+	}
+}

@@ -1,0 +1,7 @@
+//go:build !amd64 || purego
+
+package kernels
+
+const hasAssembly = false
+
+func detect() Machine { return Machine{Backends: []Backend{Generic}} }

@@ -1,0 +1,35 @@
+package kernels
+
+import "github.com/condense-go/condense/asm"
+
+// Select flags the values whose bucket is in a set. In both, item i is bit i%32
+// of word i/32. The set has g.Buckets+1 bits; the last stands for all that is
+// off the grid.
+func Select[T Float](chosen, set []uint32, x []T, g Grid) {
+	g.check()
+	must(len(chosen) == flagWords(len(x)) && len(set) == flagWords(g.Buckets+1),
+		"Select needs a flag for each value and a set of Buckets+1 bits")
+	for lo := 0; lo < len(x); lo += chunk {
+		hi := min(lo+chunk, len(x))
+		selectChunk(chosen[lo/flagBits:flagWords(hi)], set, x[lo:hi], g)
+	}
+}
+
+//go:noinline
+func selectChunk[T Float](chosen, set []uint32, x []T, g Grid) {
+	done, keep := 0, g.keep()
+	if useAVX2() && len(x) >= flagBits {
+		done = len(x) &^ (flagBits - 1)
+		switch x := any(x[:done]).(type) {
+		case []float32:
+			asm.Select32(chosen, set, x, keep, g.Scale, g.Origin, uint32(g.Buckets))
+		case []float64:
+			asm.Select64(chosen, set, x, keep, g.Scale, g.Origin, uint32(g.Buckets))
+		}
+	}
+	clear(chosen[done/flagBits:])
+	for i := uint(done); i < uint(len(x)); i++ {
+		bucket, _ := locate(float64(x[i]), keep, g.Scale, g.Origin, g.Buckets)
+		chosen[i/flagBits] |= set[uint(bucket)/flagBits] >> (uint(bucket) % flagBits) & 1 << (i % flagBits)
+	}
+}

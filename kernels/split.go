@@ -1,0 +1,91 @@
+package kernels
+
+import (
+	"math"
+	"math/bits"
+
+	"github.com/condense-go/condense/asm"
+)
+
+// BestSplit evaluates one entry of the dynamic program. It returns the j that
+// minimises base[j] + (dist[j]+d)²/(inv[j]+u), the lowest such j on a tie, and
+// that cost. A NaN never wins; if no cost is below +Inf it returns 0 and +Inf.
+//
+// The second term is the squared error added by joining two runs of weights
+// 1/inv[j] and 1/u whose means lie dist[j] and d to either side of a point.
+func BestSplit(base, dist, inv []float64, d, u float64) (j int, cost float64) {
+	must(len(dist) == len(base) && len(inv) == len(base), "BestSplit needs equal lengths")
+	cost = math.Inf(1)
+	for lo := 0; lo < len(base); lo += chunk {
+		hi := min(lo+chunk, len(base))
+		if at, least := bestSplit(base[lo:hi], dist[lo:hi], inv[lo:hi], d, u); least < cost {
+			j, cost = lo+at, least
+		}
+	}
+	return j, cost
+}
+
+// BestSplits is [BestSplit] for each pair d[i], u[i], where the best j is known
+// never to fall as i grows. It divides and conquers, so that m entries over n
+// candidates cost O(m + n log m). There must be a candidate.
+func BestSplits(cost []float64, split []int32, base, dist, inv, d, u []float64) {
+	must(len(split) == len(cost) && len(d) == len(cost) && len(u) == len(cost) &&
+		len(dist) == len(base) && len(inv) == len(base), "BestSplits needs equal lengths")
+	must(len(base) > 0 && len(base) <= math.MaxInt32, "BestSplits needs 1 to 2³¹−1 candidates")
+	if len(cost) == 0 {
+		return
+	}
+	if len(cost) <= chunk && len(base) <= chunk {
+		bestSplits(cost, split, base, dist, inv, d, u)
+		return
+	}
+	mid := len(cost) / 2
+	j, least := BestSplit(base, dist, inv, d[mid], u[mid])
+	split[mid], cost[mid] = int32(j), least
+	BestSplits(cost[:mid], split[:mid], base[:j+1], dist[:j+1], inv[:j+1], d[:mid], u[:mid])
+	mid++
+	BestSplits(cost[mid:], split[mid:], base[j:], dist[j:], inv[j:], d[mid:], u[mid:])
+	for i := mid; i < len(split); i++ {
+		split[i] += int32(j)
+	}
+}
+
+//go:noinline
+func bestSplit(base, dist, inv []float64, d, u float64) (int, float64) {
+	if useAVX2() {
+		return asm.BestSplit(base, dist, inv, d, u)
+	}
+	return bestSplitGeneric(base, dist, inv, d, u)
+}
+
+func bestSplitGeneric(base, dist, inv []float64, d, u float64) (best int, least float64) {
+	least = math.Inf(1)
+	dist, inv = dist[:len(base)], inv[:len(base)]
+	for j, b := range base {
+		apart := dist[j] + d
+		if cost := b + apart*apart/(inv[j]+u); cost < least {
+			best, least = j, cost
+		}
+	}
+	return best, least
+}
+
+//go:noinline
+func bestSplits(cost []float64, split []int32, base, dist, inv, d, u []float64) {
+	if useAVX2() {
+		asm.BestSplits(cost, split, base, dist, inv, d, u)
+		return
+	}
+	for stride := 1 << (bits.Len(uint(len(cost))) - 1); stride > 0; stride /= 2 {
+		first := 0
+		for i := stride - 1; i < len(cost); i += 2 * stride {
+			last := len(base) - 1
+			if i+stride < len(cost) {
+				last = int(split[i+stride])
+			}
+			j, least := bestSplitGeneric(base[first:last+1], dist[first:], inv[first:], d[i], u[i])
+			split[i], cost[i] = int32(first+j), least
+			first = last
+		}
+	}
+}
