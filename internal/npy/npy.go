@@ -1,0 +1,26 @@
+// Package npy reads numpy's .npy files, versions 1.0 to 3.0, and the .npz
+// archives made of them.
+package npy
+
+import "io"
+
+// Array is a .npy file, alone or in an archive.
+type Array struct {
+	Header
+	Name string // empty outside an archive
+
+	// OpenData returns the array's bytes as stored. In an archive, a wrong
+	// checksum is reported in place of io.EOF.
+	OpenData func() (io.Reader, error)
+}
+
+// Open reads the header of the .npy file in r and checks it against size.
+func Open(r io.ReaderAt, size int64) (Array, error) {
+	header, err := readHeader(io.NewSectionReader(r, 0, size), size)
+	if err != nil {
+		return Array{}, err
+	}
+	return Array{Header: header, OpenData: func() (io.Reader, error) {
+		return io.NewSectionReader(r, header.dataOffset, size-header.dataOffset), nil
+	}}, nil
+}
