@@ -1,0 +1,117 @@
+package input
+
+import (
+	"errors"
+	"io"
+	"regexp"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/condense-go/condense/internal/dtype"
+	"github.com/condense-go/condense/internal/npy"
+	"github.com/condense-go/condense/internal/numbers"
+	"github.com/condense-go/condense/internal/safetensors"
+)
+
+const headSize = 256
+
+var jsonObjectStart = regexp.MustCompile(`^\s*\{\s*"`)
+
+// foreignFormats are files that are often taken for supported ones.
+var foreignFormats = []struct{ magic, message string }{
+	{"version https://git-lfs", "is a Git LFS pointer, not the data; fetch that with git lfs pull"},
+	{"\x1f\x8b", "is compressed with gzip; decompress it, or pipe it through zcat"},
+	{"\x89HDF", "HDF5 is not supported; save the array as .npy or .safetensors"},
+	{"GGUF", "GGUF is not supported; use the model's .safetensors file"},
+}
+
+// load lists the arrays in src.
+func (f *File) load(src *source) error {
+	start, err := io.ReadAll(io.LimitReader(src.fromStart(), headSize))
+	if err != nil {
+		return withoutPath(err)
+	}
+	head := string(start)
+	switch {
+	case head != "" && strings.HasPrefix(npy.Magic, head[:min(len(head), len(npy.Magic))]):
+		return f.loadNPY(src)
+	case looksLikeSafetensors(head):
+		return f.loadSafetensors(src)
+	case strings.HasPrefix(head, "PK\x03\x04"), strings.HasPrefix(head, "PK\x05\x06"):
+		return f.loadNPZ(src)
+	case jsonObjectStart.MatchString(head):
+		return f.loadShards(src)
+	}
+	for _, format := range foreignFormats {
+		if strings.HasPrefix(head, format.magic) {
+			return errors.New(format.message)
+		}
+	}
+	return f.loadText(src)
+}
+
+// looksLikeSafetensors reports whether head is a binary length of 8 bytes and
+// the start of a JSON object. The format has no magic number.
+func looksLikeSafetensors(head string) bool {
+	if len(head) < 8 {
+		return false
+	}
+	length, header := head[:8], strings.TrimLeft(head[8:], " \t\r\n")
+	if length[4:] == "\x00\x00\x00\x00" {
+		return header == "" || header[0] == '{'
+	}
+	absurdLength := strings.Contains(length, "\x00") || !utf8.ValidString(length)
+	return absurdLength && (strings.HasPrefix(header, `{"`) || strings.HasPrefix(header, "{}"))
+}
+
+func (f *File) loadNPY(src *source) error {
+	array, err := npy.Open(src, src.Size())
+	if err == nil {
+		f.addNumpy(array)
+	}
+	return err
+}
+
+func (f *File) loadNPZ(src *source) error {
+	f.named = true
+	arrays, err := npy.OpenArchive(src, src.Size())
+	for _, array := range arrays {
+		f.addNumpy(array)
+	}
+	return err
+}
+
+func (f *File) addNumpy(array npy.Array) {
+	f.arrays = append(f.arrays, &Array{
+		Name: array.Name, Type: array.Type, Shape: array.Shape,
+		file: f, spelling: array.Descr, openData: array.OpenData,
+		bigEndian: array.BigEndian, columnMajor: array.FortranOrder && orderMatters(array.Shape),
+	})
+}
+
+func (f *File) loadSafetensors(src *source) error {
+	f.named = true
+	header, err := safetensors.ReadHeader(src, src.Size())
+	for _, tensor := range header.Tensors {
+		f.addTensor(src, tensor)
+	}
+	return err
+}
+
+func (f *File) addTensor(src *source, tensor safetensors.Tensor) {
+	f.arrays = append(f.arrays, &Array{
+		Name: tensor.Name, Type: tensor.Type, Shape: tensor.Shape,
+		file: f, spelling: tensor.DType,
+		openData: func() (io.Reader, error) { return io.NewSectionReader(src, tensor.Offset, tensor.Size), nil },
+	})
+}
+
+// loadText reads as far as the first number, to learn the headings.
+func (f *File) loadText(src *source) error {
+	text := numbers.NewReader(src.fromStart())
+	if _, err := text.Read(make([]float64, 1)); err != nil && err != io.EOF {
+		return err
+	}
+	f.arrays = []*Array{{Type: dtype.Float64, Headings: text.Headings(), file: f, text: src}}
+	return nil
+}

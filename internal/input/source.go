@@ -1,0 +1,98 @@
+package input
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+)
+
+// maxInMemory is the size up to which a stream needs no temporary file.
+const maxInMemory = 1 << 20
+
+// source is bytes that can be read at any offset.
+type source struct {
+	*io.SectionReader
+	path  string // empty for a stream
+	close func() error
+}
+
+func (s *source) fromStart() io.Reader { return io.NewSectionReader(s, 0, s.Size()) }
+
+func closeNothing() error { return nil }
+
+func openSource(path string) (*source, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, withoutPath(err)
+	}
+	if section, ok := sectionOf(file); ok {
+		return &source{section, path, file.Close}, nil
+	}
+	defer func() { _ = file.Close() }() // only read
+	if info, err := file.Stat(); err == nil && info.IsDir() {
+		return nil, errors.New("is a folder; name a file in it, such as a model's .index.json")
+	}
+	return spool(file)
+}
+
+// sourceOf leaves stream open.
+func sourceOf(stream io.Reader) (*source, error) {
+	if file, ok := stream.(*os.File); ok {
+		if section, ok := sectionOf(file); ok {
+			return &source{section, "", closeNothing}, nil
+		}
+	}
+	return spool(stream)
+}
+
+// sectionOf returns the unread part of a regular file. A size of zero is not
+// believed, since the files in /proc report it.
+func sectionOf(file *os.File) (*io.SectionReader, bool) {
+	info, err := file.Stat()
+	if err != nil || !info.Mode().IsRegular() {
+		return nil, false
+	}
+	offset, err := file.Seek(0, io.SeekCurrent)
+	if err != nil || offset >= info.Size() {
+		return nil, false
+	}
+	return io.NewSectionReader(file, offset, info.Size()-offset), true
+}
+
+// spool copies stream into memory or, if it is long, into a temporary file.
+func spool(stream io.Reader) (*source, error) {
+	head, err := io.ReadAll(io.LimitReader(stream, maxInMemory))
+	if err != nil {
+		return nil, withoutPath(err)
+	}
+	if len(head) < maxInMemory {
+		return &source{io.NewSectionReader(bytes.NewReader(head), 0, int64(len(head))), "", closeNothing}, nil
+	}
+
+	file, err := os.CreateTemp("", "condense-input-")
+	if err != nil {
+		return nil, fmt.Errorf("copying to a temporary file: %w", err)
+	}
+	// Where an open file can be removed, not even a kill leaves it behind.
+	discard := file.Close
+	if os.Remove(file.Name()) != nil {
+		discard = func() error { return errors.Join(file.Close(), os.Remove(file.Name())) }
+	}
+	size, err := io.Copy(file, io.MultiReader(bytes.NewReader(head), stream))
+	if err != nil {
+		_ = discard() // err says more
+		return nil, fmt.Errorf("copying to a temporary file: %w", err)
+	}
+	return &source{io.NewSectionReader(file, 0, size), "", discard}, nil
+}
+
+// withoutPath drops the path from an error whose message will start with it.
+func withoutPath(err error) error {
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		return pathErr.Err
+	}
+	return err
+}
