@@ -36,7 +36,7 @@ func (r *Reader) skipHeading() error {
 		line = line[:end]
 	}
 	text := strings.Map(plain, string(line))
-	if len(line) == maxHeadingSize || !isHeading(text) {
+	if len(line) == maxHeadingSize || !isHeading(text, len(r.headings) == 0) {
 		return nil
 	}
 	if len(r.headings) == maxHeadings {
@@ -54,7 +54,7 @@ func (r *Reader) noNumbersError() error {
 
 // isHeading reports whether line starts with a word that cannot be meant as a
 // value, and is not mostly numbers.
-func isHeading(line string) bool {
+func isHeading(line string, isFirst bool) bool {
 	if strings.ContainsFunc(line, func(c rune) bool { return classify(c) == control }) {
 		return false
 	}
@@ -68,6 +68,10 @@ func isHeading(line string) bool {
 	}
 	words := splitWords(line)
 	if first := words[0]; isNumber(first) || isMissingValue(first) || mistypedNumber.MatchString(first) {
+		return false
+	}
+	// "Table 1" may open a file, but "about 5" under a header is a value.
+	if len(words) == 2 && isNumber(words[1]) && (!isFirst || strings.Contains(words[1], ".")) {
 		return false
 	}
 	numbers := 0

@@ -167,8 +167,13 @@ func (r *Reader) checkEnd() error {
 	return r.commas.verdict(r.rows.ragged)
 }
 
+// wordError adds the likely cause to an error in the first row.
 func (r *Reader) wordError(err error) error {
-	if r.rows.firstWidth == 0 && r.depth == 0 && !isMissingValue(string(r.word)) {
+	switch {
+	case r.rows.firstWidth > 0 || r.depth > 0 || isMissingValue(string(r.word)):
+	case len(r.headings) > 0 && countCells(r.headings[len(r.headings)-1].Text) > 1:
+		return lineError(r.line, "%v; of a table, give one column of numbers", err)
+	default:
 		return lineError(r.line, "%v (if the line is a heading, start it with #)", err)
 	}
 	return lineError(r.line, "%v", err)

@@ -5,12 +5,16 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 )
 
-var fortranExponent = strings.NewReplacer("D+", "e+", "D-", "e-", "d+", "e+", "d-", "e-")
+var (
+	fortranExponent    = strings.NewReplacer("D+", "e+", "D-", "e-", "d+", "e+", "d-", "e-")
+	accountingNegative = regexp.MustCompile(`^(\([\d.]+\)|[\d.]+-)$`)
+)
 
 // parseNumber returns the float64 nearest to word.
 func parseNumber(word []byte) (float64, error) {
@@ -26,6 +30,8 @@ func parseNumber(word []byte) (float64, error) {
 		return 0, fmt.Errorf("%.40q overflows float64", word)
 	case err != nil && isMissingValue(string(word)):
 		return 0, fmt.Errorf("%q is not a number; remove missing values or write them as NaN", word)
+	case err != nil && accountingNegative.MatchString(string(word)):
+		return 0, fmt.Errorf("%.40q is not a number; write a negative number like -1.5", word)
 	case err != nil:
 		return 0, fmt.Errorf("%.40q is not a number", word)
 	case math.Abs(value) >= 1<<53 && isRoundedInteger(string(word), value):

@@ -24,15 +24,19 @@ type columnNames struct {
 
 func (r *rows) setHeadings(headings []Heading) {
 	for _, heading := range headings {
-		text := strings.TrimRight(heading.Text, " \t,;")
-		cells := 1
-		for _, c := range text {
-			if classify(c) == delimiter {
-				cells++
-			}
-		}
-		r.names = append(r.names, columnNames{heading, int64(cells), int64(len(splitWords(text)))})
+		r.names = append(r.names, columnNames{heading, countCells(heading.Text), int64(len(splitWords(heading.Text)))})
 	}
+}
+
+// countCells leaves out the empty cells with which spreadsheets pad a title.
+func countCells(line string) int64 {
+	cells := int64(1)
+	for _, c := range strings.TrimRight(line, " \t,;") {
+		if classify(c) == delimiter {
+			cells++
+		}
+	}
+	return cells
 }
 
 func (r *rows) add(line int64, before gap) {

@@ -35,7 +35,7 @@ var asciiClasses = func() (classes [utf8.RuneSelf]class) {
 		" \v\f\x1a": space, // 0x1a ends a DOS text file
 		"\r\n":      lineEnd,
 		",;\t":      delimiter,
-		`"'`:        quote,
+		"\"'`":      quote,
 		"[]":        bracket,
 		"#":         comment,
 	} {
@@ -60,14 +60,16 @@ func classify(c rune) class {
 	return wordPart
 }
 
-// plain maps the typographic minus signs to "-", and characters without width,
-// such as the byte-order mark of a second file, to -1.
+// plain maps typographic minus signs and full-width forms to ASCII, and
+// characters without width, such as the byte-order mark of a second file, to -1.
 func plain(c rune) rune {
 	switch {
 	case c < utf8.RuneSelf:
 		return c
 	case c == '−' || c == '–' || c == '‑':
 		return '-'
+	case '！' <= c && c <= '～':
+		return c - '！' + '!'
 	case unicode.Is(unicode.Cf, c) && c != '\u00ad': // a soft hyphen may be meant as a minus
 		return -1
 	}
