@@ -1,0 +1,112 @@
+// Condense finds the optimal levels for quantizing a set of numbers.
+// Run "condense --help" for its commands.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"runtime/debug"
+
+	"github.com/alecthomas/kong"
+
+	"github.com/condense-go/condense/kernels"
+)
+
+// commands lists the subcommands. Each is a struct of flags in a file of its
+// own, with a Help method that gives examples and the method
+//
+//	Run(ctx context.Context, c *console) error
+type commands struct {
+	CPU cpuCommand `cmd:"" name:"cpu" help:"Show the processor and the kernels chosen for it."`
+
+	Version kong.VersionFlag `help:"Show the version."`
+}
+
+const description = `Find the optimal levels for quantizing a set of numbers.
+
+Examples:
+
+	condense fit model.safetensors --tensor embeddings -k 16
+	echo 2 3 7 8 19 | condense fit -k 2`
+
+const (
+	exitFailure     = 1
+	exitUsage       = 2
+	exitInterrupted = 130
+)
+
+func main() {
+	ctx := untilInterrupt()
+	os.Exit(run(ctx, os.Args[1:], interruptible(ctx, os.Stdin), os.Stdout, os.Stderr))
+}
+
+// run is the whole program. It returns the exit status.
+func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	c := newConsole(stdin, stdout, stderr)
+	err := dispatch(ctx, args, c)
+	if flushErr := c.flush(); flushErr != nil {
+		err = flushErr
+	}
+	if err == nil {
+		return 0
+	}
+	if ctx.Err() != nil {
+		c.notef("interrupted")
+		return exitInterrupted
+	}
+	c.notef("%v", err)
+	if _, ok := errors.AsType[usageError](err); ok {
+		return exitUsage
+	}
+	return exitFailure
+}
+
+// usageError is a mistake on the command line.
+type usageError struct{ error }
+
+func dispatch(ctx context.Context, args []string, c *console) error {
+	if len(args) == 0 {
+		args = []string{"--help"}
+	} else if args[0] == "help" {
+		args = append(args[1:], "--help")
+	}
+	answered := false // by --help or --version
+	parser, err := kong.New(&commands{},
+		kong.Name("condense"),
+		kong.Description(description),
+		kong.Vars{"version": "condense " + version()},
+		kong.ConfigureHelp(kong.HelpOptions{Compact: true, WrapUpperBound: 100}),
+		kong.Writers(c.stdout, c.stderr),
+		kong.Exit(func(int) { answered = true }),
+		kong.BindFor(ctx),
+	)
+	if err != nil {
+		return err
+	}
+	command, err := parser.Parse(args)
+	if answered {
+		return nil
+	}
+	if err != nil {
+		name := "condense"
+		if parseErr, ok := errors.AsType[*kong.ParseError](err); ok && parseErr.Context != nil && parseErr.Context.Selected() != nil {
+			name = parseErr.Context.Selected().FullPath()
+		}
+		return usageError{fmt.Errorf("%w\nRun \"%s --help\" for usage", err, name)}
+	}
+	if err := kernels.Detected().OverrideErr; err != nil {
+		return fmt.Errorf("CONDENSE_CPU: %w", err)
+	}
+	return command.Run(c)
+}
+
+// version is the module's version, which Go takes from the repository.
+func version() string {
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
+		return info.Main.Version
+	}
+	return "(devel)"
+}
