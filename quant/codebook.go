@@ -1,0 +1,93 @@
+package quant
+
+import (
+	"math"
+	"slices"
+
+	"github.com/condense-go/condense/quant/internal/census"
+	"github.com/condense-go/condense/quant/internal/grow"
+	"github.com/condense-go/condense/quant/internal/points"
+)
+
+// Codebook is the result of a fit. A value's code is the index of its level.
+type Codebook struct {
+	// Levels ascend. Each is the weighted mean of its cluster, unless a constraint
+	// holds it elsewhere.
+	Levels []float64
+	// Thresholds[i] is the greatest value whose code is i or less: the midpoint of
+	// two levels, at least Max[i] and below Min[i+1].
+	Thresholds []float64
+	// Counts are the numbers of fitted values with each code, those of weight 0 too.
+	Counts []int64
+	// Min and Max are the least and greatest of those values, or the level itself
+	// where there are none.
+	Min, Max []float64
+	// SSE is the sum of weight·(value − level)², with the levels not yet rounded
+	// to float64. It is +Inf if it overflows.
+	SSE float64
+	// Skipped counts the values that [WithSkipNonFinite] left out.
+	Skipped int64
+}
+
+// setLevels takes levels and thresholds from r, mirrored if it is of magnitudes.
+func (b *Codebook) setLevels(r *points.Result, mirrored bool) {
+	b.SSE, b.Skipped = r.SSE, r.Skipped
+	size := len(r.Clusters)
+	if mirrored {
+		size *= 2
+	}
+	grow.Empty(&b.Levels, size)
+	grow.Empty(&b.Thresholds, size)
+	for i := len(r.Clusters) - 1; mirrored && i >= 0 && r.Clusters[i].Level > 0; i-- {
+		threshold := 0.0
+		if i > 0 {
+			// A value on a threshold belongs below it, and its mirror image above.
+			if threshold = -r.Threshold(i - 1); -threshold == r.Clusters[i-1].Max {
+				threshold = math.Nextafter(threshold, math.Inf(-1))
+			}
+		}
+		b.Levels, b.Thresholds = append(b.Levels, -r.Clusters[i].Level), append(b.Thresholds, threshold)
+	}
+	for i, c := range r.Clusters {
+		if b.Levels = append(b.Levels, c.Level); i > 0 {
+			b.Thresholds = append(b.Thresholds, r.Threshold(i-1))
+		}
+	}
+}
+
+// countClusters takes counts and bounds from r, whose weights are counts.
+func (b *Codebook) countClusters(r *points.Result) {
+	b.resizeCounts()
+	for i, c := range r.Clusters {
+		b.Counts[i], b.Min[i], b.Max[i] = int64(c.Weight), c.Min, c.Max
+	}
+}
+
+func (b *Codebook) count(tallies []census.Tally) {
+	b.resizeCounts()
+	for i, t := range tallies {
+		if t.Count == 0 {
+			t.Min, t.Max = b.Levels[i], b.Levels[i]
+		}
+		b.Counts[i], b.Min[i], b.Max[i] = t.Count, t.Min+0, t.Max+0
+	}
+}
+
+func (b *Codebook) resizeCounts() {
+	grow.To(&b.Counts, len(b.Levels))
+	grow.To(&b.Min, len(b.Levels))
+	grow.To(&b.Max, len(b.Levels))
+}
+
+// set copies from into the memory of b.
+func (b *Codebook) set(from *Codebook) {
+	*b = Codebook{refill(b.Levels, from.Levels), refill(b.Thresholds, from.Thresholds), refill(b.Counts, from.Counts),
+		refill(b.Min, from.Min), refill(b.Max, from.Max), from.SSE, from.Skipped}
+}
+
+func refill[T any](dst, src []T) []T {
+	if dst == nil {
+		return slices.Clone(src)
+	}
+	return append(dst[:0], src...)
+}

@@ -1,0 +1,106 @@
+package quant
+
+import (
+	"sync"
+
+	"github.com/condense-go/condense/quant/internal/census"
+	"github.com/condense-go/condense/quant/internal/column"
+	"github.com/condense-go/condense/quant/internal/halves"
+	"github.com/condense-go/condense/quant/internal/job"
+	"github.com/condense-go/condense/quant/internal/points"
+)
+
+// Workspace is the memory of a fit, kept for the next. Its zero value is ready.
+// It serves one fit at a time, and never changes a result.
+type Workspace struct {
+	job    job.Job
+	column column.Column
+	points points.Points
+	halves halves.Counter
+	census census.Taker
+	draft  Codebook
+}
+
+// Workspaces for up to pooledValues values wait in the pool. Larger ones are
+// cheap to make, next to their fit, and costly to keep.
+const pooledValues = 1 << 16
+
+var pool = sync.Pool{New: func() any { return new(Workspace) }}
+
+// Fit returns the k levels that represent x with least squared error. If x has
+// fewer distinct values, there are that many levels, and any that a constraint demands.
+func Fit[T Value](x []T, k int, opts ...Option) (*Codebook, error) {
+	book := new(Codebook)
+	if err := FitInto(book, nil, x, k, opts...); err != nil {
+		return nil, err
+	}
+	return book, nil
+}
+
+// FitInto is [Fit] in the memory of book and ws, which may be nil. Once they have
+// grown to size, a fit on one thread allocates nothing. After an error, book is
+// as it was.
+func FitInto[T Value](book *Codebook, ws *Workspace, x []T, k int, opts ...Option) error {
+	r, err := newRequest(k, opts)
+	if err != nil {
+		return err
+	}
+	c := columnOf(x)
+	if err := r.attach(&c); err != nil {
+		return err
+	}
+	switch {
+	case ws != nil:
+	case len(x) > pooledValues || r.Method != job.Pruned:
+		ws = new(Workspace)
+	default:
+		ws = pool.Get().(*Workspace)
+		defer pool.Put(ws)
+	}
+	return exported(ws.fit(book, &r.Job, &c))
+}
+
+func (ws *Workspace) fit(book *Codebook, j *job.Job, c *column.Column) error {
+	if c.Len() == 0 {
+		return ErrEmpty
+	}
+	ws.job, ws.column = *j, *c
+	defer func() { ws.job, ws.column = job.Job{}, column.Column{} }()
+
+	result, counted, err := ws.solve()
+	if err != nil {
+		return err
+	}
+	ws.draft.setLevels(result, j.Abs)
+	switch {
+	case !c.Weighted && !j.Abs:
+		ws.draft.countClusters(result)
+	case counted:
+		ws.draft.count(ws.halves.Census(ws.draft.Thresholds))
+	default:
+		tallies, err := ws.census.Take(&ws.job, &ws.column, ws.draft.Thresholds)
+		if err != nil {
+			return err
+		}
+		ws.draft.count(tallies)
+	}
+	book.set(&ws.draft)
+	return nil
+}
+
+// solve takes the quickest front end that can give an exact answer, and reports
+// whether that was the counters of 16-bit values.
+func (ws *Workspace) solve() (result *points.Result, counted bool, err error) {
+	j, c, p := &ws.job, &ws.column, &ws.points
+	switch {
+	case c.Bits != nil && c.Len() >= halves.Pays:
+		counted, err = ws.halves.Load(j, c, p)
+	}
+	if err == nil && !counted {
+		err = p.Load(j, c)
+	}
+	if err == nil {
+		result, err = p.Solve(j)
+	}
+	return result, counted, err
+}

@@ -1,0 +1,111 @@
+package dp
+
+import (
+	"context"
+
+	"github.com/condense-go/condense/kernels"
+	"github.com/condense-go/condense/quant/internal/grow"
+)
+
+// pointsPerCheck is how often a pass looks for cancellation.
+const pointsPerCheck = 1 << 16
+
+// pass solves the problem without k, in which each run pays a penalty:
+//
+//	F[i] = min over j < i of F[j] + scatter(j … i−1) + penalty
+type pass struct {
+	// start[i] is the best j for F[i+1].
+	start []int32
+
+	left, right runs
+	window      []float64 // F over the live candidates, less F at the anchor
+	joined      []float64
+}
+
+// run fills p.start, and totals with F unless it is nil.
+//
+// It advances by blocks. With F known up to an anchor, the next entries are
+// solved together from the candidates up to the anchor. F never falls, so a later
+// candidate costs at least F[anchor+1] + penalty: entries within that are final.
+func (p *pass) run(ctx context.Context, l Line, penalty float64, totals []float64) error {
+	m := l.Len()
+	grow.To(&p.start, m)
+	grow.Zeroed(&p.window, 1)
+	if totals != nil {
+		totals[0] = 0
+	}
+	first, guess, check := 0, 16, 0
+	for anchor := 0; anchor < m; {
+		if anchor >= check {
+			if err := ctx.Err(); err != nil {
+				return err
+			}
+			check = anchor + pointsPerCheck
+		}
+		rows := min(guess, m-anchor)
+		final := p.block(l, first, anchor, rows, penalty)
+		if totals != nil {
+			base, out := totals[anchor], totals[anchor+1:][:len(final)]
+			for i, f := range final {
+				out[i] = base + f
+			}
+		}
+		if guess = len(final) + len(final)/4 + 2; len(final) == rows {
+			guess = 2 * rows
+		}
+		anchor += len(final)
+		p.slide(int(p.start[anchor-1])-first, final)
+		first = int(p.start[anchor-1])
+	}
+	return nil
+}
+
+// block solves up to rows entries after the anchor and returns the final ones.
+func (p *pass) block(l Line, first, anchor, rows int, penalty float64) []float64 {
+	p.left.upTo(l, first, anchor)
+	p.right.from(l, anchor, rows)
+	base := p.left.scatter[:len(p.window)]
+	for t, f := range p.window {
+		base[t] += f
+	}
+	cost, start := grow.To(&p.joined, rows), p.start[anchor:][:rows]
+	kernels.BestSplits(cost, start, base, p.left.dist, p.left.inv, p.right.dist, p.right.inv)
+
+	limit, scatter := cost[0]+penalty, p.right.scatter[:rows]
+	for i := range cost {
+		f := cost[i] + scatter[i]
+		if f > limit {
+			return cost[:i]
+		}
+		cost[i] = f + penalty
+		start[i] += int32(first)
+	}
+	return cost
+}
+
+// slide drops candidates that can no longer win and takes in new ones. Keeping F
+// relative to the anchor keeps rounding error to the size of one run's cost.
+func (p *pass) slide(dropped int, final []float64) {
+	origin, kept := final[len(final)-1], p.window[dropped:]
+	window := grow.To(&p.window, len(kept)+len(final))
+	for t, f := range kept {
+		window[t] = f - origin
+	}
+	window = window[len(kept):][:len(final)]
+	for t, f := range final {
+		window[t] = f - origin
+	}
+}
+
+// trace writes the ends of the best path's runs to *ends.
+func (p *pass) trace(ends *[]int32) {
+	count := 0
+	for end := int32(len(p.start)); end > 0; end = p.start[end-1] {
+		count++
+	}
+	out := grow.To(ends, count)
+	for end := int32(len(p.start)); end > 0; end = p.start[end-1] {
+		count--
+		out[count] = end
+	}
+}

@@ -1,0 +1,32 @@
+// Package grow resizes the buffers of a workspace.
+package grow
+
+// To gives *buf the length n and returns it. It keeps the memory where that is
+// large enough, and promises nothing about the contents.
+func To[T any](buf *[]T, n int) []T {
+	if cap(*buf) < n {
+		*buf = make([]T, n, n+min(n/8+8, 1<<16))
+	}
+	*buf = (*buf)[:n]
+	return *buf
+}
+
+// Zeroed is [To] with the contents cleared.
+func Zeroed[T any](buf *[]T, n int) []T {
+	if cap(*buf) >= n {
+		clear((*buf)[:n])
+	}
+	return To(buf, n)
+}
+
+// Empty empties *buf and leaves room to append n elements.
+func Empty[T any](buf *[]T, n int) { *buf = To(buf, n)[:0] }
+
+// Keeping is [To] with the contents kept, and room to grow again.
+func Keeping[T any](buf *[]T, n int) []T {
+	if cap(*buf) < n {
+		*buf = append(make([]T, 0, 2*n), *buf...)
+	}
+	*buf = (*buf)[:n]
+	return *buf
+}

@@ -1,0 +1,161 @@
+// Package halves is the front end for 16-bit floats: one counter for each of the
+// 65,536 bit patterns says all that a fit needs.
+package halves
+
+import (
+	"github.com/condense-go/condense/quant/internal/census"
+	"github.com/condense-go/condense/quant/internal/column"
+	"github.com/condense-go/condense/quant/internal/grow"
+	"github.com/condense-go/condense/quant/internal/job"
+	"github.com/condense-go/condense/quant/internal/parallel"
+	"github.com/condense-go/condense/quant/internal/points"
+)
+
+const (
+	patterns = 1 << 16
+	signBit  = 1 << 15
+	stripe   = 1 << 20
+	// Pays is the length from which counting beats sorting.
+	Pays = 1 << 13
+)
+
+// Counter holds the counters.
+type Counter struct {
+	job     *job.Job
+	column  *column.Column
+	kind    column.Kind
+	counts  []int64
+	weights []float64
+	workers []counters
+	tallies []census.Tally
+}
+
+type counters struct {
+	counts  []uint32
+	weights []float64
+}
+
+// Load makes points of c. It reports false if the weights overflow.
+func (h *Counter) Load(j *job.Job, c *column.Column, p *points.Points) (bool, error) {
+	stripes := (c.Len()-1)/stripe + 1
+	workers := min(j.Threads, stripes)
+	if err := j.Afford(patterns, int64(16+12*workers+points.Size), "counters"); err != nil {
+		return false, err
+	}
+	h.job, h.column, h.kind = j, c, c.Kind
+	grow.Keeping(&h.workers, workers)
+	grow.Zeroed(&h.counts, patterns)
+	if c.Weighted {
+		grow.Zeroed(&h.weights, patterns)
+	}
+	err := parallel.InOrder(j.Ctx, workers, stripes, h)
+	h.job, h.column = nil, nil
+	if err != nil {
+		return false, err
+	}
+
+	p.Reset()
+	total := 0.0
+	for rank := range patterns {
+		bits := ranked(rank)
+		if h.counts[bits] == 0 {
+			continue
+		}
+		v, w := float64(c.Kind.Widen(bits)), float64(h.counts[bits])
+		if c.Weighted {
+			w = h.weights[bits]
+		}
+		if !column.Finite(v) {
+			p.Skipped += h.counts[bits]
+		} else if w > 0 {
+			p.X, p.W, total = append(p.X, column.Position(j, v)), append(p.W, w), total+w
+		}
+	}
+	if !column.Finite(total) {
+		return false, nil
+	}
+	return true, p.Order(j)
+}
+
+// ranked returns the pattern with the given place in ascending order.
+func ranked(rank int) uint16 {
+	if rank < signBit {
+		return ^uint16(rank)
+	}
+	return uint16(rank - signBit)
+}
+
+// Run counts one stripe.
+func (h *Counter) Run(worker, piece int) error {
+	lo, hi := parallel.Bounds(piece, stripe, h.column.Len())
+	c, mine := h.column.Slice(lo, hi), &h.workers[worker]
+	counts, usable := (*[patterns]uint32)(grow.Zeroed(&mine.counts, patterns)), true
+	count(counts, c.Bits)
+	switch {
+	case c.W64 != nil:
+		usable = weigh(grow.Zeroed(&mine.weights, patterns), c.Bits, c.W64)
+	case c.W32 != nil:
+		usable = weigh(grow.Zeroed(&mine.weights, patterns), c.Bits, c.W32)
+	}
+	for bits := uint16(signBit - 1); !h.job.Skip && !column.Finite(float64(c.Kind.Widen(bits))); bits-- {
+		usable = usable && counts[bits]|counts[bits|signBit] == 0
+	}
+	for i := 0; !usable && i < c.Len(); i++ {
+		if err := column.Check(h.job, lo+i, c.Value(i), c.Weight(i)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func count(counts *[patterns]uint32, x []uint16) {
+	for ; len(x) >= 4; x = x[4:] {
+		counts[x[0]]++
+		counts[x[1]]++
+		counts[x[2]]++
+		counts[x[3]]++
+	}
+	for _, bits := range x {
+		counts[bits]++
+	}
+}
+
+func weigh[W float32 | float64](sums []float64, x []uint16, w []W) bool {
+	sums, w = sums[:patterns], w[:len(x)]
+	for i, bits := range x {
+		if !column.Usable(float64(w[i])) {
+			return false
+		}
+		sums[bits] += float64(w[i])
+	}
+	return true
+}
+
+// Merge adds a stripe's counters to the totals.
+func (h *Counter) Merge(worker, _ int) error {
+	mine := &h.workers[worker]
+	for bits, n := range mine.counts {
+		h.counts[bits] += int64(n)
+	}
+	if h.column.Weighted {
+		for bits, w := range mine.weights {
+			h.weights[bits] += w
+		}
+	}
+	return nil
+}
+
+// Census tallies the values last loaded by code.
+func (h *Counter) Census(thresholds []float64) []census.Tally {
+	tallies, code := grow.Zeroed(&h.tallies, len(thresholds)+1), 0
+	for rank := range patterns {
+		count := h.counts[ranked(rank)]
+		if v := float64(h.kind.Widen(ranked(rank))); count > 0 && column.Finite(v) {
+			for code < len(thresholds) && thresholds[code] < v {
+				code++
+			}
+			tallies[code].Add(census.Tally{Count: count, Min: v, Max: v})
+		}
+	}
+	return tallies
+}

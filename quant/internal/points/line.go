@@ -1,0 +1,171 @@
+package points
+
+import (
+	"math"
+	"slices"
+
+	"github.com/condense-go/condense/quant/internal/dp"
+	"github.com/condense-go/condense/quant/internal/grow"
+)
+
+// Ratios of largest to smallest, as powers of two, that keep costs within float64.
+const (
+	tameOctaves   = 200 // of gaps and of weights together
+	weightOctaves = 600 // of weights, once wide gaps are capped
+	gapOctaves    = 90  // of gaps, once far weights are clamped
+)
+
+const (
+	// In units of the k-th widest gap, every optimum cuts a gap this wide.
+	gapCap = 0x1p360
+	// A point this many times the heaviest holds its level to within 2⁻⁶⁵.
+	pinWeight = 0x1p96
+)
+
+// Exponent returns floor(log₂ v) for v > 0, and 1024 for +Inf.
+func Exponent(v float64) int {
+	if v < 0x1p-1022 {
+		return int(math.Float64bits(v*0x1p64)>>52) - 1023 - 64
+	}
+	return int(math.Float64bits(v)>>52) - 1023
+}
+
+// Power returns 2 to the power e, with e held to ±1000.
+func Power(e int) float64 { return math.Float64frombits(uint64(min(max(e, -1000), 1000)+1023) << 52) }
+
+// Scaler multiplies by a power of two that float64 may not hold.
+type Scaler struct{ first, second float64 }
+
+// By returns the Scaler for 2 to the power e.
+func By(e int) Scaler { return Scaler{Power(e / 2), Power(e - e/2)} }
+
+// Of returns v scaled.
+func (s Scaler) Of(v float64) float64 { return float64(v * s.first * s.second) }
+
+// Gap returns hi−lo scaled, also where the difference itself overflows.
+func (s Scaler) Gap(lo, hi float64) float64 {
+	if hi-lo > math.MaxFloat64 {
+		return s.Of(hi) - s.Of(lo)
+	}
+	return s.Of(hi - lo)
+}
+
+// Octaves counts positive numbers by their exponent.
+type Octaves [1074 + 1025]int32
+
+// Add counts v.
+func (o *Octaves) Add(v float64) {
+	if v > 0 {
+		o[Exponent(v)+1074]++
+	}
+}
+
+// Largest returns the exponent of the n-th largest number.
+func (o *Octaves) Largest(n int) int {
+	at := len(o) - 1
+	for ; at > 0 && n > int(o[at]); at-- {
+		n -= int(o[at])
+	}
+	return at - 1074
+}
+
+// scale returns the points as a line that has the same optimal partitions into k
+// runs, and the factor from their costs to the line's. It reports false if
+// float64 cannot hold such a line.
+func (p *Points) scale(k int) (l dp.Line, factor float64, ok bool) {
+	narrowest := p.measureGaps()
+	lightest, heaviest := math.Inf(1), 0.0
+	for _, w := range p.W {
+		if w < lightest && w > 0 {
+			lightest = w
+		}
+		if w > heaviest {
+			heaviest = w
+		}
+	}
+	gapUnit, weightUnit := Exponent(p.X[len(p.X)-1]-p.X[0]), Exponent(heaviest)
+	gaps, weights := gapUnit-Exponent(narrowest), weightUnit-Exponent(lightest)
+
+	switch {
+	case max(gaps, weights) <= tameOctaves && max(gapUnit, -gapUnit, weightUnit, -weightUnit) <= 40:
+		if p.pin < 0 {
+			return dp.Line{Gap: p.line.Gap, Weight: p.W}, 1, true
+		}
+		copy(grow.To(&p.line.Weight, len(p.W)), p.W)
+		p.line.Weight[p.pin] = heaviest * pinWeight
+		return p.line, 1, true
+	case weights <= weightOctaves:
+		gapUnit = p.unitGap(k)
+		p.scaleWeights(weightUnit)
+	case gaps <= gapOctaves:
+		weightUnit = p.unitWeight(k) + weightOctaves/2
+		p.scaleWeights(weightUnit)
+	default:
+		return dp.Line{}, 0, false
+	}
+	p.scaleGaps(gapUnit)
+	return p.line, math.Ldexp(1, -2*gapUnit-weightUnit), true
+}
+
+// measureGaps fills the line's gaps, unscaled, and returns the least above 0.
+func (p *Points) measureGaps() float64 {
+	gap, x, narrowest := grow.To(&p.line.Gap, len(p.X)), p.X, math.Inf(1)
+	for i, next := range x[1:] {
+		g := next - x[i]
+		if len(p.Off) > 0 {
+			if g += p.Off[i+1] - p.Off[i]; g < 0 {
+				g = 0
+			}
+		}
+		if gap[i] = g; g < narrowest && g > 0 {
+			narrowest = g
+		}
+	}
+	gap[len(gap)-1] = 0
+	return narrowest
+}
+
+// unitGap returns the exponent of the k-th widest gap. Some run must span a gap
+// that wide, and none need span a wider one.
+func (p *Points) unitGap(k int) int {
+	var octaves Octaves
+	for _, g := range p.line.Gap {
+		octaves.Add(g)
+	}
+	return octaves.Largest(k)
+}
+
+// unitWeight returns the exponent of the (k+1)-th heaviest weight, with the pin as
+// the heaviest. Two points that heavy must share a run, so far lighter ones do not
+// count, and far heavier ones hold a level each, however heavy they are.
+func (p *Points) unitWeight(k int) int {
+	var octaves Octaves
+	for i, w := range p.W {
+		if i == p.pin {
+			w = math.Inf(1)
+		}
+		octaves.Add(w)
+	}
+	return octaves.Largest(k + 1)
+}
+
+func (p *Points) scaleGaps(unit int) {
+	by, gap := By(-unit), p.line.Gap
+	overflowed := slices.Index(gap, math.Inf(1))
+	for i, g := range gap {
+		gap[i] = min(by.Of(g), gapCap)
+	}
+	if overflowed >= 0 {
+		gap[overflowed] = min(by.Gap(p.X[overflowed], p.X[overflowed+1]), gapCap)
+	}
+}
+
+func (p *Points) scaleWeights(unit int) {
+	by, weight := By(-unit), grow.To(&p.line.Weight, len(p.W))
+	for i, w := range p.W {
+		weight[i] = min(max(by.Of(w), Power(-weightOctaves)), 2)
+	}
+	if p.pin >= 0 {
+		weight[p.pin] = pinWeight
+	}
+}

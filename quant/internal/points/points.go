@@ -1,0 +1,160 @@
+// Package points turns values into distinct weighted points, partitions them at
+// any scale that float64 can hold, and measures the result. Every front end ends here.
+package points
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/condense-go/condense/quant/internal/column"
+	"github.com/condense-go/condense/quant/internal/dp"
+	"github.com/condense-go/condense/quant/internal/grow"
+	"github.com/condense-go/condense/quant/internal/job"
+	"github.com/condense-go/condense/quant/internal/prune"
+	"github.com/condense-go/condense/quant/internal/sorter"
+)
+
+// Size is the most memory that a point takes from loading to solving, in bytes.
+const Size = 48
+
+// Points are positions with positive weights. A point may stand for a stretch of
+// values that no boundary parts: it then lies at their mean, X+Off.
+type Points struct {
+	X, W []float64
+	// Off is empty, or holds what X had no room for.
+	Off []float64
+	// Inner is the squared error within the points.
+	Inner float64
+	// Hint is the penalty at which the optimum is expected; 0 is unknown.
+	Hint float64
+	// Skipped counts the values that were not finite.
+	Skipped int64
+
+	halvings int // of every weight, to keep their sum finite
+	pin      int // the point at 0 that holds its level there, or −1
+	line     dp.Line
+	sorter   sorter.Sorter
+	solver   prune.Solver
+	table    dp.Table
+	result   Result
+}
+
+// Reset empties p.
+func (p *Points) Reset() {
+	p.X, p.W, p.Off = p.X[:0], p.W[:0], p.Off[:0]
+	p.Inner, p.Hint, p.Skipped, p.halvings = 0, 0, 0, 0
+}
+
+// Afford returns an error if n points are too many to hold.
+func Afford(j *job.Job, n int) error {
+	if n >= math.MaxInt32 {
+		return fmt.Errorf("%w: an exact answer needs %d values sorted, and the limit is 2³¹−2", job.ErrTooLarge, n)
+	}
+	return j.Afford(int64(n), Size, "values that must be sorted")
+}
+
+// Load makes points of all the values of c.
+func (p *Points) Load(j *job.Job, c *column.Column) error {
+	const batch = 1 << 14
+	p.Reset()
+	if err := Afford(j, c.Len()); err != nil {
+		return err
+	}
+	x, w, m := grow.To(&p.X, c.Len()), grow.To(&p.W, c.Len()), 0
+	for lo := 0; lo < len(x); lo += batch {
+		size := min(batch, len(x)-lo)
+		stored, skipped, err := c.Load(j, x[m:][:size], w[m:][:size], lo)
+		if err == nil {
+			err = j.Ctx.Err()
+		}
+		if err != nil {
+			return err
+		}
+		m, p.Skipped = m+stored, p.Skipped+int64(skipped)
+	}
+	if p.X, p.W = x[:m], w[:0]; c.Weighted {
+		p.W = w[:m]
+	}
+	return p.Order(j)
+}
+
+// Order sorts X and merges equal positions. An empty W weighs each 1.
+func (p *Points) Order(j *job.Job) error {
+	n := len(p.X)
+	if len(p.W) == 0 {
+		err := p.sorter.Sort(j.Ctx, j.Threads, sorter.Run{X: p.X}, sorter.Run{X: grow.To(&p.W, n)})
+		p.countEqual()
+		return err
+	}
+	if err := p.boundWeights(); err != nil {
+		return err
+	}
+	spare := sorter.Run{X: grow.To(&p.line.Gap, n), W: grow.To(&p.line.Weight, n)}
+	err := p.sorter.Sort(j.Ctx, j.Threads, sorter.Run{X: p.X, W: p.W}, spare)
+	p.weighEqual()
+	return err
+}
+
+func (p *Points) countEqual() {
+	x, w, m := p.X, p.W[:len(p.X)], 0
+	for i := 0; i < len(x); m++ {
+		v, first := x[i], i
+		for i++; i < len(x) && x[i] == v; i++ {
+		}
+		x[m], w[m] = v, float64(i-first)
+	}
+	p.X, p.W = x[:m], w[:m]
+}
+
+func (p *Points) weighEqual() {
+	x, w, m := p.X, p.W[:len(p.X)], 0
+	for i := 0; i < len(x); m++ {
+		v, sum := x[i], Sum{High: w[i]}
+		for i++; i < len(x) && x[i] == v; i++ {
+			sum = sum.Plus(w[i])
+		}
+		x[m], w[m] = v, sum.High+sum.Low
+	}
+	p.X, p.W = x[:m], w[:m]
+}
+
+// boundWeights scales the weights down if their sum would overflow.
+func (p *Points) boundWeights() error {
+	total := 0.0
+	for _, w := range p.W {
+		total += w
+	}
+	if total < math.MaxFloat64/2 {
+		return nil
+	}
+	p.halvings = 32
+	for i, w := range p.W {
+		if p.W[i] = w * 0x1p-32; p.W[i]*0x1p32 != w {
+			return fmt.Errorf("%w: the weights overflow float64 when added, and %g is too small to scale them down", job.ErrTooLarge, w)
+		}
+	}
+	return nil
+}
+
+// placePin finds the point at 0, or adds one of no weight.
+func (p *Points) placePin() {
+	var found bool
+	if p.pin, found = slices.BinarySearch(p.X, 0); found {
+		return
+	}
+	p.X, p.W = slices.Insert(p.X, p.pin, 0), slices.Insert(p.W, p.pin, 0)
+	if len(p.Off) > 0 {
+		p.Off = slices.Insert(p.Off, p.pin, 0)
+	}
+}
+
+// Sum is a number in two parts, of which Low holds what High rounded away.
+type Sum struct{ High, Low float64 }
+
+// Plus returns s+v.
+func (s Sum) Plus(v float64) Sum {
+	high := s.High + v
+	taken := high - s.High
+	return Sum{high, s.Low + ((s.High - (high - taken)) + (v - taken))}
+}

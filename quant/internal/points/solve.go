@@ -1,0 +1,61 @@
+package points
+
+import (
+	"fmt"
+
+	"github.com/condense-go/condense/quant/internal/dp"
+	"github.com/condense-go/condense/quant/internal/grow"
+	"github.com/condense-go/condense/quant/internal/job"
+)
+
+// maxTable is the most entries in the table of a method that keeps one.
+const maxTable = 1 << 30
+
+// Solve partitions the points into at most j.K runs. The result lasts until p
+// is used again.
+func (p *Points) Solve(j *job.Job) (*Result, error) {
+	switch {
+	case len(p.X) == 0 && p.Skipped == 0:
+		return nil, fmt.Errorf("%w: every weight is zero", job.ErrEmpty)
+	case len(p.X) == 0:
+		return nil, fmt.Errorf("%w: none is finite and of positive weight", job.ErrEmpty)
+	}
+	if p.pin = -1; j.Pin {
+		p.placePin()
+	}
+	ends, err := p.partition(j)
+	if err != nil {
+		return nil, err
+	}
+	p.measure(ends)
+	return &p.result, nil
+}
+
+func (p *Points) partition(j *job.Job) ([]int32, error) {
+	m := len(p.X)
+	switch {
+	case m <= j.K:
+		return dp.Singles(&p.result.Ends, m), nil
+	case j.K == 1:
+		grow.To(&p.result.Ends, 1)[0] = int32(m)
+		return p.result.Ends, nil
+	}
+	line, factor, ok := p.scale(j.K)
+	switch {
+	case !ok:
+		return p.partitionWide(j)
+	case j.Method == job.Pruned:
+		return p.solver.Partition(j.Ctx, line, j.K, p.Hint*factor)
+	}
+	entries := int64(m) * int64(j.K)
+	if entries > maxTable {
+		return nil, fmt.Errorf("%w: this method needs a table of %d entries, and the limit is 2³⁰", job.ErrTooLarge, entries)
+	}
+	if err := j.Afford(entries+8*int64(m), 12, "table entries"); err != nil {
+		return nil, err
+	}
+	if j.Method == job.Quadratic {
+		return p.table.Quadratic(j.Ctx, line, j.K)
+	}
+	return p.table.Bisection(j.Ctx, line, j.K, p.pin)
+}

@@ -1,0 +1,81 @@
+package points
+
+import (
+	"fmt"
+	"math/big"
+
+	"github.com/condense-go/condense/quant/internal/grow"
+	"github.com/condense-go/condense/quant/internal/job"
+)
+
+// maxWideWork bounds (k+8)·points², which is some seconds of work.
+const maxWideWork = 1 << 28
+
+func wide(v float64) *big.Float { return new(big.Float).SetPrec(64).SetFloat64(v) }
+
+// partitionWide is the quadratic program in numbers with unbounded exponents, for
+// input whose gaps and weights both span more than float64 can multiply.
+func (p *Points) partitionWide(j *job.Job) ([]int32, error) {
+	m, k := len(p.X), j.K
+	if float64(k+8)*float64(m)*float64(m) > maxWideWork {
+		return nil, fmt.Errorf("%w: weights that span over 2⁶⁰⁰ on gaps that span over 2⁹⁰ need wider arithmetic, "+
+			"which is limited to (k+8)·n² ≤ 2²⁸: set the least weights to 0", job.ErrTooLarge)
+	}
+	row := m + 1
+	if err := j.Afford(int64(k*row), 64, "table entries"); err != nil {
+		return nil, err
+	}
+	gap, weight := p.wideLine()
+	cost, start, sum := make([]*big.Float, k*row), make([]int32, k*row), wide(0)
+	for end := 1; end <= m; end++ {
+		if err := j.Ctx.Err(); err != nil {
+			return nil, err
+		}
+		run := wideRun{wide(0), wide(0), wide(0), wide(0), wide(0)}
+		for first := end - 1; first >= 0; first-- {
+			run.join(gap[first], weight[first])
+			for c := 1; c < k && c <= first; c++ {
+				sum.Add(cost[(c-1)*row+first], run.scatter)
+				if at := c*row + end; cost[at] == nil || sum.Cmp(cost[at]) < 0 {
+					cost[at], start[at] = wide(0).Set(sum), int32(first)
+				}
+			}
+		}
+		cost[end] = run.scatter
+	}
+	ends, end := grow.To(&p.result.Ends, k), int32(m)
+	for c := k - 1; c >= 0; c-- {
+		ends[c], end = end, start[c*row+int(end)]
+	}
+	return ends, nil
+}
+
+func (p *Points) wideLine() (gap, weight []*big.Float) {
+	total := wide(0)
+	for i, w := range p.W {
+		next := min(i+1, len(p.X)-1)
+		g := wide(0).Sub(wide(p.X[next]), wide(p.X[i]))
+		if len(p.Off) > 0 {
+			g.Add(g, wide(p.Off[next]-p.Off[i]))
+		}
+		gap, weight = append(gap, g), append(weight, wide(w))
+		total.Add(total, weight[i])
+	}
+	if p.pin >= 0 {
+		weight[p.pin].Mul(total, wide(pinWeight))
+	}
+	return gap, weight
+}
+
+// wideRun grows a point at a time; lever is its moment about the newest point.
+type wideRun struct{ weight, lever, scatter, a, b *big.Float }
+
+func (r wideRun) join(gap, w *big.Float) {
+	if r.weight.Sign() > 0 {
+		r.lever.Add(r.lever, r.a.Mul(r.weight, gap))
+		r.a.Mul(r.a.Mul(r.lever, r.lever), w)
+		r.b.Mul(r.b.Add(r.weight, w), r.weight)
+		r.scatter.Add(r.scatter, r.a.Quo(r.a, r.b))
+	}
+	r.weight.Add(r.weight, w)
+}

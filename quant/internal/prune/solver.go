@@ -1,0 +1,144 @@
+package prune
+
+import (
+	"context"
+	"math"
+
+	"github.com/condense-go/condense/quant/internal/dp"
+	"github.com/condense-go/condense/quant/internal/grow"
+)
+
+// Solver is Ckmeans.1d.dp++ made exact: where it pays, a round of pruning merges
+// the points that no boundary can part before the dynamic program runs.
+type Solver struct {
+	Judge   Judge
+	first   []int32 // each cell's first point, then the number of points
+	reduced dp.Line
+	end     []int32 // where each reduced point ends on the full line
+}
+
+// Partition returns where each of the k runs of an optimal partition ends. The
+// line must have more than k points. The result lasts until the next call.
+func (s *Solver) Partition(ctx context.Context, l dp.Line, k int, hint float64) ([]int32, error) {
+	cells := cellsFor(l.Len(), k)
+	if cells == 0 {
+		ends, _, err := s.Judge.solver.Partition(ctx, l, k, hint)
+		return ends, err
+	}
+	return s.pruned(ctx, l, k, cells, hint)
+}
+
+// cellsFor returns how many cells to use, or 0 if pruning does not pay. About
+// 1.4·k² cells survive whatever their size, so k·√points of them balance the
+// cost of the round against that of the survivors.
+func cellsFor(points, k int) int {
+	cells, m := float64(k)*math.Sqrt(float64(points)), float64(points)
+	if points < 256 || 3*cells > m || cells > 1<<18 && 8*cells > m {
+		return 0
+	}
+	return int(cells)
+}
+
+func (s *Solver) pruned(ctx context.Context, l dp.Line, k, cells int, hint float64) ([]int32, error) {
+	s.group(l, dp.Pitch(l, cells), cells)
+	verdict, err := s.Judge.Judge(ctx, k, hint, Doubt{Relative: float64(l.Len()) * 0x1p-53})
+	if err != nil {
+		return nil, err
+	}
+	if !s.reduce(l, verdict.Live, k) {
+		ends, _, err := s.Judge.solver.Partition(ctx, l, k, verdict.Penalty)
+		return ends, err
+	}
+	ends, _, err := s.Judge.solver.Partition(ctx, s.reduced, k, verdict.Penalty)
+	for i, end := range ends {
+		ends[i] = s.end[end-1]
+	}
+	return ends, err
+}
+
+// group makes cells of weight·width² up to pitch. Each reaches from its first
+// point to the next cell's, so a point before a large gap is a cell of its own.
+func (s *Solver) group(l dp.Line, pitch float64, expected int) {
+	cells := &s.Judge.Cells
+	cells.Reset(expected + expected/4)
+	grow.Empty(&s.first, expected+expected/4)
+	gap := l.Gap[:len(l.Weight)]
+	for i := 0; i < len(gap); {
+		s.first = append(s.first, int32(i))
+		weight, width := l.Weight[i], gap[i]
+		// The moments about the low edge and about the high one.
+		fromLow, fromHigh := 0.0, float64(weight*width)
+		for i++; i < len(gap); i++ {
+			heavier, wider := weight+l.Weight[i], width+gap[i]
+			if heavier*wider*wider > pitch {
+				break
+			}
+			fromLow += float64(l.Weight[i] * width)
+			fromHigh += float64(heavier * gap[i])
+			weight, width = heavier, wider
+		}
+		if fromLow == 0 {
+			cells.Add(width, weight, 0)
+		} else {
+			cells.Add(width, fromHigh/width, fromLow/width)
+		}
+	}
+	s.first = append(s.first, int32(len(gap)))
+}
+
+// reduce replaces each stretch of dead cells with one point at its mean, which
+// changes the error of every partition that keeps it whole by the same amount.
+// It reports false if that gains too little to be worth the memory.
+func (s *Solver) reduce(l dp.Line, live []bool, k int) bool {
+	size := 0
+	for c, alive := range live {
+		if alive {
+			size += int(s.first[c+1] - s.first[c])
+		} else if c == 0 || live[c-1] {
+			size++
+		}
+	}
+	if size <= k || size > 1<<18 && size > l.Len()/3 {
+		return false
+	}
+	gap, weight, end := grow.To(&s.reduced.Gap, size), grow.To(&s.reduced.Weight, size), grow.To(&s.end, size)
+	for c, m := 0, 0; c < len(live); {
+		start, stop := c, c+1
+		for stop < len(live) && live[stop] == live[start] {
+			stop++
+		}
+		c = stop
+		lo, hi := s.first[start], s.first[stop]
+		if live[start] {
+			copy(gap[m:], l.Gap[lo:hi])
+			copy(weight[m:], l.Weight[lo:hi])
+			for ; lo < hi; lo, m = lo+1, m+1 {
+				end[m] = lo + 1
+			}
+			continue
+		}
+		total, before, after := s.Judge.Cells.mean(start, stop)
+		if m > 0 {
+			gap[m-1] += before
+		}
+		gap[m], weight[m], end[m] = after, total, hi
+		m++
+	}
+	gap[size-1] = 0
+	return true
+}
+
+// mean returns the weight of cells start … stop−1, and the distances from their
+// mean to their two ends.
+func (c *Cells) mean(start, stop int) (weight, before, after float64) {
+	width := 0.0
+	for i := start; i < stop; i++ {
+		before += float64(c.Low[i] * width)
+		weight += c.Low[i]
+		after += float64(weight * c.Width[i])
+		width += c.Width[i]
+		before += float64(c.High[i] * width)
+		weight += c.High[i]
+	}
+	return weight, before / weight, after / weight
+}

@@ -1,0 +1,204 @@
+// Package sorter sorts finite values, and weights along with them, by dealing
+// them into buckets. The sort is stable, so its result is the same everywhere.
+package sorter
+
+import (
+	"context"
+	"math"
+	"math/bits"
+	"slices"
+
+	"github.com/condense-go/condense/quant/internal/grow"
+	"github.com/condense-go/condense/quant/internal/parallel"
+)
+
+const (
+	// Runs up to this long are left to insertion.
+	short = 24
+	// Runs up to this long stay in cache, and get about a bucket a value.
+	cached = 1 << 14
+	// Longer runs get few enough buckets for each to keep a cache line.
+	wideBuckets = 1 << 10
+	// From this length the first buckets are shared among threads.
+	threaded = 1 << 17
+)
+
+// Run is values and their weights, which may be nil.
+type Run struct{ X, W []float64 }
+
+func (r Run) slice(lo, hi int32) Run {
+	if r.W == nil {
+		return Run{X: r.X[lo:hi]}
+	}
+	return Run{r.X[lo:hi], r.W[lo:hi]}
+}
+
+// Sorter holds the buffers that sorting reuses.
+type Sorter struct {
+	dealers     []dealer
+	data, spare Run
+	ends        []int32
+}
+
+// Sort sorts data, which holds no −0 and fewer than 2³¹ values. spare is scratch
+// space of the same shape.
+func (s *Sorter) Sort(ctx context.Context, threads int, data, spare Run) error {
+	if slices.IsSorted(data.X) {
+		return nil
+	}
+	if strictlyFalls(data) {
+		slices.Reverse(data.X)
+		slices.Reverse(data.W)
+		return nil
+	}
+	if len(data.X) < threaded {
+		grow.Keeping(&s.dealers, 1)[0].sort(data, spare, true)
+		return nil
+	}
+	grow.Keeping(&s.dealers, min(threads, wideBuckets))
+	s.data, s.spare = data, spare
+	deal(grow.Zeroed(&s.ends, wideBuckets), data, spare, true)
+	err := parallel.Do(ctx, len(s.dealers), len(s.ends), s)
+	s.data, s.spare = Run{}, Run{}
+	return err
+}
+
+// Run sorts one of the first buckets.
+func (s *Sorter) Run(worker, bucket int) error {
+	lo := int32(0)
+	if bucket > 0 {
+		lo = s.ends[bucket-1]
+	}
+	data, spare := s.data.slice(lo, s.ends[bucket]), s.spare.slice(lo, s.ends[bucket])
+	copy(data.X, spare.X)
+	copy(data.W, spare.W)
+	s.dealers[worker].sort(data, spare, len(data.X) < len(s.data.X)/4)
+	return nil
+}
+
+// strictlyFalls reports whether reversing is a stable sort.
+func strictlyFalls(r Run) bool {
+	for i := 1; i < len(r.X); i++ {
+		if r.X[i] > r.X[i-1] || r.X[i] == r.X[i-1] && r.W != nil {
+			return false
+		}
+	}
+	return true
+}
+
+// dealer is one thread's stack of bucket ends.
+type dealer struct{ stack []int32 }
+
+// sort deals by value while that spreads the values well, and otherwise by bit
+// pattern, which uses up at least four bits a level.
+func (d *dealer) sort(data, spare Run, byValue bool) {
+	n := len(data.X)
+	if n <= short {
+		insert(data, data)
+		return
+	}
+	buckets, base := wideBuckets, len(d.stack)
+	if n <= cached {
+		buckets = 2 * n
+	}
+	ends := grow.Keeping(&d.stack, base+buckets)[base:]
+	clear(ends)
+	if largest := deal(ends, data, spare, byValue); largest > 0 {
+		if largest > short {
+			lo := int32(0)
+			for _, hi := range ends {
+				if hi-lo > short {
+					d.sort(spare.slice(lo, hi), data.slice(lo, hi), int(hi-lo) < n/4)
+				}
+				lo = hi
+			}
+		}
+		insert(data, spare)
+	}
+	d.stack = d.stack[:base]
+}
+
+// deal moves src into buckets in dst, sets where each ends, and returns the size
+// of the largest. If all values are equal it does nothing and returns 0.
+func deal(ends []int32, src, dst Run, byValue bool) (largest int32) {
+	lo, hi := src.X[0], src.X[0]
+	for _, v := range src.X {
+		if v < lo {
+			lo = v
+		}
+		if v > hi {
+			hi = v
+		}
+	}
+	if lo == hi {
+		return 0
+	}
+	scale := (float64(len(ends)) - 0.5) / (hi - lo)
+	if byValue && scale > 0x1p-1000 && scale <= math.MaxFloat64 {
+		for _, v := range src.X {
+			ends[int((v-lo)*scale)]++
+		}
+		largest = starts(ends)
+		for i, v := range src.X {
+			place(&ends[int((v-lo)*scale)], dst, v, src.W, i)
+		}
+		return largest
+	}
+	first := key(lo)
+	shift := uint(max(0, bits.Len64(key(hi)-first)-bits.Len(uint(len(ends)))+1)) & 63
+	for _, v := range src.X {
+		ends[(key(v)-first)>>shift]++
+	}
+	largest = starts(ends)
+	for i, v := range src.X {
+		place(&ends[(key(v)-first)>>shift], dst, v, src.W, i)
+	}
+	return largest
+}
+
+func place(next *int32, dst Run, v float64, w []float64, i int) {
+	at := *next
+	*next = at + 1
+	dst.X[at] = v
+	if w != nil {
+		dst.W[at] = w[i]
+	}
+}
+
+// starts turns counts into positions and returns the largest count.
+func starts(counts []int32) (largest int32) {
+	at := int32(0)
+	for i, count := range counts {
+		counts[i] = at
+		at += count
+		largest = max(largest, count)
+	}
+	return largest
+}
+
+// key orders as v does.
+func key(v float64) uint64 {
+	b := math.Float64bits(v)
+	return b ^ (uint64(int64(b)>>63) | 1<<63)
+}
+
+// insert sorts the nearly sorted src into dst, which may be src.
+func insert(dst, src Run) {
+	x := dst.X[:len(src.X)]
+	if src.W == nil {
+		for i, v := range src.X {
+			for ; i > 0 && x[i-1] > v; i-- {
+				x[i] = x[i-1]
+			}
+			x[i] = v
+		}
+		return
+	}
+	for i, v := range src.X {
+		w := src.W[i]
+		for ; i > 0 && x[i-1] > v; i-- {
+			x[i], dst.W[i] = x[i-1], dst.W[i-1]
+		}
+		x[i], dst.W[i] = v, w
+	}
+}
