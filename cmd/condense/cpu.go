@@ -46,6 +46,8 @@ func describeMachine() machineReport {
 	}
 }
 
+func (m machineReport) name() string { return cmp.Or(m.CPU, m.Platform) }
+
 func (cmd *cpuCommand) Run(c *console) error {
 	m := describeMachine()
 	if cmd.JSON {

@@ -9,9 +9,11 @@ import (
 	"io"
 	"os"
 	"runtime/debug"
+	"strings"
 
 	"github.com/alecthomas/kong"
 
+	"github.com/condense-go/condense/internal/synth"
 	"github.com/condense-go/condense/kernels"
 )
 
@@ -20,7 +22,10 @@ import (
 //
 //	Run(ctx context.Context, c *console) error
 type commands struct {
-	CPU cpuCommand `cmd:"" name:"cpu" help:"Show the processor and the kernels chosen for it."`
+	Fit   fitCommand   `cmd:"" help:"Find the optimal levels for the values in files."`
+	Demo  demoCommand  `cmd:"" help:"Fit a synthetic sample, to see the program work."`
+	Bench benchCommand `cmd:"" help:"Time the kernels and whole fits on this machine."`
+	CPU   cpuCommand   `cmd:"" name:"cpu" help:"Show the processor and the kernels chosen for it."`
 
 	Version kong.VersionFlag `help:"Show the version."`
 }
@@ -77,7 +82,7 @@ func dispatch(ctx context.Context, args []string, c *console) error {
 	parser, err := kong.New(&commands{},
 		kong.Name("condense"),
 		kong.Description(description),
-		kong.Vars{"version": "condense " + version()},
+		helpVars(),
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true, WrapUpperBound: 100}),
 		kong.Writers(c.stdout, c.stderr),
 		kong.Exit(func(int) { answered = true }),
@@ -101,6 +106,11 @@ func dispatch(ctx context.Context, args []string, c *console) error {
 		return fmt.Errorf("CONDENSE_CPU: %w", err)
 	}
 	return command.Run(c)
+}
+
+// helpVars are what the commands' tags may refer to as ${name}.
+func helpVars() kong.Vars {
+	return kong.Vars{"version": "condense " + version(), "distributions": strings.Join(synth.Names(), ", ")}
 }
 
 // version is the module's version, which Go takes from the repository.

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"context"
 	"encoding/json"
 	"errors"
 	"os"
@@ -68,7 +67,7 @@ func parseJSON[T any](t *testing.T, o outcome) (value T) {
 
 func TestEveryHelpHasExamples(t *testing.T) {
 	require.Contains(t, condense(t, "").succeeds(t), "Examples:")
-	for _, command := range kong.Must(&commands{}).Model.Leaves(true) {
+	for _, command := range kong.Must(&commands{}, helpVars()).Model.Leaves(true) {
 		words := strings.Fields(command.Path())
 		help := condense(t, "", append(words, "--help")...).succeeds(t)
 		_, examples, _ := strings.Cut(help, "Examples:")
@@ -98,16 +97,6 @@ func TestFailedOutputFailsTheCommand(t *testing.T) {
 		require.Equal(t, exitFailure, run(t.Context(), args, nil, fullDisk{}, &stderr))
 		require.Contains(t, stderr.String(), "disk full")
 	}
-}
-
-func TestInterruptEndsAWaitingRead(t *testing.T) {
-	r, w, err := os.Pipe()
-	require.NoError(t, err)
-	defer func() { require.NoError(t, errors.Join(w.Close(), r.Close())) }()
-	ctx, cancel := context.WithCancel(t.Context())
-	go cancel()
-	_, err = interruptible(ctx, r).Read(make([]byte, 1))
-	require.ErrorIs(t, err, context.Canceled)
 }
 
 func TestCPU(t *testing.T) {

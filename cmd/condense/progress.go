@@ -31,6 +31,23 @@ func (c *console) startProgress(label string, total int64) *progress {
 	return &progress{console: c, start: time.Now(), label: label, total: total}
 }
 
+// spin shows a spinner during work that reports no steps, until stop is called.
+func (c *console) spin(label string) (stop func()) {
+	p, stopped := c.startProgress(label, 0), make(chan struct{})
+	var spinner sync.WaitGroup
+	spinner.Go(func() {
+		defer p.done()
+		for tick := time.Tick(progressDelay / 2); c.showProgress; p.add(1) {
+			select {
+			case <-tick:
+			case <-stopped:
+				return
+			}
+		}
+	})
+	return func() { close(stopped); spinner.Wait() }
+}
+
 func (p *progress) add(steps int64) {
 	p.mu.Lock()
 	defer p.mu.Unlock()

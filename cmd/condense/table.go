@@ -74,8 +74,10 @@ func formatBytes(n int64) string {
 	return withUnit(float64(n), "B", "kB", "MB", "GB", "TB")
 }
 
-func formatDuration(d time.Duration) string {
-	return withUnit(float64(d), "ns", "µs", "ms", "s")
+func formatDuration(d time.Duration) string { return formatSeconds(d.Seconds()) }
+
+func formatSeconds(seconds float64) string {
+	return withUnit(seconds*1e9, "ns", "µs", "ms", "s")
 }
 
 // withUnit writes v to three digits, in the best of units that grow by 1000.

@@ -1,0 +1,91 @@
+package main
+
+import (
+	"go/ast"
+	"go/parser"
+	"go/token"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/condense-go/condense/kernels"
+)
+
+func benchLine(t *testing.T, line string) outcome {
+	return condense(t, "", strings.Fields("bench --time 0s "+line)...)
+}
+
+func TestBenchReportsEveryCase(t *testing.T) {
+	before := kernels.Active()
+	report := parseJSON[benchReport](t, benchLine(t, "-n 200,100 -k 2,4 --distribution even,normal --json"))
+	require.Equal(t, before, kernels.Active())
+
+	require.Len(t, report.Kernels, len(kernelCalls())*len(kernels.Detected().Backends))
+	for _, timing := range report.Kernels {
+		require.Positive(t, timing.Seconds)
+	}
+	require.Len(t, report.Fits, 8)
+	for _, f := range report.Fits {
+		require.Positive(t, min(f.Seconds, f.SortSeconds, f.ReadSeconds))
+		if m := float64(f.N / f.K); f.Distribution == "even" { // k runs of m integers
+			require.InEpsilon(t, float64(f.N)*(m*m-1)/12, f.SSE, 1e-9)
+		}
+	}
+	require.Len(t, report.Paper, 6)
+	require.InEpsilon(t, report.Paper[0].SSE, report.Paper[2].SSE, 1e-9)
+}
+
+func TestBenchSkipsWhatWouldTakeTooLong(t *testing.T) {
+	require.Regexp(t, `\n *100,000 +- +- +[\d.]+ \S+ +-\n$`, benchLine(t, "paper -n 100k --patience 0s").succeeds(t))
+}
+
+func TestBenchTablesAndPlots(t *testing.T) {
+	t.Chdir(t.TempDir())
+	for _, c := range []struct{ line, file, prints, holds string }{
+		{"-n 100,300 -k 4", "all.svg", "BestSplit", "slices.Sort"},
+		{"fits -n 100 -k 4 --distribution all --type float32 --weighted", "fits.PNG", "float32, weighted", "\x89PNG"},
+		{"paper -n 100", "paper.pdf", "bisection", "%PDF"},
+	} {
+		require.Contains(t, benchLine(t, c.line+" --plot "+c.file).succeeds(t), c.prints)
+		picture, err := os.ReadFile(c.file)
+		require.NoError(t, err)
+		require.Contains(t, string(picture), c.holds)
+	}
+	benchLine(t, "--plot a.gif").fails(t, ".png")
+	benchLine(t, "--plot missing/a.png").fails(t, "missing/a.png")
+	benchLine(t, "-k 0").fails(t, "-k must be")
+	benchLine(t, "kernel").fails(t, "kernels")
+}
+
+func TestBenchCallsEveryKernel(t *testing.T) {
+	timed := map[string]bool{}
+	for _, call := range kernelCalls() {
+		timed[strings.Fields(call.name)[0]] = true
+	}
+	paths, err := filepath.Glob("../../kernels/*.go")
+	require.NoError(t, err)
+	require.NotEmpty(t, paths)
+	for _, path := range paths {
+		file, err := parser.ParseFile(token.NewFileSet(), path, nil, parser.SkipObjectResolution)
+		require.NoError(t, err)
+		// A kernel is an exported function whose first argument is a slice.
+		for _, decl := range file.Decls {
+			if f, ok := decl.(*ast.FuncDecl); ok && f.Recv == nil && f.Name.IsExported() && f.Type.Params.NumFields() > 0 {
+				if _, isKernel := f.Type.Params.List[0].Type.(*ast.ArrayType); isKernel && !timed[f.Name.Name] {
+					t.Errorf("add kernels.%s to kernelCalls", f.Name.Name)
+				}
+			}
+		}
+	}
+}
+
+func TestPlainReadTouchesEveryValue(t *testing.T) {
+	for i := range 21 {
+		x := make([]float64, 21)
+		x[i] = 1
+		require.NotZero(t, plainRead(x))
+	}
+}

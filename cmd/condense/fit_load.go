@@ -1,0 +1,74 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"time"
+
+	"github.com/condense-go/condense/quant"
+)
+
+func fitLoaded[T quant.Value](ctx context.Context, j *fitJob, result *fitResult) error {
+	start := time.Now()
+	data, counts, err := loadDataset[T](ctx, j)
+	if err != nil {
+		return err
+	}
+	result.values, result.passes, result.loading = int64(len(data.x)), 1, time.Since(start)
+	stop := j.console.spin("fitting")
+	result.book, err = quant.Fit(data.x, j.k, append(j.optionsBeside(cap(data.x)), data.weights())...)
+	stop()
+
+	if bad, ok := errors.AsType[*quant.InputError](err); ok {
+		index := bad.Index
+		for i, part := range j.data.parts {
+			if index < counts[i] {
+				return locate(bad.Err, index, part.values, part.weights)
+			}
+			index -= counts[i]
+		}
+	}
+	return j.explain(err)
+}
+
+// loadDataset reads all the data, and counts the values of each part.
+func loadDataset[T quant.Value](ctx context.Context, j *fitJob) (data fitBuffer[T], counts []int64, err error) {
+	limit := j.loadLimit()
+	length, known := j.data.length()
+	if length > limit {
+		return data, nil, errTooBigToLoad
+	}
+	bar := j.startPass("reading")
+	defer bar.done()
+	if !known {
+		length = min(length+4096, limit)
+	}
+	// One spare place lets a reader say that it has ended.
+	data, filled := newFitBuffer[T](length+1, j.data.weighted()), 0
+	for _, part := range j.data.parts {
+		r, err := part.open(false)
+		for err == nil {
+			if filled == len(data.x) {
+				if int64(filled) > limit {
+					return data, nil, errTooBigToLoad
+				}
+				grown := newFitBuffer[T](min(2*int64(filled), limit+1), j.data.weighted())
+				copy(grown.x, data.x)
+				copy(grown.w, data.w)
+				data = grown
+			}
+			var n int
+			n, err = data.slice(filled, min(filled+chunkLength, len(data.x))).fill(r)
+			filled += n
+			bar.add(int64(n))
+			err = cmp.Or(ctx.Err(), err)
+		}
+		if err != io.EOF {
+			return data, nil, err
+		}
+		counts = append(counts, r.count)
+	}
+	return data.slice(0, filled), counts, nil
+}

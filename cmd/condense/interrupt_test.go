@@ -1,0 +1,49 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"os"
+	"runtime"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+)
+
+func TestInterruptEndsAWaitingRead(t *testing.T) {
+	r, w, err := os.Pipe()
+	require.NoError(t, err)
+	defer func() { require.NoError(t, errors.Join(w.Close(), r.Close())) }()
+	ctx, cancel := context.WithCancel(t.Context())
+	go cancel()
+	_, err = interruptible(ctx, r).Read(make([]byte, 1))
+	require.ErrorIs(t, err, context.Canceled)
+}
+
+func TestInterruptStopsEveryLongCommand(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	for _, command := range []string{"fit", "demo", "bench"} {
+		var stdout, stderr strings.Builder
+		require.Equal(t, exitInterrupted, run(ctx, []string{command, "--json"}, strings.NewReader("1 2"), &stdout, &stderr))
+		require.Empty(t, stdout.String())
+		require.Equal(t, "condense: interrupted\n", stderr.String())
+	}
+}
+
+func TestCtrlCWhileWaitingForInput(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("a process cannot be sent Ctrl-C")
+	}
+	cmd := process(t, "fit")
+	stdin, err := cmd.StdinPipe()
+	require.NoError(t, err)
+	require.NoError(t, cmd.Start())
+	// More than a pipe holds: once it is written, the program is surely reading.
+	_, err = stdin.Write([]byte(strings.Repeat("1\n", 1<<20)))
+	require.NoError(t, err)
+	require.NoError(t, cmd.Process.Signal(os.Interrupt))
+	require.Error(t, cmd.Wait())
+	require.Equal(t, exitInterrupted, cmd.ProcessState.ExitCode())
+}
