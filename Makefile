@@ -1,0 +1,48 @@
+GO ?= go
+GOLANGCI_LINT ?= golangci-lint
+MYPY ?= mypy
+# The folder of an environment with the peers, for compare; by default, PATH.
+PEERS ?=
+# Extra arguments for run, test, bench and compare.
+ARGS ?=
+
+VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo unknown)
+RELEASE = condense-$(VERSION)-$(shell $(GO) env GOOS)-$(shell $(GO) env GOARCH)
+
+export CGO_ENABLED = 0
+
+.PHONY: build run test generate lint dist bench compare clean
+
+build:
+	$(GO) build -o bin/ ./cmd/condense
+
+run:
+	$(GO) run ./cmd/condense demo $(ARGS)
+
+test:
+	$(GO) test $(ARGS) ./...
+
+generate:
+	cd gen && $(GO) run . ../asm
+
+lint:
+	$(GO) vet ./...
+	$(GOLANGCI_LINT) run ./...
+	cd gen && $(GO) vet ./... && $(GOLANGCI_LINT) run ./...
+	$(MYPY) --strict --ignore-missing-imports --cache-dir=/dev/null $$(find . -name '*.py' -not -path './.*' -not -path './dist/*')
+
+dist:
+	rm -rf dist/$(RELEASE)
+	$(GO) build -buildvcs=auto -ldflags=-s -o dist/$(RELEASE)/ ./cmd/condense
+	cp -R LICENSE README.md docs dist/$(RELEASE)/
+	tar -C dist -czf dist/$(RELEASE).tar.gz $(RELEASE)
+	rm -rf dist/$(RELEASE)
+
+bench: build
+	bin/condense bench $(ARGS)
+
+compare: build
+	$(if $(PEERS),PATH="$(abspath $(PEERS))/bin:$$PATH" )python3 cmd/compare/compare.py --condense bin/condense $(ARGS)
+
+clean:
+	rm -rf bin dist
