@@ -1,11 +1,13 @@
 package quant
 
 import (
+	"errors"
 	"sync"
 
 	"github.com/condense-go/condense/quant/internal/census"
 	"github.com/condense-go/condense/quant/internal/column"
 	"github.com/condense-go/condense/quant/internal/halves"
+	"github.com/condense-go/condense/quant/internal/histogram"
 	"github.com/condense-go/condense/quant/internal/job"
 	"github.com/condense-go/condense/quant/internal/points"
 )
@@ -13,12 +15,13 @@ import (
 // Workspace is the memory of a fit, kept for the next. Its zero value is ready.
 // It serves one fit at a time, and never changes a result.
 type Workspace struct {
-	job    job.Job
-	column column.Column
-	points points.Points
-	halves halves.Counter
-	census census.Taker
-	draft  Codebook
+	job       job.Job
+	column    column.Column
+	points    points.Points
+	halves    halves.Counter
+	histogram histogram.Front
+	census    census.Taker
+	draft     Codebook
 }
 
 // Workspaces for up to pooledValues values wait in the pool. Larger ones are
@@ -95,6 +98,11 @@ func (ws *Workspace) solve() (result *points.Result, counted bool, err error) {
 	switch {
 	case c.Bits != nil && c.Len() >= halves.Pays:
 		counted, err = ws.halves.Load(j, c, p)
+	case c.Len() >= histogram.Pays && j.Method == job.Pruned:
+		if result, err = ws.histogram.Solve(j, c, p); !errors.Is(err, histogram.ErrUnfit) {
+			return result, false, err
+		}
+		err = nil
 	}
 	if err == nil && !counted {
 		err = p.Load(j, c)

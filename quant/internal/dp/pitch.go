@@ -20,6 +20,9 @@ func Pitch(l Line, pieces int) float64 {
 		counts[octave]++
 		top, bottom = max(top, octave), min(bottom, octave)
 	}
+	if l.Len() < 2 {
+		return 0
+	}
 	for octave := bottom + 1; octave <= top; octave++ {
 		sums[octave] += sums[octave-1]
 	}

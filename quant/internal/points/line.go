@@ -18,8 +18,8 @@ const (
 const (
 	// In units of the k-th widest gap, every optimum cuts a gap this wide.
 	gapCap = 0x1p360
-	// A point this many times the heaviest holds its level to within 2⁻⁶⁵.
-	pinWeight = 0x1p96
+	// PinWeight times the heaviest weight holds a level in place, to within 2⁻⁶⁵.
+	PinWeight = 0x1p96
 )
 
 // Exponent returns floor(log₂ v) for v > 0, and 1024 for +Inf.
@@ -92,7 +92,7 @@ func (p *Points) scale(k int) (l dp.Line, factor float64, ok bool) {
 			return dp.Line{Gap: p.line.Gap, Weight: p.W}, 1, true
 		}
 		copy(grow.To(&p.line.Weight, len(p.W)), p.W)
-		p.line.Weight[p.pin] = heaviest * pinWeight
+		p.line.Weight[p.pin] = heaviest * PinWeight
 		return p.line, 1, true
 	case weights <= weightOctaves:
 		gapUnit = p.unitGap(k)
@@ -166,6 +166,6 @@ func (p *Points) scaleWeights(unit int) {
 		weight[i] = min(max(by.Of(w), Power(-weightOctaves)), 2)
 	}
 	if p.pin >= 0 {
-		weight[p.pin] = pinWeight
+		weight[p.pin] = PinWeight
 	}
 }

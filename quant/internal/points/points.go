@@ -137,16 +137,16 @@ func (p *Points) boundWeights() error {
 	return nil
 }
 
-// placePin finds the point at 0, or adds one of no weight.
-func (p *Points) placePin() {
-	var found bool
-	if p.pin, found = slices.BinarySearch(p.X, 0); found {
-		return
+// PlacePin returns the index of the point at 0, adding one of no weight if need be.
+func (p *Points) PlacePin() int {
+	at, found := slices.BinarySearch(p.X, 0)
+	if !found {
+		p.X, p.W = slices.Insert(p.X, at, 0), slices.Insert(p.W, at, 0)
+		if len(p.Off) > 0 {
+			p.Off = slices.Insert(p.Off, at, 0)
+		}
 	}
-	p.X, p.W = slices.Insert(p.X, p.pin, 0), slices.Insert(p.W, p.pin, 0)
-	if len(p.Off) > 0 {
-		p.Off = slices.Insert(p.Off, p.pin, 0)
-	}
+	return at
 }
 
 // Sum is a number in two parts, of which Low holds what High rounded away.

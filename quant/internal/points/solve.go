@@ -21,7 +21,7 @@ func (p *Points) Solve(j *job.Job) (*Result, error) {
 		return nil, fmt.Errorf("%w: none is finite and of positive weight", job.ErrEmpty)
 	}
 	if p.pin = -1; j.Pin {
-		p.placePin()
+		p.pin = p.PlacePin()
 	}
 	ends, err := p.partition(j)
 	if err != nil {

@@ -62,7 +62,7 @@ func (p *Points) wideLine() (gap, weight []*big.Float) {
 		total.Add(total, weight[i])
 	}
 	if p.pin >= 0 {
-		weight[p.pin].Mul(total, wide(pinWeight))
+		weight[p.pin].Mul(total, wide(PinWeight))
 	}
 	return gap, weight
 }

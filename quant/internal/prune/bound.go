@@ -18,30 +18,6 @@ import (
 	"github.com/condense-go/condense/quant/internal/grow"
 )
 
-// Cells tile the axis, gaps included. They are scaled like a [dp.Line].
-type Cells struct {
-	Width []float64
-	// Low and High are the weight that each cell gives to its two edges.
-	Low, High []float64
-}
-
-// Reset empties c and leaves room for n cells.
-func (c *Cells) Reset(n int) {
-	grow.Empty(&c.Width, n)
-	grow.Empty(&c.Low, n)
-	grow.Empty(&c.High, n)
-}
-
-// Add appends a cell.
-func (c *Cells) Add(width, low, high float64) {
-	c.Width = append(c.Width, width)
-	c.Low = append(c.Low, low)
-	c.High = append(c.High, high)
-}
-
-// Len returns the number of cells.
-func (c *Cells) Len() int { return len(c.Width) }
-
 // Doubt is the rounding error already in the cells.
 type Doubt struct {
 	// Relative bounds the error of each weight, as a share of it.
@@ -96,7 +72,7 @@ func (j *Judge) Judge(ctx context.Context, k int, hint float64, doubt Doubt) (Ve
 	reached := j.alongEdges(ends)
 	limit := reached + float64(penalty*float64(k))
 	rounding := float64(float64(8*j.spread.Len()+256)*0x1p-53) + float64(4*doubt.Relative)
-	limit += float64(limit*rounding) + float64(4*math.Sqrt(doubt.Shift)*math.Sqrt(limit)) + tinyCost
+	limit += float64(limit*rounding) + float64(4*math.Sqrt(doubt.Shift)*math.Sqrt(limit+doubt.Shift)) + tinyCost
 	for c, cut := range j.cut {
 		live[c] = totals[cut] <= limit
 	}

@@ -40,7 +40,10 @@ func cellsFor(points, k int) int {
 }
 
 func (s *Solver) pruned(ctx context.Context, l dp.Line, k, cells int, hint float64) ([]int32, error) {
-	s.group(l, dp.Pitch(l, cells), cells)
+	s.Judge.Cells.Reset(cells + cells/4)
+	grow.Empty(&s.first, cells+cells/4)
+	s.Judge.Cells.AddGroups(l, dp.Pitch(l, cells), &s.first)
+	s.first = append(s.first, int32(l.Len()))
 	verdict, err := s.Judge.Judge(ctx, k, hint, Doubt{Relative: float64(l.Len()) * 0x1p-53})
 	if err != nil {
 		return nil, err
@@ -54,36 +57,6 @@ func (s *Solver) pruned(ctx context.Context, l dp.Line, k, cells int, hint float
 		ends[i] = s.end[end-1]
 	}
 	return ends, err
-}
-
-// group makes cells of weight·width² up to pitch. Each reaches from its first
-// point to the next cell's, so a point before a large gap is a cell of its own.
-func (s *Solver) group(l dp.Line, pitch float64, expected int) {
-	cells := &s.Judge.Cells
-	cells.Reset(expected + expected/4)
-	grow.Empty(&s.first, expected+expected/4)
-	gap := l.Gap[:len(l.Weight)]
-	for i := 0; i < len(gap); {
-		s.first = append(s.first, int32(i))
-		weight, width := l.Weight[i], gap[i]
-		// The moments about the low edge and about the high one.
-		fromLow, fromHigh := 0.0, float64(weight*width)
-		for i++; i < len(gap); i++ {
-			heavier, wider := weight+l.Weight[i], width+gap[i]
-			if heavier*wider*wider > pitch {
-				break
-			}
-			fromLow += float64(l.Weight[i] * width)
-			fromHigh += float64(heavier * gap[i])
-			weight, width = heavier, wider
-		}
-		if fromLow == 0 {
-			cells.Add(width, weight, 0)
-		} else {
-			cells.Add(width, fromHigh/width, fromLow/width)
-		}
-	}
-	s.first = append(s.first, int32(len(gap)))
 }
 
 // reduce replaces each stretch of dead cells with one point at its mean, which
@@ -117,7 +90,7 @@ func (s *Solver) reduce(l dp.Line, live []bool, k int) bool {
 			}
 			continue
 		}
-		total, before, after := s.Judge.Cells.mean(start, stop)
+		total, before, after := s.Judge.Cells.Mean(start, stop)
 		if m > 0 {
 			gap[m-1] += before
 		}
@@ -126,19 +99,4 @@ func (s *Solver) reduce(l dp.Line, live []bool, k int) bool {
 	}
 	gap[size-1] = 0
 	return true
-}
-
-// mean returns the weight of cells start … stop−1, and the distances from their
-// mean to their two ends.
-func (c *Cells) mean(start, stop int) (weight, before, after float64) {
-	width := 0.0
-	for i := start; i < stop; i++ {
-		before += float64(c.Low[i] * width)
-		weight += c.Low[i]
-		after += float64(weight * c.Width[i])
-		width += c.Width[i]
-		before += float64(c.High[i] * width)
-		weight += c.High[i]
-	}
-	return weight, before / weight, after / weight
 }

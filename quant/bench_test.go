@@ -1,0 +1,126 @@
+package quant
+
+import (
+	"fmt"
+	"runtime"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/condense-go/condense/internal/synth"
+)
+
+const tenMillion = 10_000_000
+
+// quickest returns the least time of a few calls.
+func quickest(calls int, f func()) time.Duration {
+	least := time.Duration(1 << 62)
+	for range calls {
+		start := time.Now()
+		f()
+		least = min(least, time.Since(start))
+	}
+	return least
+}
+
+// sortTime is what slices.Sort takes for shuffled normal values, in rows of a length.
+func sortTime[T float32 | float64](b *testing.B, n, row int) time.Duration {
+	x, least := make([]T, n), time.Duration(1<<62)
+	for range 2 {
+		for i, v := range sample(b, "normal", n) {
+			x[i] = T(v)
+		}
+		least = min(least, quickest(1, func() {
+			for part := range slices.Chunk(x, row) {
+				slices.Sort(part)
+			}
+		}))
+	}
+	return least
+}
+
+// against reports how many times as fast as a baseline the quickest call of fit
+// is, and the bytes that a call allocates for each of n values.
+func against(b *testing.B, baseline time.Duration, n int, fit func() error) {
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	least := time.Duration(1 << 62)
+	for b.Loop() {
+		least = min(least, quickest(1, func() { require.NoError(b, fit()) }))
+	}
+	runtime.ReadMemStats(&after)
+	b.ReportMetric(float64(baseline)/float64(least), "×")
+	b.ReportMetric(least.Seconds()*1000, "best-ms")
+	b.ReportMetric(float64(after.TotalAlloc-before.TotalAlloc)/float64(b.N)/float64(n), "B/value")
+}
+
+func fitting[T Value](x []T, k int, opts ...Option) func() error {
+	return func() error {
+		_, err := Fit(x, k, append([]Option{WithThreads(1)}, opts...)...)
+		return err
+	}
+}
+
+func BenchmarkAgainstSort(b *testing.B) {
+	sorting := sortTime[float64](b, tenMillion, tenMillion)
+	for _, name := range synth.Names() {
+		b.Run(name, func(b *testing.B) {
+			x := sample(b, name, tenMillion)
+			for _, k := range []int{16, 256, 1024, 4096} {
+				b.Run(fmt.Sprint("k=", k), func(b *testing.B) { against(b, sorting, len(x), fitting(x, k)) })
+			}
+			if name == "normal" {
+				w := sample(b, "uniform", len(x))
+				b.Run("weighted", func(b *testing.B) { against(b, sorting, len(x), fitting(x, 16, WithWeights(w))) })
+				b.Run("symmetric", func(b *testing.B) { against(b, sorting, len(x), fitting(x, 9, WithSymmetry())) })
+			}
+		})
+	}
+}
+
+func BenchmarkVectorsAgainstSort(b *testing.B) {
+	x := readTensor(b, "weights/en_core_web_md.safetensors", "vocab.vectors")
+	sorting, w, halved := sortTime[float32](b, len(x), len(x)), make([]float32, len(x)), make([]BFloat16, len(x))
+	for i, v := range sample(b, "uniform", len(x)) {
+		w[i], halved[i] = float32(v), BFloat16(columnOf(halved).Kind.Narrow(float64(x[i])))
+	}
+	b.Run("plain", func(b *testing.B) { against(b, sorting, len(x), fitting(x, 16)) })
+	b.Run("weighted", func(b *testing.B) { against(b, sorting, len(x), fitting(x, 16, WithWeights(w))) })
+	b.Run("bfloat16", func(b *testing.B) { against(b, sorting, len(x), fitting(halved, 16)) })
+}
+
+func BenchmarkRowsAgainstSort(b *testing.B) {
+	const row, n = 4096, 256 * 4096
+	x := sample(b, "normal", n)
+	against(b, sortTime[float64](b, n, row), n, func() error {
+		_, err := FitRows(x, row, 1, 16, WithThreads(1))
+		return err
+	})
+}
+
+var sink float64
+
+// read is one plain pass over x, quick enough that memory sets its pace.
+func read(x []float64) {
+	var a, b, c, d, e, f, g, h float64
+	for ; len(x) >= 8; x = x[8:] {
+		a, b, c, d, e, f, g, h = a+x[0], b+x[1], c+x[2], d+x[3], e+x[4], f+x[5], g+x[6], h+x[7]
+	}
+	sink = a + b + c + d + e + f + g + h
+}
+
+func BenchmarkScaling(b *testing.B) {
+	x := sample(b, "normal", 10*tenMillion)
+	fit := func(n, threads int) func() {
+		return func() { require.NoError(b, fitting(x[:n], 16, WithThreads(threads))()) }
+	}
+	for b.Loop() {
+		small, large, shared := quickest(9, fit(tenMillion, 1)), quickest(5, fit(len(x), 1)), quickest(5, fit(len(x), 2))
+		b.ReportMetric(float64(large)/float64(small), "100M/10M")
+		b.ReportMetric(float64(large)/float64(shared), "1/2-threads")
+		b.ReportMetric(float64(small)/float64(quickest(9, func() { read(x[:tenMillion]) })), "10M-reads")
+		b.ReportMetric(float64(large)/float64(quickest(5, func() { read(x) })), "100M-reads")
+	}
+}

@@ -1,0 +1,94 @@
+package histogram
+
+import (
+	"math"
+	"slices"
+
+	"github.com/condense-go/condense/quant/internal/grow"
+	"github.com/condense-go/condense/quant/internal/points"
+)
+
+// block is a stretch of buckets that were not gathered, as one point.
+type block struct {
+	mean   points.Sum
+	weight float64
+}
+
+// addBlocks puts the blocks among the gathered points and works out the error
+// within them. It returns the weight whose rounding that error depends on.
+func (f *Front) addBlocks() (doubtful float64) {
+	f.blocks = f.blocks[:0]
+	inner := f.squares - f.gatheredSquares()
+	for _, s := range f.spans {
+		lo, hi := s.lo, s.hi
+		for lo < hi && f.isChosen(lo) {
+			lo++
+		}
+		for lo < hi && f.isChosen(hi-1) {
+			hi--
+		}
+		if b, between := f.makeBlock(lo, hi); b.weight > 0 {
+			f.blocks, inner, doubtful = append(f.blocks, b), inner+between, doubtful+b.weight
+		}
+	}
+	if len(f.blocks) == 0 {
+		return 0
+	}
+	f.points.Inner = f.unscaled(max(inner, 0))
+	f.insertBlocks()
+	return doubtful + f.squares
+}
+
+// gatheredSquares returns the part of f.squares that the points account for.
+func (f *Front) gatheredSquares() float64 {
+	g, p := f.grid, f.points
+	lo, _ := slices.BinarySearch(p.X, g.Origin/g.Scale)
+	hi, _ := slices.BinarySearch(p.X, (g.Origin+float64(g.Buckets))/g.Scale)
+	sum := 0.0
+	for ; lo < hi; lo += batch {
+		part := 0.0
+		for i, v := range p.X[lo:min(lo+batch, hi)] {
+			v = float64(v * g.Scale)
+			fraction := v - math.Floor(v)
+			part += float64(p.W[lo+i] * fraction * fraction)
+		}
+		sum += part
+	}
+	return sum
+}
+
+// makeBlock also returns the block's squared error, less its part of f.squares.
+func (f *Front) makeBlock(lo, hi int) (block, float64) {
+	sums := f.sums[lo:hi]
+	var weight, moment points.Sum
+	for b := range sums {
+		weight = weight.Plus(sums[b][0])
+		moment = moment.Plus(float64(sums[b][0]*float64(b)) + sums[b][1])
+	}
+	total := weight.High + weight.Low
+	if total == 0 {
+		return block{}, 0
+	}
+	mean, scatter := (moment.High+moment.Low)/total, points.Sum{}
+	for b := range sums {
+		d := float64(b) - mean
+		scatter = scatter.Plus(float64(d * (float64(sums[b][0]*d) + float64(2*sums[b][1]))))
+	}
+	// The rounded part of the mean must stay inside the block, to keep the order.
+	g, edge := f.grid, f.grid.Origin+float64(lo)
+	x := min((edge+mean)/g.Scale, math.Nextafter((edge+float64(len(sums)))/g.Scale, math.Inf(-1))) + 0
+	rest := ((edge - float64(x*g.Scale)) + mean) / g.Scale
+	return block{points.Sum{High: x, Low: rest}, total}, scatter.High + scatter.Low
+}
+
+func (f *Front) insertBlocks() {
+	p := f.points
+	end, size := len(p.X), len(p.X)+len(f.blocks)
+	x, w, off := grow.Keeping(&p.X, size), grow.Keeping(&p.W, size), grow.Zeroed(&p.Off, size)
+	for i, b := range slices.Backward(f.blocks) {
+		at, _ := slices.BinarySearch(x[:end], b.mean.High)
+		copy(x[at+i+1:], x[at:end])
+		copy(w[at+i+1:], w[at:end])
+		x[at+i], w[at+i], off[at+i], end = b.mean.High, b.weight, b.mean.Low, at
+	}
+}

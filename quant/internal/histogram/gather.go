@@ -1,0 +1,145 @@
+package histogram
+
+import (
+	"math"
+
+	"github.com/condense-go/condense/kernels"
+	"github.com/condense-go/condense/quant/internal/grow"
+	"github.com/condense-go/condense/quant/internal/parallel"
+)
+
+const gatherStripe = 1 << 18
+
+// gathering is the second pass.
+type gathering Front
+
+// gatherChosen leaves the tails and the values of the buckets that matter in f.points.
+func (f *Front) gatherChosen() error {
+	chosen, total := f.choose()
+	if f.column.Weighted {
+		f.ordered, chosen = false, chosen/total*float64(f.column.Len())/2
+	}
+	if f.repeats || !(chosen > 0) {
+		return f.gatherCounted(int64(chosen), 0)
+	}
+	if chosen+float64(f.strays) > float64(f.crowd()) {
+		return ErrUnfit
+	}
+	return f.gatherCounted(int64(chosen), int(chosen)+int(f.strays)+len(f.spans))
+}
+
+// gatherCounted passes over the batches of sorted input whose ends show nothing
+// chosen. Finding as many values as the histogram counted proves that right.
+func (f *Front) gatherCounted(chosen int64, room int) error {
+	skipped := f.points.Skipped
+	err := f.gather(room)
+	if err == nil && f.ordered && f.gathered != chosen+f.strays {
+		f.ordered = false
+		err = f.gather(room)
+	}
+	f.points.Skipped = skipped
+	return err
+}
+
+// choose marks the live buckets, and the nearest with any weight beside them and
+// beside the tails, which hold the least and greatest values of clusters. It
+// returns the weight that is chosen, and that of all buckets.
+func (f *Front) choose() (chosen, total float64) {
+	grow.Zeroed(&f.chosen, f.grid.Buckets/32+1)
+	f.mark(f.grid.Buckets)
+	for _, s := range f.spans {
+		for b := s.lo; s.live && b < s.hi; b++ {
+			f.mark(b)
+		}
+		if s.live {
+			continue
+		}
+		// Magnitudes have nothing below 0, and are often a spike there.
+		if s.lo > 0 || !f.grid.Abs || f.grid.Origin > 0 {
+			f.markToWeight(s.lo, s.hi, 1)
+		}
+		f.markToWeight(s.hi-1, s.lo-1, -1)
+	}
+	for b := range f.sums {
+		if total += f.sums[b][0]; f.isChosen(b) {
+			chosen += f.sums[b][0]
+		}
+	}
+	return chosen, total
+}
+
+func (f *Front) markToWeight(from, to, step int) {
+	for b := from; b != to; b += step {
+		if f.mark(b); f.sums[b][0] > 0 {
+			return
+		}
+	}
+}
+
+func (f *Front) mark(bucket int) { f.chosen[uint(bucket)/32] |= 1 << (uint(bucket) % 32) }
+
+func (f *Front) isChosen(bucket int) bool { return f.chosen[uint(bucket)/32]>>(uint(bucket)%32)&1 != 0 }
+
+// gather makes the points, with room for as many values as are expected.
+func (f *Front) gather(room int) error {
+	p, stripes := f.points, (f.column.Len()-1)/gatherStripe+1
+	grow.Keeping(&f.workers, min(f.job.Threads, stripes))
+	if err := f.job.Afford(int64(room), 16, "values that must be sorted"); err != nil {
+		return err
+	}
+	grow.To(&p.X, room)
+	grow.To(&p.W, room)
+	p.Reset()
+	f.gathered = 0
+	if err := parallel.InOrder(f.job.Ctx, len(f.workers), stripes, (*gathering)(f)); err != nil {
+		return err
+	}
+	return p.Order(f.job)
+}
+
+// Run collects the chosen values of one stripe.
+func (pass *gathering) Run(number, stripe int) error {
+	f := (*Front)(pass)
+	w, c := f.startStripe(number), f.column
+	for lo, hi := parallel.Bounds(stripe, gatherStripe, c.Len()); lo < hi; lo += batch {
+		size := min(batch, hi-lo)
+		flags := w.flags[:(size+31)/32]
+		switch {
+		case f.grid.Buckets == 0:
+			for i := range flags {
+				flags[i] = math.MaxUint32 >> max(0, 32*(i+1)-size)
+			}
+		case f.ordered && f.noneChosen(c.Value(lo), c.Value(lo+size-1)):
+			continue
+		case c.F64 != nil:
+			kernels.Select(flags, f.chosen, c.F64[lo:][:size], f.grid)
+		default:
+			kernels.Select(flags, f.chosen, c.F32[lo:][:size], f.grid)
+		}
+		if err := f.collect(w, lo, flags); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// noneChosen reports whether no value between a and b is.
+func (f *Front) noneChosen(a, b float64) bool {
+	from, _ := f.grid.Locate(a)
+	to, _ := f.grid.Locate(b)
+	if max(from, to)-min(from, to) > batch || f.grid.Abs && a < 0 != (b < 0) {
+		return false
+	}
+	for bucket := min(from, to); bucket <= max(from, to); bucket++ {
+		if f.isChosen(bucket) {
+			return false
+		}
+	}
+	return true
+}
+
+// Merge takes in a worker's stripe.
+func (pass *gathering) Merge(number, _ int) error {
+	f := (*Front)(pass)
+	return f.handIn(&f.workers[number])
+}

@@ -1,0 +1,122 @@
+package histogram
+
+import (
+	"math"
+	"math/bits"
+	"slices"
+
+	"github.com/condense-go/condense/kernels"
+	"github.com/condense-go/condense/quant/internal/column"
+	"github.com/condense-go/condense/quant/internal/grow"
+	"github.com/condense-go/condense/quant/internal/points"
+)
+
+const (
+	// Pays is the length below which sorting is always quicker.
+	Pays = 1 << 14
+
+	maxSample  = 1 << 12
+	maxBuckets = 1 << 21
+	// Up to this many buckets mostly stay in cache.
+	cachedBuckets = 1 << 16
+	// About this many times k² cells survive pruning, whatever their size.
+	survival = 1.4
+)
+
+// makePlan chooses between a grid, gathering everything with equal values merged,
+// and giving up.
+func (f *Front) makePlan() error {
+	f.drawSample()
+	s := f.sample
+	if len(s) < 64 {
+		return ErrUnfit
+	}
+	f.plan = plan{ordered: slices.IsSorted(s)}
+	slices.Reverse(s)
+	f.ordered = f.ordered || slices.IsSorted(s)
+	for i, v := range s {
+		s[i] = column.Position(f.job, v)
+	}
+	f.points.Reset()
+	f.points.X = append(f.points.X, s...)
+	if err := f.points.Order(f.job); err != nil {
+		return err
+	}
+	distinct, seenOnce := f.points.X, 0
+	for _, count := range f.points.W {
+		if count == 1 {
+			seenOnce++
+		}
+	}
+	f.repeats = len(distinct) < len(s)-len(s)/32
+	// The share seen once estimates the share that repeats no value seen so far.
+	fewDistinct := seenOnce <= len(s)/16
+	if fewDistinct && len(distinct) <= 4*f.job.K || !f.chooseGrid(distinct, len(s)) {
+		if f.grid.Buckets = 0; !f.repeats {
+			return ErrUnfit
+		}
+	}
+	return nil
+}
+
+// drawSample takes one value, from an irregular place, of each equal part of the input.
+func (f *Front) drawSample() {
+	c := f.column
+	size := min(maxSample, c.Len()/32)
+	step := uint64(c.Len() / size)
+	grow.Empty(&f.sample, size)
+	for part := range uint64(size) {
+		jitter, _ := bits.Mul64(part*part*0x9e3779b97f4a7c15, step)
+		if i := int(part*step + jitter); column.Finite(c.Value(i)) && c.Weight(i) > 0 {
+			f.sample = append(f.sample, c.Value(i))
+		}
+	}
+}
+
+// chooseGrid covers the sample but for tails, which are kept as exact values. It
+// weighs their cost against that of stretching the grid over them.
+func (f *Front) chooseGrid(distinct []float64, sampled int) bool {
+	n, k, last := float64(f.column.Len()), float64(f.job.K), len(distinct)-1
+	bulk := math.Inf(1)
+	for i, holding := 0, last-last/8; i+holding <= last; i++ {
+		bulk = min(bulk, distinct[i+holding]-distinct[i])
+	}
+	var lo, hi, waste float64
+	least := math.Inf(1)
+	for _, trimLow := range trims {
+		for _, trimHigh := range trims {
+			a, b := int(trimLow*float64(last)), int(trimHigh*float64(last))
+			stretch := max((distinct[last-b]-distinct[a])/bulk, 1)
+			cost := float64(n*float64(a+b))/float64(sampled) + float64(k*math.Sqrt(survival*n*stretch))
+			if cost < least {
+				least, lo, hi, waste = cost, distinct[a], distinct[last-b], stretch
+			}
+		}
+	}
+	if f.job.Abs && lo < (hi-lo)/8 {
+		lo = 0
+	}
+	buckets := k * math.Sqrt(survival*n*waste)
+	if buckets > cachedBuckets {
+		buckets = math.Sqrt(buckets * max(cachedBuckets, buckets/4))
+	}
+	buckets = min(buckets, maxBuckets/2, n/8)
+	if !(hi > lo && buckets > 3*survival*k*k) {
+		return false
+	}
+	octave := points.Exponent(buckets * math.Sqrt2 / (hi - lo))
+	f.group = 1
+	for float64(f.group*refinement) < buckets/(8*k*min(waste, 8)) {
+		f.group *= refinement
+	}
+	scale, group := points.Power(octave), float64(f.group)
+	origin, end := math.Floor(lo*scale/group)*group, (math.Floor(hi*scale/group)+1)*group
+	if max(octave, -octave) > 300 || max(-origin, end) > 0x1p52 {
+		return false
+	}
+	f.grid = kernels.Grid{Scale: scale, Origin: origin, Buckets: int(end - origin), Abs: f.job.Abs}
+	return true
+}
+
+// trims are the shares of the sample that a tail may hold.
+var trims = [...]float64{0, 1.0 / 1024, 1.0 / 256, 1.0 / 32, 1.0 / 8}
