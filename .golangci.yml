@@ -13,6 +13,11 @@ linters:
     - usetesting
     - wastedassign
   settings:
+    errorlint:
+      comparison: false # readers return io.EOF itself
+    staticcheck:
+      # The defaults, less QF1010: a []uint8 of codes is no text.
+      checks: [all, -ST1000, -ST1003, -ST1016, -ST1020, -ST1021, -ST1022, -QF1010]
     nolintlint:
       require-explanation: true
       require-specific: true
