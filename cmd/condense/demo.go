@@ -52,6 +52,7 @@ func (cmd *demoCommand) fit(ctx context.Context) (*fitResult, error) {
 		book:      book,
 		source:    "a seeded synthetic sample: " + cmd.Distribution,
 		values:    int64(len(x)),
+		stored:    dtype.Float64.String(),
 		valueType: dtype.Float64,
 	}, err
 }

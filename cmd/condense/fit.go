@@ -106,5 +106,6 @@ func (cmd *fitCommand) Run(ctx context.Context, c *console) error {
 	if err != nil {
 		return err
 	}
+	data.noteHeadings(c)
 	return c.printFit(result, &cmd.fitFlags, cmd.Stats)
 }

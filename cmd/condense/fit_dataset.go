@@ -28,12 +28,6 @@ func (cmd *fitCommand) openDataset(ctx context.Context, c *console) (*dataset, e
 			return nil, err
 		}
 	}
-	for _, part := range d.parts {
-		c.noteHeadings(part.values)
-		if part.weights != nil {
-			c.noteHeadings(part.weights)
-		}
-	}
 	return d, nil
 }
 
@@ -118,7 +112,17 @@ func longAxes(shape []int64) []int64 {
 	return slices.DeleteFunc(slices.Clone(shape), func(n int64) bool { return n == 1 })
 }
 
-func (c *console) noteHeadings(a *input.Array) {
+// noteHeadings tells the user of the lines of text that were not read as values.
+func (d *dataset) noteHeadings(c *console) {
+	for _, part := range d.parts {
+		noteArrayHeadings(c, part.values)
+		if part.weights != nil {
+			noteArrayHeadings(c, part.weights)
+		}
+	}
+}
+
+func noteArrayHeadings(c *console, a *input.Array) {
 	if n := len(a.Headings); n == 1 {
 		c.notef("%s: skipped line %d as a heading: %.60q", a, a.Headings[0].Line, a.Headings[0].Text)
 	} else if n > 1 {
@@ -137,6 +141,17 @@ func (d *dataset) length() (n int64, known bool) {
 		known = known && part.values.Len() >= 0
 	}
 	return n, known
+}
+
+// storedTypes names the types that the files hold.
+func (d *dataset) storedTypes() string {
+	var names []string
+	for _, part := range d.parts {
+		if name := part.values.Type.String(); !slices.Contains(names, name) {
+			names = append(names, name)
+		}
+	}
+	return strings.Join(names, " and ")
 }
 
 // valueType is the narrowest float type that holds every array exactly.

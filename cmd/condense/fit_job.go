@@ -40,7 +40,7 @@ func (j *fitJob) run(ctx context.Context) (*fitResult, error) {
 		dtype.Float32:  fitAs[float32],
 		dtype.Float64:  fitAs[float64],
 	}
-	result := &fitResult{source: j.data.String(), valueType: j.data.valueType(), weighted: j.data.weighted()}
+	result := &fitResult{source: j.data.String(), stored: j.data.storedTypes(), valueType: j.data.valueType(), weighted: j.data.weighted()}
 	start := time.Now()
 	err := fit[result.valueType](ctx, j, result)
 	result.elapsed = time.Since(start)

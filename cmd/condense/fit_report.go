@@ -17,8 +17,9 @@ import (
 type fitResult struct {
 	book      *quant.Codebook
 	source    string
-	values    int64 // the skipped ones too
-	valueType dtype.Type
+	values    int64      // the skipped ones too
+	stored    string     // the types in the files
+	valueType dtype.Type // the type that was fitted
 	weighted  bool
 	passes    int
 	elapsed   time.Duration
@@ -89,7 +90,7 @@ func (r *fitResult) levelTable() *table {
 func (r *fitResult) summary(flags *fitFlags) *table {
 	book, t := r.book, newTable()
 	t.add("source", r.source)
-	values := fmt.Sprintf("%s %s", formatCount(r.values), r.valueType)
+	values := fmt.Sprintf("%s %s", formatCount(r.values), r.stored)
 	if r.weighted {
 		values += ", weighted"
 	}

@@ -151,6 +151,8 @@ RMS error  2.28035
 `, o.succeeds(t))
 	require.Equal(t, "condense: stdin: skipped line 1 as a heading: \"height\"\n", o.stderr)
 
+	inFitFolder(t)
+	require.Contains(t, fitLine(t, "", "m.safetensors --tensor w --tensor half").succeeds(t), " 8 uint8 and float16\n")
 	require.Contains(t, fitLine(t, "1800000000000 1800000000001", "-k 1").succeeds(t), " 1800000000000.5 ")
 	require.Contains(t, fitLine(t, "2 3 7 8 19", "-k 2 --method bisection").succeeds(t), "may miss the optimum")
 	require.Contains(t, fitLine(t, "-1e300 1e300", "-k 1").succeeds(t), "too large for float64")
