@@ -59,32 +59,32 @@ func Assign64To16(dst []uint16, x []float64, thresholds []float64) {
 	panic("asm: not built")
 }
 
-// Histogram32 is never called in this build.
-func Histogram32(sums [][2]float64, strays []uint32, squares *[4]float64, x []float32, keep uint64, scale float64, origin float64, buckets uint32) {
+// Count32 is never called in this build.
+func Count32(words []uint64, spills []uint64, strays []uint32, x []float32, keep uint64, lift float64, first uint32, buckets uint32) (spilled int, squares uint64) {
 	panic("asm: not built")
 }
 
-// WeightedHistogram32 is never called in this build.
-func WeightedHistogram32(sums [][2]float64, strays []uint32, squares *[4]float64, x []float32, w []float64, keep uint64, scale float64, origin float64, buckets uint32) {
+// Histogram32 is never called in this build.
+func Histogram32(sums [][2]float64, strays []uint32, squares *[4]float64, x []float32, w []float64, keep uint64, lift float64, first uint32, buckets uint32) {
+	panic("asm: not built")
+}
+
+// Count64 is never called in this build.
+func Count64(words []uint64, spills []uint64, strays []uint32, x []float64, keep uint64, lift float64, first uint32, buckets uint32) (spilled int, squares uint64) {
 	panic("asm: not built")
 }
 
 // Histogram64 is never called in this build.
-func Histogram64(sums [][2]float64, strays []uint32, squares *[4]float64, x []float64, keep uint64, scale float64, origin float64, buckets uint32) {
-	panic("asm: not built")
-}
-
-// WeightedHistogram64 is never called in this build.
-func WeightedHistogram64(sums [][2]float64, strays []uint32, squares *[4]float64, x []float64, w []float64, keep uint64, scale float64, origin float64, buckets uint32) {
+func Histogram64(sums [][2]float64, strays []uint32, squares *[4]float64, x []float64, w []float64, keep uint64, lift float64, first uint32, buckets uint32) {
 	panic("asm: not built")
 }
 
 // Select32 is never called in this build.
-func Select32(chosen []uint32, set []uint32, x []float32, keep uint64, scale float64, origin float64, buckets uint32) {
+func Select32(chosen []uint32, set []uint32, x []float32, keep uint64, lift float64, first uint32, buckets uint32) {
 	panic("asm: not built")
 }
 
 // Select64 is never called in this build.
-func Select64(chosen []uint32, set []uint32, x []float64, keep uint64, scale float64, origin float64, buckets uint32) {
+func Select64(chosen []uint32, set []uint32, x []float64, keep uint64, lift float64, first uint32, buckets uint32) {
 	panic("asm: not built")
 }

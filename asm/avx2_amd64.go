@@ -59,32 +59,32 @@ func Assign64To8(dst []uint8, x []float64, thresholds []float64)
 //go:noescape
 func Assign64To16(dst []uint16, x []float64, thresholds []float64)
 
+// Count32 needs a positive multiple of 32 values.
+//
+//go:noescape
+func Count32(words []uint64, spills []uint64, strays []uint32, x []float32, keep uint64, lift float64, first uint32, buckets uint32) (spilled int, squares uint64)
+
 // Histogram32 needs a positive multiple of 32 values.
 //
 //go:noescape
-func Histogram32(sums [][2]float64, strays []uint32, squares *[4]float64, x []float32, keep uint64, scale float64, origin float64, buckets uint32)
+func Histogram32(sums [][2]float64, strays []uint32, squares *[4]float64, x []float32, w []float64, keep uint64, lift float64, first uint32, buckets uint32)
 
-// WeightedHistogram32 needs a positive multiple of 32 values.
+// Count64 needs a positive multiple of 32 values.
 //
 //go:noescape
-func WeightedHistogram32(sums [][2]float64, strays []uint32, squares *[4]float64, x []float32, w []float64, keep uint64, scale float64, origin float64, buckets uint32)
+func Count64(words []uint64, spills []uint64, strays []uint32, x []float64, keep uint64, lift float64, first uint32, buckets uint32) (spilled int, squares uint64)
 
 // Histogram64 needs a positive multiple of 32 values.
 //
 //go:noescape
-func Histogram64(sums [][2]float64, strays []uint32, squares *[4]float64, x []float64, keep uint64, scale float64, origin float64, buckets uint32)
-
-// WeightedHistogram64 needs a positive multiple of 32 values.
-//
-//go:noescape
-func WeightedHistogram64(sums [][2]float64, strays []uint32, squares *[4]float64, x []float64, w []float64, keep uint64, scale float64, origin float64, buckets uint32)
+func Histogram64(sums [][2]float64, strays []uint32, squares *[4]float64, x []float64, w []float64, keep uint64, lift float64, first uint32, buckets uint32)
 
 // Select32 needs a positive multiple of 32 values.
 //
 //go:noescape
-func Select32(chosen []uint32, set []uint32, x []float32, keep uint64, scale float64, origin float64, buckets uint32)
+func Select32(chosen []uint32, set []uint32, x []float32, keep uint64, lift float64, first uint32, buckets uint32)
 
 // Select64 needs a positive multiple of 32 values.
 //
 //go:noescape
-func Select64(chosen []uint32, set []uint32, x []float64, keep uint64, scale float64, origin float64, buckets uint32)
+func Select64(chosen []uint32, set []uint32, x []float64, keep uint64, lift float64, first uint32, buckets uint32)

@@ -793,1708 +793,2137 @@ store:
 	VZEROUPPER
 	RET
 
-// func Histogram32(sums [][2]float64, strays []uint32, squares *[4]float64, x []float32, keep uint64, scale float64, origin float64, buckets uint32)
-// Requires: AVX, MMX+
-TEXT ·Histogram32(SB), $672-108
-	VBROADCASTSS buckets+104(FP), Y0
-	MOVQ         x_base+56(FP), AX
-	VBROADCASTSD keep+80(FP), Y1
-	VBROADCASTSD scale+88(FP), Y2
-	VBROADCASTSD origin+96(FP), Y3
-	MOVQ         sums_base+0(FP), CX
-	MOVQ         strays_base+24(FP), DX
-	MOVQ         squares+48(FP), BX
-	VMOVUPD      (BX), Y4
-	VXORPD       Y5, Y5, Y5
-	VMOVUPD      one<>+0(SB), Y6
-	VCVTDQ2PD    X0, Y7
-	LEAQ         31(SP), SI
-	ANDQ         $-32, SI
-	MOVQ         x_len+64(FP), DI
-	XORL         R8, R8
-
-next:
-	XORL        R9, R9
-	PREFETCHT0  2048(AX)(R8*4)
-	VCVTPS2PD   (AX)(R8*4), Y8
-	VANDPD      Y8, Y1, Y8
-	VMULPD      Y2, Y8, Y8
-	VROUNDPD    $0x09, Y8, Y9
-	VSUBPD      Y9, Y8, Y8
-	VSUBPD      Y3, Y9, Y9
-	VCMPPD      $0x1d, Y5, Y9, Y10
-	VCMPPD      $0x11, Y7, Y9, Y11
-	VANDPD      Y10, Y11, Y11
-	VANDPD      Y11, Y8, Y8
-	VMOVMSKPD   Y11, R10
-	SHLL        $0x00, R10
-	ORL         R10, R9
-	VCVTTPD2DQY Y9, X9
-	VPMINUD     X0, X9, X9
-	VMOVDQA     X9, 512(SI)
-	VUNPCKLPD   Y8, Y6, Y9
-	VMOVAPD     Y9, (SI)
-	VUNPCKHPD   Y8, Y6, Y9
-	VMOVAPD     Y9, 32(SI)
-	VMULPD      Y8, Y8, Y9
-	VADDPD      Y9, Y4, Y4
-	VCVTPS2PD   16(AX)(R8*4), Y8
-	VANDPD      Y8, Y1, Y8
-	VMULPD      Y2, Y8, Y8
-	VROUNDPD    $0x09, Y8, Y9
-	VSUBPD      Y9, Y8, Y8
-	VSUBPD      Y3, Y9, Y9
-	VCMPPD      $0x1d, Y5, Y9, Y10
-	VCMPPD      $0x11, Y7, Y9, Y11
-	VANDPD      Y10, Y11, Y11
-	VANDPD      Y11, Y8, Y8
-	VMOVMSKPD   Y11, R10
-	SHLL        $0x04, R10
-	ORL         R10, R9
-	VCVTTPD2DQY Y9, X9
-	VPMINUD     X0, X9, X9
-	VMOVDQA     X9, 528(SI)
-	VUNPCKLPD   Y8, Y6, Y9
-	VMOVAPD     Y9, 64(SI)
-	VUNPCKHPD   Y8, Y6, Y9
-	VMOVAPD     Y9, 96(SI)
-	VMULPD      Y8, Y8, Y9
-	VADDPD      Y9, Y4, Y4
-	VCVTPS2PD   32(AX)(R8*4), Y8
-	VANDPD      Y8, Y1, Y8
-	VMULPD      Y2, Y8, Y8
-	VROUNDPD    $0x09, Y8, Y9
-	VSUBPD      Y9, Y8, Y8
-	VSUBPD      Y3, Y9, Y9
-	VCMPPD      $0x1d, Y5, Y9, Y10
-	VCMPPD      $0x11, Y7, Y9, Y11
-	VANDPD      Y10, Y11, Y11
-	VANDPD      Y11, Y8, Y8
-	VMOVMSKPD   Y11, R10
-	SHLL        $0x08, R10
-	ORL         R10, R9
-	VCVTTPD2DQY Y9, X9
-	VPMINUD     X0, X9, X9
-	VMOVDQA     X9, 544(SI)
-	VUNPCKLPD   Y8, Y6, Y9
-	VMOVAPD     Y9, 128(SI)
-	VUNPCKHPD   Y8, Y6, Y9
-	VMOVAPD     Y9, 160(SI)
-	VMULPD      Y8, Y8, Y9
-	VADDPD      Y9, Y4, Y4
-	VCVTPS2PD   48(AX)(R8*4), Y8
-	VANDPD      Y8, Y1, Y8
-	VMULPD      Y2, Y8, Y8
-	VROUNDPD    $0x09, Y8, Y9
-	VSUBPD      Y9, Y8, Y8
-	VSUBPD      Y3, Y9, Y9
-	VCMPPD      $0x1d, Y5, Y9, Y10
-	VCMPPD      $0x11, Y7, Y9, Y11
-	VANDPD      Y10, Y11, Y11
-	VANDPD      Y11, Y8, Y8
-	VMOVMSKPD   Y11, R10
-	SHLL        $0x0c, R10
-	ORL         R10, R9
-	VCVTTPD2DQY Y9, X9
-	VPMINUD     X0, X9, X9
-	VMOVDQA     X9, 560(SI)
-	VUNPCKLPD   Y8, Y6, Y9
-	VMOVAPD     Y9, 192(SI)
-	VUNPCKHPD   Y8, Y6, Y9
-	VMOVAPD     Y9, 224(SI)
-	VMULPD      Y8, Y8, Y9
-	VADDPD      Y9, Y4, Y4
-	PREFETCHT0  2112(AX)(R8*4)
-	VCVTPS2PD   64(AX)(R8*4), Y8
-	VANDPD      Y8, Y1, Y8
-	VMULPD      Y2, Y8, Y8
-	VROUNDPD    $0x09, Y8, Y9
-	VSUBPD      Y9, Y8, Y8
-	VSUBPD      Y3, Y9, Y9
-	VCMPPD      $0x1d, Y5, Y9, Y10
-	VCMPPD      $0x11, Y7, Y9, Y11
-	VANDPD      Y10, Y11, Y11
-	VANDPD      Y11, Y8, Y8
-	VMOVMSKPD   Y11, R10
-	SHLL        $0x10, R10
-	ORL         R10, R9
-	VCVTTPD2DQY Y9, X9
-	VPMINUD     X0, X9, X9
-	VMOVDQA     X9, 576(SI)
-	VUNPCKLPD   Y8, Y6, Y9
-	VMOVAPD     Y9, 256(SI)
-	VUNPCKHPD   Y8, Y6, Y9
-	VMOVAPD     Y9, 288(SI)
-	VMULPD      Y8, Y8, Y9
-	VADDPD      Y9, Y4, Y4
-	VCVTPS2PD   80(AX)(R8*4), Y8
-	VANDPD      Y8, Y1, Y8
-	VMULPD      Y2, Y8, Y8
-	VROUNDPD    $0x09, Y8, Y9
-	VSUBPD      Y9, Y8, Y8
-	VSUBPD      Y3, Y9, Y9
-	VCMPPD      $0x1d, Y5, Y9, Y10
-	VCMPPD      $0x11, Y7, Y9, Y11
-	VANDPD      Y10, Y11, Y11
-	VANDPD      Y11, Y8, Y8
-	VMOVMSKPD   Y11, R10
-	SHLL        $0x14, R10
-	ORL         R10, R9
-	VCVTTPD2DQY Y9, X9
-	VPMINUD     X0, X9, X9
-	VMOVDQA     X9, 592(SI)
-	VUNPCKLPD   Y8, Y6, Y9
-	VMOVAPD     Y9, 320(SI)
-	VUNPCKHPD   Y8, Y6, Y9
-	VMOVAPD     Y9, 352(SI)
-	VMULPD      Y8, Y8, Y9
-	VADDPD      Y9, Y4, Y4
-	VCVTPS2PD   96(AX)(R8*4), Y8
-	VANDPD      Y8, Y1, Y8
-	VMULPD      Y2, Y8, Y8
-	VROUNDPD    $0x09, Y8, Y9
-	VSUBPD      Y9, Y8, Y8
-	VSUBPD      Y3, Y9, Y9
-	VCMPPD      $0x1d, Y5, Y9, Y10
-	VCMPPD      $0x11, Y7, Y9, Y11
-	VANDPD      Y10, Y11, Y11
-	VANDPD      Y11, Y8, Y8
-	VMOVMSKPD   Y11, R10
-	SHLL        $0x18, R10
-	ORL         R10, R9
-	VCVTTPD2DQY Y9, X9
-	VPMINUD     X0, X9, X9
-	VMOVDQA     X9, 608(SI)
-	VUNPCKLPD   Y8, Y6, Y9
-	VMOVAPD     Y9, 384(SI)
-	VUNPCKHPD   Y8, Y6, Y9
-	VMOVAPD     Y9, 416(SI)
-	VMULPD      Y8, Y8, Y9
-	VADDPD      Y9, Y4, Y4
-	VCVTPS2PD   112(AX)(R8*4), Y8
-	VANDPD      Y8, Y1, Y8
-	VMULPD      Y2, Y8, Y8
-	VROUNDPD    $0x09, Y8, Y9
-	VSUBPD      Y9, Y8, Y8
-	VSUBPD      Y3, Y9, Y9
-	VCMPPD      $0x1d, Y5, Y9, Y10
-	VCMPPD      $0x11, Y7, Y9, Y11
-	VANDPD      Y10, Y11, Y11
-	VANDPD      Y11, Y8, Y8
-	VMOVMSKPD   Y11, R10
-	SHLL        $0x1c, R10
-	ORL         R10, R9
-	VCVTTPD2DQY Y9, X9
-	VPMINUD     X0, X9, X9
-	VMOVDQA     X9, 624(SI)
-	VUNPCKLPD   Y8, Y6, Y9
-	VMOVAPD     Y9, 448(SI)
-	VUNPCKHPD   Y8, Y6, Y9
-	VMOVAPD     Y9, 480(SI)
-	VMULPD      Y8, Y8, Y9
-	VADDPD      Y9, Y4, Y4
-	NOTL        R9
-	MOVL        R9, (DX)
-	ADDQ        $0x04, DX
-	MOVL        512(SI), R9
-	ADDQ        R9, R9
-	VMOVAPD     (SI), X8
-	VADDPD      (CX)(R9*8), X8, X8
-	VMOVUPD     X8, (CX)(R9*8)
-	MOVL        516(SI), R9
-	ADDQ        R9, R9
-	VMOVAPD     32(SI), X8
-	VADDPD      (CX)(R9*8), X8, X8
-	VMOVUPD     X8, (CX)(R9*8)
-	MOVL        520(SI), R9
-	ADDQ        R9, R9
-	VMOVAPD     16(SI), X8
-	VADDPD      (CX)(R9*8), X8, X8
-	VMOVUPD     X8, (CX)(R9*8)
-	MOVL        524(SI), R9
-	ADDQ        R9, R9
-	VMOVAPD     48(SI), X8
-	VADDPD      (CX)(R9*8), X8, X8
-	VMOVUPD     X8, (CX)(R9*8)
-	MOVL        528(SI), R9
-	ADDQ        R9, R9
-	VMOVAPD     64(SI), X8
-	VADDPD      (CX)(R9*8), X8, X8
-	VMOVUPD     X8, (CX)(R9*8)
-	MOVL        532(SI), R9
-	ADDQ        R9, R9
-	VMOVAPD     96(SI), X8
-	VADDPD      (CX)(R9*8), X8, X8
-	VMOVUPD     X8, (CX)(R9*8)
-	MOVL        536(SI), R9
-	ADDQ        R9, R9
-	VMOVAPD     80(SI), X8
-	VADDPD      (CX)(R9*8), X8, X8
-	VMOVUPD     X8, (CX)(R9*8)
-	MOVL        540(SI), R9
-	ADDQ        R9, R9
-	VMOVAPD     112(SI), X8
-	VADDPD      (CX)(R9*8), X8, X8
-	VMOVUPD     X8, (CX)(R9*8)
-	MOVL        544(SI), R9
-	ADDQ        R9, R9
-	VMOVAPD     128(SI), X8
-	VADDPD      (CX)(R9*8), X8, X8
-	VMOVUPD     X8, (CX)(R9*8)
-	MOVL        548(SI), R9
-	ADDQ        R9, R9
-	VMOVAPD     160(SI), X8
-	VADDPD      (CX)(R9*8), X8, X8
-	VMOVUPD     X8, (CX)(R9*8)
-	MOVL        552(SI), R9
-	ADDQ        R9, R9
-	VMOVAPD     144(SI), X8
-	VADDPD      (CX)(R9*8), X8, X8
-	VMOVUPD     X8, (CX)(R9*8)
-	MOVL        556(SI), R9
-	ADDQ        R9, R9
-	VMOVAPD     176(SI), X8
-	VADDPD      (CX)(R9*8), X8, X8
-	VMOVUPD     X8, (CX)(R9*8)
-	MOVL        560(SI), R9
-	ADDQ        R9, R9
-	VMOVAPD     192(SI), X8
-	VADDPD      (CX)(R9*8), X8, X8
-	VMOVUPD     X8, (CX)(R9*8)
-	MOVL        564(SI), R9
-	ADDQ        R9, R9
-	VMOVAPD     224(SI), X8
-	VADDPD      (CX)(R9*8), X8, X8
-	VMOVUPD     X8, (CX)(R9*8)
-	MOVL        568(SI), R9
-	ADDQ        R9, R9
-	VMOVAPD     208(SI), X8
-	VADDPD      (CX)(R9*8), X8, X8
-	VMOVUPD     X8, (CX)(R9*8)
-	MOVL        572(SI), R9
-	ADDQ        R9, R9
-	VMOVAPD     240(SI), X8
-	VADDPD      (CX)(R9*8), X8, X8
-	VMOVUPD     X8, (CX)(R9*8)
-	MOVL        576(SI), R9
-	ADDQ        R9, R9
-	VMOVAPD     256(SI), X8
-	VADDPD      (CX)(R9*8), X8, X8
-	VMOVUPD     X8, (CX)(R9*8)
-	MOVL        580(SI), R9
-	ADDQ        R9, R9
-	VMOVAPD     288(SI), X8
-	VADDPD      (CX)(R9*8), X8, X8
-	VMOVUPD     X8, (CX)(R9*8)
-	MOVL        584(SI), R9
-	ADDQ        R9, R9
-	VMOVAPD     272(SI), X8
-	VADDPD      (CX)(R9*8), X8, X8
-	VMOVUPD     X8, (CX)(R9*8)
-	MOVL        588(SI), R9
-	ADDQ        R9, R9
-	VMOVAPD     304(SI), X8
-	VADDPD      (CX)(R9*8), X8, X8
-	VMOVUPD     X8, (CX)(R9*8)
-	MOVL        592(SI), R9
-	ADDQ        R9, R9
-	VMOVAPD     320(SI), X8
-	VADDPD      (CX)(R9*8), X8, X8
-	VMOVUPD     X8, (CX)(R9*8)
-	MOVL        596(SI), R9
-	ADDQ        R9, R9
-	VMOVAPD     352(SI), X8
-	VADDPD      (CX)(R9*8), X8, X8
-	VMOVUPD     X8, (CX)(R9*8)
-	MOVL        600(SI), R9
-	ADDQ        R9, R9
-	VMOVAPD     336(SI), X8
-	VADDPD      (CX)(R9*8), X8, X8
-	VMOVUPD     X8, (CX)(R9*8)
-	MOVL        604(SI), R9
-	ADDQ        R9, R9
-	VMOVAPD     368(SI), X8
-	VADDPD      (CX)(R9*8), X8, X8
-	VMOVUPD     X8, (CX)(R9*8)
-	MOVL        608(SI), R9
-	ADDQ        R9, R9
-	VMOVAPD     384(SI), X8
-	VADDPD      (CX)(R9*8), X8, X8
-	VMOVUPD     X8, (CX)(R9*8)
-	MOVL        612(SI), R9
-	ADDQ        R9, R9
-	VMOVAPD     416(SI), X8
-	VADDPD      (CX)(R9*8), X8, X8
-	VMOVUPD     X8, (CX)(R9*8)
-	MOVL        616(SI), R9
-	ADDQ        R9, R9
-	VMOVAPD     400(SI), X8
-	VADDPD      (CX)(R9*8), X8, X8
-	VMOVUPD     X8, (CX)(R9*8)
-	MOVL        620(SI), R9
-	ADDQ        R9, R9
-	VMOVAPD     432(SI), X8
-	VADDPD      (CX)(R9*8), X8, X8
-	VMOVUPD     X8, (CX)(R9*8)
-	MOVL        624(SI), R9
-	ADDQ        R9, R9
-	VMOVAPD     448(SI), X8
-	VADDPD      (CX)(R9*8), X8, X8
-	VMOVUPD     X8, (CX)(R9*8)
-	MOVL        628(SI), R9
-	ADDQ        R9, R9
-	VMOVAPD     480(SI), X8
-	VADDPD      (CX)(R9*8), X8, X8
-	VMOVUPD     X8, (CX)(R9*8)
-	MOVL        632(SI), R9
-	ADDQ        R9, R9
-	VMOVAPD     464(SI), X8
-	VADDPD      (CX)(R9*8), X8, X8
-	VMOVUPD     X8, (CX)(R9*8)
-	MOVL        636(SI), R9
-	ADDQ        R9, R9
-	VMOVAPD     496(SI), X8
-	VADDPD      (CX)(R9*8), X8, X8
-	VMOVUPD     X8, (CX)(R9*8)
-	ADDQ        $0x00000020, R8
-	CMPQ        R8, DI
-	JLT         next
-	VMOVUPD     Y4, (BX)
-	VZEROUPPER
-	RET
-
-// func WeightedHistogram32(sums [][2]float64, strays []uint32, squares *[4]float64, x []float32, w []float64, keep uint64, scale float64, origin float64, buckets uint32)
-// Requires: AVX, MMX+
-TEXT ·WeightedHistogram32(SB), $672-132
-	VBROADCASTSS buckets+128(FP), Y0
-	MOVQ         x_base+56(FP), AX
-	VBROADCASTSD keep+104(FP), Y1
-	VBROADCASTSD scale+112(FP), Y2
-	VBROADCASTSD origin+120(FP), Y3
-	MOVQ         sums_base+0(FP), CX
-	MOVQ         strays_base+24(FP), DX
-	MOVQ         w_base+80(FP), BX
-	MOVQ         squares+48(FP), SI
-	VMOVUPD      (SI), Y4
-	VXORPD       Y5, Y5, Y5
-	VMOVUPD      one<>+0(SB), Y6
-	VCVTDQ2PD    X0, Y6
-	LEAQ         31(SP), DI
-	ANDQ         $-32, DI
-	MOVQ         x_len+64(FP), R8
-	XORL         R9, R9
-
-next:
-	XORL        R10, R10
-	PREFETCHT0  2048(AX)(R9*4)
-	VCVTPS2PD   (AX)(R9*4), Y7
-	VANDPD      Y7, Y1, Y7
-	VMULPD      Y2, Y7, Y7
-	VROUNDPD    $0x09, Y7, Y8
-	VSUBPD      Y8, Y7, Y7
-	VSUBPD      Y3, Y8, Y8
-	VCMPPD      $0x1d, Y5, Y8, Y9
-	VCMPPD      $0x11, Y6, Y8, Y10
-	VANDPD      Y9, Y10, Y10
-	PREFETCHT0  2048(BX)(R9*8)
-	VMOVUPD     (BX)(R9*8), Y9
-	VCMPPD      $0x1d, Y5, Y9, Y11
-	VCMPPD      $0x11, infinity<>+0(SB), Y9, Y12
-	VANDPD      Y11, Y12, Y12
-	VANDPD      Y12, Y10, Y10
-	VANDPD      Y10, Y9, Y9
-	VANDPD      Y10, Y7, Y7
-	VMULPD      Y9, Y7, Y11
-	VMOVMSKPD   Y10, R11
-	SHLL        $0x00, R11
-	ORL         R11, R10
-	VCVTTPD2DQY Y8, X8
-	VPMINUD     X0, X8, X8
-	VMOVDQA     X8, 512(DI)
-	VUNPCKLPD   Y11, Y9, Y8
-	VMOVAPD     Y8, (DI)
-	VUNPCKHPD   Y11, Y9, Y8
-	VMOVAPD     Y8, 32(DI)
-	VMULPD      Y11, Y7, Y8
-	VADDPD      Y8, Y4, Y4
-	VCVTPS2PD   16(AX)(R9*4), Y7
-	VANDPD      Y7, Y1, Y7
-	VMULPD      Y2, Y7, Y7
-	VROUNDPD    $0x09, Y7, Y8
-	VSUBPD      Y8, Y7, Y7
-	VSUBPD      Y3, Y8, Y8
-	VCMPPD      $0x1d, Y5, Y8, Y9
-	VCMPPD      $0x11, Y6, Y8, Y10
-	VANDPD      Y9, Y10, Y10
-	VMOVUPD     32(BX)(R9*8), Y9
-	VCMPPD      $0x1d, Y5, Y9, Y11
-	VCMPPD      $0x11, infinity<>+0(SB), Y9, Y12
-	VANDPD      Y11, Y12, Y12
-	VANDPD      Y12, Y10, Y10
-	VANDPD      Y10, Y9, Y9
-	VANDPD      Y10, Y7, Y7
-	VMULPD      Y9, Y7, Y11
-	VMOVMSKPD   Y10, R11
-	SHLL        $0x04, R11
-	ORL         R11, R10
-	VCVTTPD2DQY Y8, X8
-	VPMINUD     X0, X8, X8
-	VMOVDQA     X8, 528(DI)
-	VUNPCKLPD   Y11, Y9, Y8
-	VMOVAPD     Y8, 64(DI)
-	VUNPCKHPD   Y11, Y9, Y8
-	VMOVAPD     Y8, 96(DI)
-	VMULPD      Y11, Y7, Y8
-	VADDPD      Y8, Y4, Y4
-	VCVTPS2PD   32(AX)(R9*4), Y7
-	VANDPD      Y7, Y1, Y7
-	VMULPD      Y2, Y7, Y7
-	VROUNDPD    $0x09, Y7, Y8
-	VSUBPD      Y8, Y7, Y7
-	VSUBPD      Y3, Y8, Y8
-	VCMPPD      $0x1d, Y5, Y8, Y9
-	VCMPPD      $0x11, Y6, Y8, Y10
-	VANDPD      Y9, Y10, Y10
-	PREFETCHT0  2112(BX)(R9*8)
-	VMOVUPD     64(BX)(R9*8), Y9
-	VCMPPD      $0x1d, Y5, Y9, Y11
-	VCMPPD      $0x11, infinity<>+0(SB), Y9, Y12
-	VANDPD      Y11, Y12, Y12
-	VANDPD      Y12, Y10, Y10
-	VANDPD      Y10, Y9, Y9
-	VANDPD      Y10, Y7, Y7
-	VMULPD      Y9, Y7, Y11
-	VMOVMSKPD   Y10, R11
-	SHLL        $0x08, R11
-	ORL         R11, R10
-	VCVTTPD2DQY Y8, X8
-	VPMINUD     X0, X8, X8
-	VMOVDQA     X8, 544(DI)
-	VUNPCKLPD   Y11, Y9, Y8
-	VMOVAPD     Y8, 128(DI)
-	VUNPCKHPD   Y11, Y9, Y8
-	VMOVAPD     Y8, 160(DI)
-	VMULPD      Y11, Y7, Y8
-	VADDPD      Y8, Y4, Y4
-	VCVTPS2PD   48(AX)(R9*4), Y7
-	VANDPD      Y7, Y1, Y7
-	VMULPD      Y2, Y7, Y7
-	VROUNDPD    $0x09, Y7, Y8
-	VSUBPD      Y8, Y7, Y7
-	VSUBPD      Y3, Y8, Y8
-	VCMPPD      $0x1d, Y5, Y8, Y9
-	VCMPPD      $0x11, Y6, Y8, Y10
-	VANDPD      Y9, Y10, Y10
-	VMOVUPD     96(BX)(R9*8), Y9
-	VCMPPD      $0x1d, Y5, Y9, Y11
-	VCMPPD      $0x11, infinity<>+0(SB), Y9, Y12
-	VANDPD      Y11, Y12, Y12
-	VANDPD      Y12, Y10, Y10
-	VANDPD      Y10, Y9, Y9
-	VANDPD      Y10, Y7, Y7
-	VMULPD      Y9, Y7, Y11
-	VMOVMSKPD   Y10, R11
-	SHLL        $0x0c, R11
-	ORL         R11, R10
-	VCVTTPD2DQY Y8, X8
-	VPMINUD     X0, X8, X8
-	VMOVDQA     X8, 560(DI)
-	VUNPCKLPD   Y11, Y9, Y8
-	VMOVAPD     Y8, 192(DI)
-	VUNPCKHPD   Y11, Y9, Y8
-	VMOVAPD     Y8, 224(DI)
-	VMULPD      Y11, Y7, Y8
-	VADDPD      Y8, Y4, Y4
-	PREFETCHT0  2112(AX)(R9*4)
-	VCVTPS2PD   64(AX)(R9*4), Y7
-	VANDPD      Y7, Y1, Y7
-	VMULPD      Y2, Y7, Y7
-	VROUNDPD    $0x09, Y7, Y8
-	VSUBPD      Y8, Y7, Y7
-	VSUBPD      Y3, Y8, Y8
-	VCMPPD      $0x1d, Y5, Y8, Y9
-	VCMPPD      $0x11, Y6, Y8, Y10
-	VANDPD      Y9, Y10, Y10
-	PREFETCHT0  2176(BX)(R9*8)
-	VMOVUPD     128(BX)(R9*8), Y9
-	VCMPPD      $0x1d, Y5, Y9, Y11
-	VCMPPD      $0x11, infinity<>+0(SB), Y9, Y12
-	VANDPD      Y11, Y12, Y12
-	VANDPD      Y12, Y10, Y10
-	VANDPD      Y10, Y9, Y9
-	VANDPD      Y10, Y7, Y7
-	VMULPD      Y9, Y7, Y11
-	VMOVMSKPD   Y10, R11
-	SHLL        $0x10, R11
-	ORL         R11, R10
-	VCVTTPD2DQY Y8, X8
-	VPMINUD     X0, X8, X8
-	VMOVDQA     X8, 576(DI)
-	VUNPCKLPD   Y11, Y9, Y8
-	VMOVAPD     Y8, 256(DI)
-	VUNPCKHPD   Y11, Y9, Y8
-	VMOVAPD     Y8, 288(DI)
-	VMULPD      Y11, Y7, Y8
-	VADDPD      Y8, Y4, Y4
-	VCVTPS2PD   80(AX)(R9*4), Y7
-	VANDPD      Y7, Y1, Y7
-	VMULPD      Y2, Y7, Y7
-	VROUNDPD    $0x09, Y7, Y8
-	VSUBPD      Y8, Y7, Y7
-	VSUBPD      Y3, Y8, Y8
-	VCMPPD      $0x1d, Y5, Y8, Y9
-	VCMPPD      $0x11, Y6, Y8, Y10
-	VANDPD      Y9, Y10, Y10
-	VMOVUPD     160(BX)(R9*8), Y9
-	VCMPPD      $0x1d, Y5, Y9, Y11
-	VCMPPD      $0x11, infinity<>+0(SB), Y9, Y12
-	VANDPD      Y11, Y12, Y12
-	VANDPD      Y12, Y10, Y10
-	VANDPD      Y10, Y9, Y9
-	VANDPD      Y10, Y7, Y7
-	VMULPD      Y9, Y7, Y11
-	VMOVMSKPD   Y10, R11
-	SHLL        $0x14, R11
-	ORL         R11, R10
-	VCVTTPD2DQY Y8, X8
-	VPMINUD     X0, X8, X8
-	VMOVDQA     X8, 592(DI)
-	VUNPCKLPD   Y11, Y9, Y8
-	VMOVAPD     Y8, 320(DI)
-	VUNPCKHPD   Y11, Y9, Y8
-	VMOVAPD     Y8, 352(DI)
-	VMULPD      Y11, Y7, Y8
-	VADDPD      Y8, Y4, Y4
-	VCVTPS2PD   96(AX)(R9*4), Y7
-	VANDPD      Y7, Y1, Y7
-	VMULPD      Y2, Y7, Y7
-	VROUNDPD    $0x09, Y7, Y8
-	VSUBPD      Y8, Y7, Y7
-	VSUBPD      Y3, Y8, Y8
-	VCMPPD      $0x1d, Y5, Y8, Y9
-	VCMPPD      $0x11, Y6, Y8, Y10
-	VANDPD      Y9, Y10, Y10
-	PREFETCHT0  2240(BX)(R9*8)
-	VMOVUPD     192(BX)(R9*8), Y9
-	VCMPPD      $0x1d, Y5, Y9, Y11
-	VCMPPD      $0x11, infinity<>+0(SB), Y9, Y12
-	VANDPD      Y11, Y12, Y12
-	VANDPD      Y12, Y10, Y10
-	VANDPD      Y10, Y9, Y9
-	VANDPD      Y10, Y7, Y7
-	VMULPD      Y9, Y7, Y11
-	VMOVMSKPD   Y10, R11
-	SHLL        $0x18, R11
-	ORL         R11, R10
-	VCVTTPD2DQY Y8, X8
-	VPMINUD     X0, X8, X8
-	VMOVDQA     X8, 608(DI)
-	VUNPCKLPD   Y11, Y9, Y8
-	VMOVAPD     Y8, 384(DI)
-	VUNPCKHPD   Y11, Y9, Y8
-	VMOVAPD     Y8, 416(DI)
-	VMULPD      Y11, Y7, Y8
-	VADDPD      Y8, Y4, Y4
-	VCVTPS2PD   112(AX)(R9*4), Y7
-	VANDPD      Y7, Y1, Y7
-	VMULPD      Y2, Y7, Y7
-	VROUNDPD    $0x09, Y7, Y8
-	VSUBPD      Y8, Y7, Y7
-	VSUBPD      Y3, Y8, Y8
-	VCMPPD      $0x1d, Y5, Y8, Y9
-	VCMPPD      $0x11, Y6, Y8, Y10
-	VANDPD      Y9, Y10, Y10
-	VMOVUPD     224(BX)(R9*8), Y9
-	VCMPPD      $0x1d, Y5, Y9, Y11
-	VCMPPD      $0x11, infinity<>+0(SB), Y9, Y12
-	VANDPD      Y11, Y12, Y12
-	VANDPD      Y12, Y10, Y10
-	VANDPD      Y10, Y9, Y9
-	VANDPD      Y10, Y7, Y7
-	VMULPD      Y9, Y7, Y11
-	VMOVMSKPD   Y10, R11
-	SHLL        $0x1c, R11
-	ORL         R11, R10
-	VCVTTPD2DQY Y8, X8
-	VPMINUD     X0, X8, X8
-	VMOVDQA     X8, 624(DI)
-	VUNPCKLPD   Y11, Y9, Y8
-	VMOVAPD     Y8, 448(DI)
-	VUNPCKHPD   Y11, Y9, Y8
-	VMOVAPD     Y8, 480(DI)
-	VMULPD      Y11, Y7, Y8
-	VADDPD      Y8, Y4, Y4
-	NOTL        R10
-	MOVL        R10, (DX)
-	ADDQ        $0x04, DX
-	MOVL        512(DI), R10
-	ADDQ        R10, R10
-	VMOVAPD     (DI), X7
-	VADDPD      (CX)(R10*8), X7, X7
-	VMOVUPD     X7, (CX)(R10*8)
-	MOVL        516(DI), R10
-	ADDQ        R10, R10
-	VMOVAPD     32(DI), X7
-	VADDPD      (CX)(R10*8), X7, X7
-	VMOVUPD     X7, (CX)(R10*8)
-	MOVL        520(DI), R10
-	ADDQ        R10, R10
-	VMOVAPD     16(DI), X7
-	VADDPD      (CX)(R10*8), X7, X7
-	VMOVUPD     X7, (CX)(R10*8)
-	MOVL        524(DI), R10
-	ADDQ        R10, R10
-	VMOVAPD     48(DI), X7
-	VADDPD      (CX)(R10*8), X7, X7
-	VMOVUPD     X7, (CX)(R10*8)
-	MOVL        528(DI), R10
-	ADDQ        R10, R10
-	VMOVAPD     64(DI), X7
-	VADDPD      (CX)(R10*8), X7, X7
-	VMOVUPD     X7, (CX)(R10*8)
-	MOVL        532(DI), R10
-	ADDQ        R10, R10
-	VMOVAPD     96(DI), X7
-	VADDPD      (CX)(R10*8), X7, X7
-	VMOVUPD     X7, (CX)(R10*8)
-	MOVL        536(DI), R10
-	ADDQ        R10, R10
-	VMOVAPD     80(DI), X7
-	VADDPD      (CX)(R10*8), X7, X7
-	VMOVUPD     X7, (CX)(R10*8)
-	MOVL        540(DI), R10
-	ADDQ        R10, R10
-	VMOVAPD     112(DI), X7
-	VADDPD      (CX)(R10*8), X7, X7
-	VMOVUPD     X7, (CX)(R10*8)
-	MOVL        544(DI), R10
-	ADDQ        R10, R10
-	VMOVAPD     128(DI), X7
-	VADDPD      (CX)(R10*8), X7, X7
-	VMOVUPD     X7, (CX)(R10*8)
-	MOVL        548(DI), R10
-	ADDQ        R10, R10
-	VMOVAPD     160(DI), X7
-	VADDPD      (CX)(R10*8), X7, X7
-	VMOVUPD     X7, (CX)(R10*8)
-	MOVL        552(DI), R10
-	ADDQ        R10, R10
-	VMOVAPD     144(DI), X7
-	VADDPD      (CX)(R10*8), X7, X7
-	VMOVUPD     X7, (CX)(R10*8)
-	MOVL        556(DI), R10
-	ADDQ        R10, R10
-	VMOVAPD     176(DI), X7
-	VADDPD      (CX)(R10*8), X7, X7
-	VMOVUPD     X7, (CX)(R10*8)
-	MOVL        560(DI), R10
-	ADDQ        R10, R10
-	VMOVAPD     192(DI), X7
-	VADDPD      (CX)(R10*8), X7, X7
-	VMOVUPD     X7, (CX)(R10*8)
-	MOVL        564(DI), R10
-	ADDQ        R10, R10
-	VMOVAPD     224(DI), X7
-	VADDPD      (CX)(R10*8), X7, X7
-	VMOVUPD     X7, (CX)(R10*8)
-	MOVL        568(DI), R10
-	ADDQ        R10, R10
-	VMOVAPD     208(DI), X7
-	VADDPD      (CX)(R10*8), X7, X7
-	VMOVUPD     X7, (CX)(R10*8)
-	MOVL        572(DI), R10
-	ADDQ        R10, R10
-	VMOVAPD     240(DI), X7
-	VADDPD      (CX)(R10*8), X7, X7
-	VMOVUPD     X7, (CX)(R10*8)
-	MOVL        576(DI), R10
-	ADDQ        R10, R10
-	VMOVAPD     256(DI), X7
-	VADDPD      (CX)(R10*8), X7, X7
-	VMOVUPD     X7, (CX)(R10*8)
-	MOVL        580(DI), R10
-	ADDQ        R10, R10
-	VMOVAPD     288(DI), X7
-	VADDPD      (CX)(R10*8), X7, X7
-	VMOVUPD     X7, (CX)(R10*8)
-	MOVL        584(DI), R10
-	ADDQ        R10, R10
-	VMOVAPD     272(DI), X7
-	VADDPD      (CX)(R10*8), X7, X7
-	VMOVUPD     X7, (CX)(R10*8)
-	MOVL        588(DI), R10
-	ADDQ        R10, R10
-	VMOVAPD     304(DI), X7
-	VADDPD      (CX)(R10*8), X7, X7
-	VMOVUPD     X7, (CX)(R10*8)
-	MOVL        592(DI), R10
-	ADDQ        R10, R10
-	VMOVAPD     320(DI), X7
-	VADDPD      (CX)(R10*8), X7, X7
-	VMOVUPD     X7, (CX)(R10*8)
-	MOVL        596(DI), R10
-	ADDQ        R10, R10
-	VMOVAPD     352(DI), X7
-	VADDPD      (CX)(R10*8), X7, X7
-	VMOVUPD     X7, (CX)(R10*8)
-	MOVL        600(DI), R10
-	ADDQ        R10, R10
-	VMOVAPD     336(DI), X7
-	VADDPD      (CX)(R10*8), X7, X7
-	VMOVUPD     X7, (CX)(R10*8)
-	MOVL        604(DI), R10
-	ADDQ        R10, R10
-	VMOVAPD     368(DI), X7
-	VADDPD      (CX)(R10*8), X7, X7
-	VMOVUPD     X7, (CX)(R10*8)
-	MOVL        608(DI), R10
-	ADDQ        R10, R10
-	VMOVAPD     384(DI), X7
-	VADDPD      (CX)(R10*8), X7, X7
-	VMOVUPD     X7, (CX)(R10*8)
-	MOVL        612(DI), R10
-	ADDQ        R10, R10
-	VMOVAPD     416(DI), X7
-	VADDPD      (CX)(R10*8), X7, X7
-	VMOVUPD     X7, (CX)(R10*8)
-	MOVL        616(DI), R10
-	ADDQ        R10, R10
-	VMOVAPD     400(DI), X7
-	VADDPD      (CX)(R10*8), X7, X7
-	VMOVUPD     X7, (CX)(R10*8)
-	MOVL        620(DI), R10
-	ADDQ        R10, R10
-	VMOVAPD     432(DI), X7
-	VADDPD      (CX)(R10*8), X7, X7
-	VMOVUPD     X7, (CX)(R10*8)
-	MOVL        624(DI), R10
-	ADDQ        R10, R10
-	VMOVAPD     448(DI), X7
-	VADDPD      (CX)(R10*8), X7, X7
-	VMOVUPD     X7, (CX)(R10*8)
-	MOVL        628(DI), R10
-	ADDQ        R10, R10
-	VMOVAPD     480(DI), X7
-	VADDPD      (CX)(R10*8), X7, X7
-	VMOVUPD     X7, (CX)(R10*8)
-	MOVL        632(DI), R10
-	ADDQ        R10, R10
-	VMOVAPD     464(DI), X7
-	VADDPD      (CX)(R10*8), X7, X7
-	VMOVUPD     X7, (CX)(R10*8)
-	MOVL        636(DI), R10
-	ADDQ        R10, R10
-	VMOVAPD     496(DI), X7
-	VADDPD      (CX)(R10*8), X7, X7
-	VMOVUPD     X7, (CX)(R10*8)
-	ADDQ        $0x00000020, R9
-	CMPQ        R9, R8
-	JLT         next
-	VMOVUPD     Y4, (SI)
-	VZEROUPPER
-	RET
-
-// func Histogram64(sums [][2]float64, strays []uint32, squares *[4]float64, x []float64, keep uint64, scale float64, origin float64, buckets uint32)
-// Requires: AVX, MMX+
-TEXT ·Histogram64(SB), $672-108
-	VBROADCASTSS buckets+104(FP), Y0
-	MOVQ         x_base+56(FP), AX
-	VBROADCASTSD keep+80(FP), Y1
-	VBROADCASTSD scale+88(FP), Y2
-	VBROADCASTSD origin+96(FP), Y3
-	MOVQ         sums_base+0(FP), CX
-	MOVQ         strays_base+24(FP), DX
-	MOVQ         squares+48(FP), BX
-	VMOVUPD      (BX), Y4
-	VXORPD       Y5, Y5, Y5
-	VMOVUPD      one<>+0(SB), Y6
-	VCVTDQ2PD    X0, Y7
-	LEAQ         31(SP), SI
-	ANDQ         $-32, SI
-	MOVQ         x_len+64(FP), DI
-	XORL         R8, R8
-
-next:
-	XORL        R9, R9
-	PREFETCHT0  2048(AX)(R8*8)
-	VANDPD      (AX)(R8*8), Y1, Y8
-	VMULPD      Y2, Y8, Y8
-	VROUNDPD    $0x09, Y8, Y9
-	VSUBPD      Y9, Y8, Y8
-	VSUBPD      Y3, Y9, Y9
-	VCMPPD      $0x1d, Y5, Y9, Y10
-	VCMPPD      $0x11, Y7, Y9, Y11
-	VANDPD      Y10, Y11, Y11
-	VANDPD      Y11, Y8, Y8
-	VMOVMSKPD   Y11, R10
-	SHLL        $0x00, R10
-	ORL         R10, R9
-	VCVTTPD2DQY Y9, X9
-	VPMINUD     X0, X9, X9
-	VMOVDQA     X9, 512(SI)
-	VUNPCKLPD   Y8, Y6, Y9
-	VMOVAPD     Y9, (SI)
-	VUNPCKHPD   Y8, Y6, Y9
-	VMOVAPD     Y9, 32(SI)
-	VMULPD      Y8, Y8, Y9
-	VADDPD      Y9, Y4, Y4
-	VANDPD      32(AX)(R8*8), Y1, Y8
-	VMULPD      Y2, Y8, Y8
-	VROUNDPD    $0x09, Y8, Y9
-	VSUBPD      Y9, Y8, Y8
-	VSUBPD      Y3, Y9, Y9
-	VCMPPD      $0x1d, Y5, Y9, Y10
-	VCMPPD      $0x11, Y7, Y9, Y11
-	VANDPD      Y10, Y11, Y11
-	VANDPD      Y11, Y8, Y8
-	VMOVMSKPD   Y11, R10
-	SHLL        $0x04, R10
-	ORL         R10, R9
-	VCVTTPD2DQY Y9, X9
-	VPMINUD     X0, X9, X9
-	VMOVDQA     X9, 528(SI)
-	VUNPCKLPD   Y8, Y6, Y9
-	VMOVAPD     Y9, 64(SI)
-	VUNPCKHPD   Y8, Y6, Y9
-	VMOVAPD     Y9, 96(SI)
-	VMULPD      Y8, Y8, Y9
-	VADDPD      Y9, Y4, Y4
-	PREFETCHT0  2112(AX)(R8*8)
-	VANDPD      64(AX)(R8*8), Y1, Y8
-	VMULPD      Y2, Y8, Y8
-	VROUNDPD    $0x09, Y8, Y9
-	VSUBPD      Y9, Y8, Y8
-	VSUBPD      Y3, Y9, Y9
-	VCMPPD      $0x1d, Y5, Y9, Y10
-	VCMPPD      $0x11, Y7, Y9, Y11
-	VANDPD      Y10, Y11, Y11
-	VANDPD      Y11, Y8, Y8
-	VMOVMSKPD   Y11, R10
-	SHLL        $0x08, R10
-	ORL         R10, R9
-	VCVTTPD2DQY Y9, X9
-	VPMINUD     X0, X9, X9
-	VMOVDQA     X9, 544(SI)
-	VUNPCKLPD   Y8, Y6, Y9
-	VMOVAPD     Y9, 128(SI)
-	VUNPCKHPD   Y8, Y6, Y9
-	VMOVAPD     Y9, 160(SI)
-	VMULPD      Y8, Y8, Y9
-	VADDPD      Y9, Y4, Y4
-	VANDPD      96(AX)(R8*8), Y1, Y8
-	VMULPD      Y2, Y8, Y8
-	VROUNDPD    $0x09, Y8, Y9
-	VSUBPD      Y9, Y8, Y8
-	VSUBPD      Y3, Y9, Y9
-	VCMPPD      $0x1d, Y5, Y9, Y10
-	VCMPPD      $0x11, Y7, Y9, Y11
-	VANDPD      Y10, Y11, Y11
-	VANDPD      Y11, Y8, Y8
-	VMOVMSKPD   Y11, R10
-	SHLL        $0x0c, R10
-	ORL         R10, R9
-	VCVTTPD2DQY Y9, X9
-	VPMINUD     X0, X9, X9
-	VMOVDQA     X9, 560(SI)
-	VUNPCKLPD   Y8, Y6, Y9
-	VMOVAPD     Y9, 192(SI)
-	VUNPCKHPD   Y8, Y6, Y9
-	VMOVAPD     Y9, 224(SI)
-	VMULPD      Y8, Y8, Y9
-	VADDPD      Y9, Y4, Y4
-	PREFETCHT0  2176(AX)(R8*8)
-	VANDPD      128(AX)(R8*8), Y1, Y8
-	VMULPD      Y2, Y8, Y8
-	VROUNDPD    $0x09, Y8, Y9
-	VSUBPD      Y9, Y8, Y8
-	VSUBPD      Y3, Y9, Y9
-	VCMPPD      $0x1d, Y5, Y9, Y10
-	VCMPPD      $0x11, Y7, Y9, Y11
-	VANDPD      Y10, Y11, Y11
-	VANDPD      Y11, Y8, Y8
-	VMOVMSKPD   Y11, R10
-	SHLL        $0x10, R10
-	ORL         R10, R9
-	VCVTTPD2DQY Y9, X9
-	VPMINUD     X0, X9, X9
-	VMOVDQA     X9, 576(SI)
-	VUNPCKLPD   Y8, Y6, Y9
-	VMOVAPD     Y9, 256(SI)
-	VUNPCKHPD   Y8, Y6, Y9
-	VMOVAPD     Y9, 288(SI)
-	VMULPD      Y8, Y8, Y9
-	VADDPD      Y9, Y4, Y4
-	VANDPD      160(AX)(R8*8), Y1, Y8
-	VMULPD      Y2, Y8, Y8
-	VROUNDPD    $0x09, Y8, Y9
-	VSUBPD      Y9, Y8, Y8
-	VSUBPD      Y3, Y9, Y9
-	VCMPPD      $0x1d, Y5, Y9, Y10
-	VCMPPD      $0x11, Y7, Y9, Y11
-	VANDPD      Y10, Y11, Y11
-	VANDPD      Y11, Y8, Y8
-	VMOVMSKPD   Y11, R10
-	SHLL        $0x14, R10
-	ORL         R10, R9
-	VCVTTPD2DQY Y9, X9
-	VPMINUD     X0, X9, X9
-	VMOVDQA     X9, 592(SI)
-	VUNPCKLPD   Y8, Y6, Y9
-	VMOVAPD     Y9, 320(SI)
-	VUNPCKHPD   Y8, Y6, Y9
-	VMOVAPD     Y9, 352(SI)
-	VMULPD      Y8, Y8, Y9
-	VADDPD      Y9, Y4, Y4
-	PREFETCHT0  2240(AX)(R8*8)
-	VANDPD      192(AX)(R8*8), Y1, Y8
-	VMULPD      Y2, Y8, Y8
-	VROUNDPD    $0x09, Y8, Y9
-	VSUBPD      Y9, Y8, Y8
-	VSUBPD      Y3, Y9, Y9
-	VCMPPD      $0x1d, Y5, Y9, Y10
-	VCMPPD      $0x11, Y7, Y9, Y11
-	VANDPD      Y10, Y11, Y11
-	VANDPD      Y11, Y8, Y8
-	VMOVMSKPD   Y11, R10
-	SHLL        $0x18, R10
-	ORL         R10, R9
-	VCVTTPD2DQY Y9, X9
-	VPMINUD     X0, X9, X9
-	VMOVDQA     X9, 608(SI)
-	VUNPCKLPD   Y8, Y6, Y9
-	VMOVAPD     Y9, 384(SI)
-	VUNPCKHPD   Y8, Y6, Y9
-	VMOVAPD     Y9, 416(SI)
-	VMULPD      Y8, Y8, Y9
-	VADDPD      Y9, Y4, Y4
-	VANDPD      224(AX)(R8*8), Y1, Y8
-	VMULPD      Y2, Y8, Y8
-	VROUNDPD    $0x09, Y8, Y9
-	VSUBPD      Y9, Y8, Y8
-	VSUBPD      Y3, Y9, Y9
-	VCMPPD      $0x1d, Y5, Y9, Y10
-	VCMPPD      $0x11, Y7, Y9, Y11
-	VANDPD      Y10, Y11, Y11
-	VANDPD      Y11, Y8, Y8
-	VMOVMSKPD   Y11, R10
-	SHLL        $0x1c, R10
-	ORL         R10, R9
-	VCVTTPD2DQY Y9, X9
-	VPMINUD     X0, X9, X9
-	VMOVDQA     X9, 624(SI)
-	VUNPCKLPD   Y8, Y6, Y9
-	VMOVAPD     Y9, 448(SI)
-	VUNPCKHPD   Y8, Y6, Y9
-	VMOVAPD     Y9, 480(SI)
-	VMULPD      Y8, Y8, Y9
-	VADDPD      Y9, Y4, Y4
-	NOTL        R9
-	MOVL        R9, (DX)
-	ADDQ        $0x04, DX
-	MOVL        512(SI), R9
-	ADDQ        R9, R9
-	VMOVAPD     (SI), X8
-	VADDPD      (CX)(R9*8), X8, X8
-	VMOVUPD     X8, (CX)(R9*8)
-	MOVL        516(SI), R9
-	ADDQ        R9, R9
-	VMOVAPD     32(SI), X8
-	VADDPD      (CX)(R9*8), X8, X8
-	VMOVUPD     X8, (CX)(R9*8)
-	MOVL        520(SI), R9
-	ADDQ        R9, R9
-	VMOVAPD     16(SI), X8
-	VADDPD      (CX)(R9*8), X8, X8
-	VMOVUPD     X8, (CX)(R9*8)
-	MOVL        524(SI), R9
-	ADDQ        R9, R9
-	VMOVAPD     48(SI), X8
-	VADDPD      (CX)(R9*8), X8, X8
-	VMOVUPD     X8, (CX)(R9*8)
-	MOVL        528(SI), R9
-	ADDQ        R9, R9
-	VMOVAPD     64(SI), X8
-	VADDPD      (CX)(R9*8), X8, X8
-	VMOVUPD     X8, (CX)(R9*8)
-	MOVL        532(SI), R9
-	ADDQ        R9, R9
-	VMOVAPD     96(SI), X8
-	VADDPD      (CX)(R9*8), X8, X8
-	VMOVUPD     X8, (CX)(R9*8)
-	MOVL        536(SI), R9
-	ADDQ        R9, R9
-	VMOVAPD     80(SI), X8
-	VADDPD      (CX)(R9*8), X8, X8
-	VMOVUPD     X8, (CX)(R9*8)
-	MOVL        540(SI), R9
-	ADDQ        R9, R9
-	VMOVAPD     112(SI), X8
-	VADDPD      (CX)(R9*8), X8, X8
-	VMOVUPD     X8, (CX)(R9*8)
-	MOVL        544(SI), R9
-	ADDQ        R9, R9
-	VMOVAPD     128(SI), X8
-	VADDPD      (CX)(R9*8), X8, X8
-	VMOVUPD     X8, (CX)(R9*8)
-	MOVL        548(SI), R9
-	ADDQ        R9, R9
-	VMOVAPD     160(SI), X8
-	VADDPD      (CX)(R9*8), X8, X8
-	VMOVUPD     X8, (CX)(R9*8)
-	MOVL        552(SI), R9
-	ADDQ        R9, R9
-	VMOVAPD     144(SI), X8
-	VADDPD      (CX)(R9*8), X8, X8
-	VMOVUPD     X8, (CX)(R9*8)
-	MOVL        556(SI), R9
-	ADDQ        R9, R9
-	VMOVAPD     176(SI), X8
-	VADDPD      (CX)(R9*8), X8, X8
-	VMOVUPD     X8, (CX)(R9*8)
-	MOVL        560(SI), R9
-	ADDQ        R9, R9
-	VMOVAPD     192(SI), X8
-	VADDPD      (CX)(R9*8), X8, X8
-	VMOVUPD     X8, (CX)(R9*8)
-	MOVL        564(SI), R9
-	ADDQ        R9, R9
-	VMOVAPD     224(SI), X8
-	VADDPD      (CX)(R9*8), X8, X8
-	VMOVUPD     X8, (CX)(R9*8)
-	MOVL        568(SI), R9
-	ADDQ        R9, R9
-	VMOVAPD     208(SI), X8
-	VADDPD      (CX)(R9*8), X8, X8
-	VMOVUPD     X8, (CX)(R9*8)
-	MOVL        572(SI), R9
-	ADDQ        R9, R9
-	VMOVAPD     240(SI), X8
-	VADDPD      (CX)(R9*8), X8, X8
-	VMOVUPD     X8, (CX)(R9*8)
-	MOVL        576(SI), R9
-	ADDQ        R9, R9
-	VMOVAPD     256(SI), X8
-	VADDPD      (CX)(R9*8), X8, X8
-	VMOVUPD     X8, (CX)(R9*8)
-	MOVL        580(SI), R9
-	ADDQ        R9, R9
-	VMOVAPD     288(SI), X8
-	VADDPD      (CX)(R9*8), X8, X8
-	VMOVUPD     X8, (CX)(R9*8)
-	MOVL        584(SI), R9
-	ADDQ        R9, R9
-	VMOVAPD     272(SI), X8
-	VADDPD      (CX)(R9*8), X8, X8
-	VMOVUPD     X8, (CX)(R9*8)
-	MOVL        588(SI), R9
-	ADDQ        R9, R9
-	VMOVAPD     304(SI), X8
-	VADDPD      (CX)(R9*8), X8, X8
-	VMOVUPD     X8, (CX)(R9*8)
-	MOVL        592(SI), R9
-	ADDQ        R9, R9
-	VMOVAPD     320(SI), X8
-	VADDPD      (CX)(R9*8), X8, X8
-	VMOVUPD     X8, (CX)(R9*8)
-	MOVL        596(SI), R9
-	ADDQ        R9, R9
-	VMOVAPD     352(SI), X8
-	VADDPD      (CX)(R9*8), X8, X8
-	VMOVUPD     X8, (CX)(R9*8)
-	MOVL        600(SI), R9
-	ADDQ        R9, R9
-	VMOVAPD     336(SI), X8
-	VADDPD      (CX)(R9*8), X8, X8
-	VMOVUPD     X8, (CX)(R9*8)
-	MOVL        604(SI), R9
-	ADDQ        R9, R9
-	VMOVAPD     368(SI), X8
-	VADDPD      (CX)(R9*8), X8, X8
-	VMOVUPD     X8, (CX)(R9*8)
-	MOVL        608(SI), R9
-	ADDQ        R9, R9
-	VMOVAPD     384(SI), X8
-	VADDPD      (CX)(R9*8), X8, X8
-	VMOVUPD     X8, (CX)(R9*8)
-	MOVL        612(SI), R9
-	ADDQ        R9, R9
-	VMOVAPD     416(SI), X8
-	VADDPD      (CX)(R9*8), X8, X8
-	VMOVUPD     X8, (CX)(R9*8)
-	MOVL        616(SI), R9
-	ADDQ        R9, R9
-	VMOVAPD     400(SI), X8
-	VADDPD      (CX)(R9*8), X8, X8
-	VMOVUPD     X8, (CX)(R9*8)
-	MOVL        620(SI), R9
-	ADDQ        R9, R9
-	VMOVAPD     432(SI), X8
-	VADDPD      (CX)(R9*8), X8, X8
-	VMOVUPD     X8, (CX)(R9*8)
-	MOVL        624(SI), R9
-	ADDQ        R9, R9
-	VMOVAPD     448(SI), X8
-	VADDPD      (CX)(R9*8), X8, X8
-	VMOVUPD     X8, (CX)(R9*8)
-	MOVL        628(SI), R9
-	ADDQ        R9, R9
-	VMOVAPD     480(SI), X8
-	VADDPD      (CX)(R9*8), X8, X8
-	VMOVUPD     X8, (CX)(R9*8)
-	MOVL        632(SI), R9
-	ADDQ        R9, R9
-	VMOVAPD     464(SI), X8
-	VADDPD      (CX)(R9*8), X8, X8
-	VMOVUPD     X8, (CX)(R9*8)
-	MOVL        636(SI), R9
-	ADDQ        R9, R9
-	VMOVAPD     496(SI), X8
-	VADDPD      (CX)(R9*8), X8, X8
-	VMOVUPD     X8, (CX)(R9*8)
-	ADDQ        $0x00000020, R8
-	CMPQ        R8, DI
-	JLT         next
-	VMOVUPD     Y4, (BX)
-	VZEROUPPER
-	RET
-
-// func WeightedHistogram64(sums [][2]float64, strays []uint32, squares *[4]float64, x []float64, w []float64, keep uint64, scale float64, origin float64, buckets uint32)
-// Requires: AVX, MMX+
-TEXT ·WeightedHistogram64(SB), $672-132
-	VBROADCASTSS buckets+128(FP), Y0
-	MOVQ         x_base+56(FP), AX
-	VBROADCASTSD keep+104(FP), Y1
-	VBROADCASTSD scale+112(FP), Y2
-	VBROADCASTSD origin+120(FP), Y3
-	MOVQ         sums_base+0(FP), CX
-	MOVQ         strays_base+24(FP), DX
-	MOVQ         w_base+80(FP), BX
-	MOVQ         squares+48(FP), SI
-	VMOVUPD      (SI), Y4
-	VXORPD       Y5, Y5, Y5
-	VMOVUPD      one<>+0(SB), Y6
-	VCVTDQ2PD    X0, Y6
-	LEAQ         31(SP), DI
-	ANDQ         $-32, DI
-	MOVQ         x_len+64(FP), R8
-	XORL         R9, R9
-
-next:
-	XORL        R10, R10
-	PREFETCHT0  2048(AX)(R9*8)
-	VANDPD      (AX)(R9*8), Y1, Y7
-	VMULPD      Y2, Y7, Y7
-	VROUNDPD    $0x09, Y7, Y8
-	VSUBPD      Y8, Y7, Y7
-	VSUBPD      Y3, Y8, Y8
-	VCMPPD      $0x1d, Y5, Y8, Y9
-	VCMPPD      $0x11, Y6, Y8, Y10
-	VANDPD      Y9, Y10, Y10
-	PREFETCHT0  2048(BX)(R9*8)
-	VMOVUPD     (BX)(R9*8), Y9
-	VCMPPD      $0x1d, Y5, Y9, Y11
-	VCMPPD      $0x11, infinity<>+0(SB), Y9, Y12
-	VANDPD      Y11, Y12, Y12
-	VANDPD      Y12, Y10, Y10
-	VANDPD      Y10, Y9, Y9
-	VANDPD      Y10, Y7, Y7
-	VMULPD      Y9, Y7, Y11
-	VMOVMSKPD   Y10, R11
-	SHLL        $0x00, R11
-	ORL         R11, R10
-	VCVTTPD2DQY Y8, X8
-	VPMINUD     X0, X8, X8
-	VMOVDQA     X8, 512(DI)
-	VUNPCKLPD   Y11, Y9, Y8
-	VMOVAPD     Y8, (DI)
-	VUNPCKHPD   Y11, Y9, Y8
-	VMOVAPD     Y8, 32(DI)
-	VMULPD      Y11, Y7, Y8
-	VADDPD      Y8, Y4, Y4
-	VANDPD      32(AX)(R9*8), Y1, Y7
-	VMULPD      Y2, Y7, Y7
-	VROUNDPD    $0x09, Y7, Y8
-	VSUBPD      Y8, Y7, Y7
-	VSUBPD      Y3, Y8, Y8
-	VCMPPD      $0x1d, Y5, Y8, Y9
-	VCMPPD      $0x11, Y6, Y8, Y10
-	VANDPD      Y9, Y10, Y10
-	VMOVUPD     32(BX)(R9*8), Y9
-	VCMPPD      $0x1d, Y5, Y9, Y11
-	VCMPPD      $0x11, infinity<>+0(SB), Y9, Y12
-	VANDPD      Y11, Y12, Y12
-	VANDPD      Y12, Y10, Y10
-	VANDPD      Y10, Y9, Y9
-	VANDPD      Y10, Y7, Y7
-	VMULPD      Y9, Y7, Y11
-	VMOVMSKPD   Y10, R11
-	SHLL        $0x04, R11
-	ORL         R11, R10
-	VCVTTPD2DQY Y8, X8
-	VPMINUD     X0, X8, X8
-	VMOVDQA     X8, 528(DI)
-	VUNPCKLPD   Y11, Y9, Y8
-	VMOVAPD     Y8, 64(DI)
-	VUNPCKHPD   Y11, Y9, Y8
-	VMOVAPD     Y8, 96(DI)
-	VMULPD      Y11, Y7, Y8
-	VADDPD      Y8, Y4, Y4
-	PREFETCHT0  2112(AX)(R9*8)
-	VANDPD      64(AX)(R9*8), Y1, Y7
-	VMULPD      Y2, Y7, Y7
-	VROUNDPD    $0x09, Y7, Y8
-	VSUBPD      Y8, Y7, Y7
-	VSUBPD      Y3, Y8, Y8
-	VCMPPD      $0x1d, Y5, Y8, Y9
-	VCMPPD      $0x11, Y6, Y8, Y10
-	VANDPD      Y9, Y10, Y10
-	PREFETCHT0  2112(BX)(R9*8)
-	VMOVUPD     64(BX)(R9*8), Y9
-	VCMPPD      $0x1d, Y5, Y9, Y11
-	VCMPPD      $0x11, infinity<>+0(SB), Y9, Y12
-	VANDPD      Y11, Y12, Y12
-	VANDPD      Y12, Y10, Y10
-	VANDPD      Y10, Y9, Y9
-	VANDPD      Y10, Y7, Y7
-	VMULPD      Y9, Y7, Y11
-	VMOVMSKPD   Y10, R11
-	SHLL        $0x08, R11
-	ORL         R11, R10
-	VCVTTPD2DQY Y8, X8
-	VPMINUD     X0, X8, X8
-	VMOVDQA     X8, 544(DI)
-	VUNPCKLPD   Y11, Y9, Y8
-	VMOVAPD     Y8, 128(DI)
-	VUNPCKHPD   Y11, Y9, Y8
-	VMOVAPD     Y8, 160(DI)
-	VMULPD      Y11, Y7, Y8
-	VADDPD      Y8, Y4, Y4
-	VANDPD      96(AX)(R9*8), Y1, Y7
-	VMULPD      Y2, Y7, Y7
-	VROUNDPD    $0x09, Y7, Y8
-	VSUBPD      Y8, Y7, Y7
-	VSUBPD      Y3, Y8, Y8
-	VCMPPD      $0x1d, Y5, Y8, Y9
-	VCMPPD      $0x11, Y6, Y8, Y10
-	VANDPD      Y9, Y10, Y10
-	VMOVUPD     96(BX)(R9*8), Y9
-	VCMPPD      $0x1d, Y5, Y9, Y11
-	VCMPPD      $0x11, infinity<>+0(SB), Y9, Y12
-	VANDPD      Y11, Y12, Y12
-	VANDPD      Y12, Y10, Y10
-	VANDPD      Y10, Y9, Y9
-	VANDPD      Y10, Y7, Y7
-	VMULPD      Y9, Y7, Y11
-	VMOVMSKPD   Y10, R11
-	SHLL        $0x0c, R11
-	ORL         R11, R10
-	VCVTTPD2DQY Y8, X8
-	VPMINUD     X0, X8, X8
-	VMOVDQA     X8, 560(DI)
-	VUNPCKLPD   Y11, Y9, Y8
-	VMOVAPD     Y8, 192(DI)
-	VUNPCKHPD   Y11, Y9, Y8
-	VMOVAPD     Y8, 224(DI)
-	VMULPD      Y11, Y7, Y8
-	VADDPD      Y8, Y4, Y4
-	PREFETCHT0  2176(AX)(R9*8)
-	VANDPD      128(AX)(R9*8), Y1, Y7
-	VMULPD      Y2, Y7, Y7
-	VROUNDPD    $0x09, Y7, Y8
-	VSUBPD      Y8, Y7, Y7
-	VSUBPD      Y3, Y8, Y8
-	VCMPPD      $0x1d, Y5, Y8, Y9
-	VCMPPD      $0x11, Y6, Y8, Y10
-	VANDPD      Y9, Y10, Y10
-	PREFETCHT0  2176(BX)(R9*8)
-	VMOVUPD     128(BX)(R9*8), Y9
-	VCMPPD      $0x1d, Y5, Y9, Y11
-	VCMPPD      $0x11, infinity<>+0(SB), Y9, Y12
-	VANDPD      Y11, Y12, Y12
-	VANDPD      Y12, Y10, Y10
-	VANDPD      Y10, Y9, Y9
-	VANDPD      Y10, Y7, Y7
-	VMULPD      Y9, Y7, Y11
-	VMOVMSKPD   Y10, R11
-	SHLL        $0x10, R11
-	ORL         R11, R10
-	VCVTTPD2DQY Y8, X8
-	VPMINUD     X0, X8, X8
-	VMOVDQA     X8, 576(DI)
-	VUNPCKLPD   Y11, Y9, Y8
-	VMOVAPD     Y8, 256(DI)
-	VUNPCKHPD   Y11, Y9, Y8
-	VMOVAPD     Y8, 288(DI)
-	VMULPD      Y11, Y7, Y8
-	VADDPD      Y8, Y4, Y4
-	VANDPD      160(AX)(R9*8), Y1, Y7
-	VMULPD      Y2, Y7, Y7
-	VROUNDPD    $0x09, Y7, Y8
-	VSUBPD      Y8, Y7, Y7
-	VSUBPD      Y3, Y8, Y8
-	VCMPPD      $0x1d, Y5, Y8, Y9
-	VCMPPD      $0x11, Y6, Y8, Y10
-	VANDPD      Y9, Y10, Y10
-	VMOVUPD     160(BX)(R9*8), Y9
-	VCMPPD      $0x1d, Y5, Y9, Y11
-	VCMPPD      $0x11, infinity<>+0(SB), Y9, Y12
-	VANDPD      Y11, Y12, Y12
-	VANDPD      Y12, Y10, Y10
-	VANDPD      Y10, Y9, Y9
-	VANDPD      Y10, Y7, Y7
-	VMULPD      Y9, Y7, Y11
-	VMOVMSKPD   Y10, R11
-	SHLL        $0x14, R11
-	ORL         R11, R10
-	VCVTTPD2DQY Y8, X8
-	VPMINUD     X0, X8, X8
-	VMOVDQA     X8, 592(DI)
-	VUNPCKLPD   Y11, Y9, Y8
-	VMOVAPD     Y8, 320(DI)
-	VUNPCKHPD   Y11, Y9, Y8
-	VMOVAPD     Y8, 352(DI)
-	VMULPD      Y11, Y7, Y8
-	VADDPD      Y8, Y4, Y4
-	PREFETCHT0  2240(AX)(R9*8)
-	VANDPD      192(AX)(R9*8), Y1, Y7
-	VMULPD      Y2, Y7, Y7
-	VROUNDPD    $0x09, Y7, Y8
-	VSUBPD      Y8, Y7, Y7
-	VSUBPD      Y3, Y8, Y8
-	VCMPPD      $0x1d, Y5, Y8, Y9
-	VCMPPD      $0x11, Y6, Y8, Y10
-	VANDPD      Y9, Y10, Y10
-	PREFETCHT0  2240(BX)(R9*8)
-	VMOVUPD     192(BX)(R9*8), Y9
-	VCMPPD      $0x1d, Y5, Y9, Y11
-	VCMPPD      $0x11, infinity<>+0(SB), Y9, Y12
-	VANDPD      Y11, Y12, Y12
-	VANDPD      Y12, Y10, Y10
-	VANDPD      Y10, Y9, Y9
-	VANDPD      Y10, Y7, Y7
-	VMULPD      Y9, Y7, Y11
-	VMOVMSKPD   Y10, R11
-	SHLL        $0x18, R11
-	ORL         R11, R10
-	VCVTTPD2DQY Y8, X8
-	VPMINUD     X0, X8, X8
-	VMOVDQA     X8, 608(DI)
-	VUNPCKLPD   Y11, Y9, Y8
-	VMOVAPD     Y8, 384(DI)
-	VUNPCKHPD   Y11, Y9, Y8
-	VMOVAPD     Y8, 416(DI)
-	VMULPD      Y11, Y7, Y8
-	VADDPD      Y8, Y4, Y4
-	VANDPD      224(AX)(R9*8), Y1, Y7
-	VMULPD      Y2, Y7, Y7
-	VROUNDPD    $0x09, Y7, Y8
-	VSUBPD      Y8, Y7, Y7
-	VSUBPD      Y3, Y8, Y8
-	VCMPPD      $0x1d, Y5, Y8, Y9
-	VCMPPD      $0x11, Y6, Y8, Y10
-	VANDPD      Y9, Y10, Y10
-	VMOVUPD     224(BX)(R9*8), Y9
-	VCMPPD      $0x1d, Y5, Y9, Y11
-	VCMPPD      $0x11, infinity<>+0(SB), Y9, Y12
-	VANDPD      Y11, Y12, Y12
-	VANDPD      Y12, Y10, Y10
-	VANDPD      Y10, Y9, Y9
-	VANDPD      Y10, Y7, Y7
-	VMULPD      Y9, Y7, Y11
-	VMOVMSKPD   Y10, R11
-	SHLL        $0x1c, R11
-	ORL         R11, R10
-	VCVTTPD2DQY Y8, X8
-	VPMINUD     X0, X8, X8
-	VMOVDQA     X8, 624(DI)
-	VUNPCKLPD   Y11, Y9, Y8
-	VMOVAPD     Y8, 448(DI)
-	VUNPCKHPD   Y11, Y9, Y8
-	VMOVAPD     Y8, 480(DI)
-	VMULPD      Y11, Y7, Y8
-	VADDPD      Y8, Y4, Y4
-	NOTL        R10
-	MOVL        R10, (DX)
-	ADDQ        $0x04, DX
-	MOVL        512(DI), R10
-	ADDQ        R10, R10
-	VMOVAPD     (DI), X7
-	VADDPD      (CX)(R10*8), X7, X7
-	VMOVUPD     X7, (CX)(R10*8)
-	MOVL        516(DI), R10
-	ADDQ        R10, R10
-	VMOVAPD     32(DI), X7
-	VADDPD      (CX)(R10*8), X7, X7
-	VMOVUPD     X7, (CX)(R10*8)
-	MOVL        520(DI), R10
-	ADDQ        R10, R10
-	VMOVAPD     16(DI), X7
-	VADDPD      (CX)(R10*8), X7, X7
-	VMOVUPD     X7, (CX)(R10*8)
-	MOVL        524(DI), R10
-	ADDQ        R10, R10
-	VMOVAPD     48(DI), X7
-	VADDPD      (CX)(R10*8), X7, X7
-	VMOVUPD     X7, (CX)(R10*8)
-	MOVL        528(DI), R10
-	ADDQ        R10, R10
-	VMOVAPD     64(DI), X7
-	VADDPD      (CX)(R10*8), X7, X7
-	VMOVUPD     X7, (CX)(R10*8)
-	MOVL        532(DI), R10
-	ADDQ        R10, R10
-	VMOVAPD     96(DI), X7
-	VADDPD      (CX)(R10*8), X7, X7
-	VMOVUPD     X7, (CX)(R10*8)
-	MOVL        536(DI), R10
-	ADDQ        R10, R10
-	VMOVAPD     80(DI), X7
-	VADDPD      (CX)(R10*8), X7, X7
-	VMOVUPD     X7, (CX)(R10*8)
-	MOVL        540(DI), R10
-	ADDQ        R10, R10
-	VMOVAPD     112(DI), X7
-	VADDPD      (CX)(R10*8), X7, X7
-	VMOVUPD     X7, (CX)(R10*8)
-	MOVL        544(DI), R10
-	ADDQ        R10, R10
-	VMOVAPD     128(DI), X7
-	VADDPD      (CX)(R10*8), X7, X7
-	VMOVUPD     X7, (CX)(R10*8)
-	MOVL        548(DI), R10
-	ADDQ        R10, R10
-	VMOVAPD     160(DI), X7
-	VADDPD      (CX)(R10*8), X7, X7
-	VMOVUPD     X7, (CX)(R10*8)
-	MOVL        552(DI), R10
-	ADDQ        R10, R10
-	VMOVAPD     144(DI), X7
-	VADDPD      (CX)(R10*8), X7, X7
-	VMOVUPD     X7, (CX)(R10*8)
-	MOVL        556(DI), R10
-	ADDQ        R10, R10
-	VMOVAPD     176(DI), X7
-	VADDPD      (CX)(R10*8), X7, X7
-	VMOVUPD     X7, (CX)(R10*8)
-	MOVL        560(DI), R10
-	ADDQ        R10, R10
-	VMOVAPD     192(DI), X7
-	VADDPD      (CX)(R10*8), X7, X7
-	VMOVUPD     X7, (CX)(R10*8)
-	MOVL        564(DI), R10
-	ADDQ        R10, R10
-	VMOVAPD     224(DI), X7
-	VADDPD      (CX)(R10*8), X7, X7
-	VMOVUPD     X7, (CX)(R10*8)
-	MOVL        568(DI), R10
-	ADDQ        R10, R10
-	VMOVAPD     208(DI), X7
-	VADDPD      (CX)(R10*8), X7, X7
-	VMOVUPD     X7, (CX)(R10*8)
-	MOVL        572(DI), R10
-	ADDQ        R10, R10
-	VMOVAPD     240(DI), X7
-	VADDPD      (CX)(R10*8), X7, X7
-	VMOVUPD     X7, (CX)(R10*8)
-	MOVL        576(DI), R10
-	ADDQ        R10, R10
-	VMOVAPD     256(DI), X7
-	VADDPD      (CX)(R10*8), X7, X7
-	VMOVUPD     X7, (CX)(R10*8)
-	MOVL        580(DI), R10
-	ADDQ        R10, R10
-	VMOVAPD     288(DI), X7
-	VADDPD      (CX)(R10*8), X7, X7
-	VMOVUPD     X7, (CX)(R10*8)
-	MOVL        584(DI), R10
-	ADDQ        R10, R10
-	VMOVAPD     272(DI), X7
-	VADDPD      (CX)(R10*8), X7, X7
-	VMOVUPD     X7, (CX)(R10*8)
-	MOVL        588(DI), R10
-	ADDQ        R10, R10
-	VMOVAPD     304(DI), X7
-	VADDPD      (CX)(R10*8), X7, X7
-	VMOVUPD     X7, (CX)(R10*8)
-	MOVL        592(DI), R10
-	ADDQ        R10, R10
-	VMOVAPD     320(DI), X7
-	VADDPD      (CX)(R10*8), X7, X7
-	VMOVUPD     X7, (CX)(R10*8)
-	MOVL        596(DI), R10
-	ADDQ        R10, R10
-	VMOVAPD     352(DI), X7
-	VADDPD      (CX)(R10*8), X7, X7
-	VMOVUPD     X7, (CX)(R10*8)
-	MOVL        600(DI), R10
-	ADDQ        R10, R10
-	VMOVAPD     336(DI), X7
-	VADDPD      (CX)(R10*8), X7, X7
-	VMOVUPD     X7, (CX)(R10*8)
-	MOVL        604(DI), R10
-	ADDQ        R10, R10
-	VMOVAPD     368(DI), X7
-	VADDPD      (CX)(R10*8), X7, X7
-	VMOVUPD     X7, (CX)(R10*8)
-	MOVL        608(DI), R10
-	ADDQ        R10, R10
-	VMOVAPD     384(DI), X7
-	VADDPD      (CX)(R10*8), X7, X7
-	VMOVUPD     X7, (CX)(R10*8)
-	MOVL        612(DI), R10
-	ADDQ        R10, R10
-	VMOVAPD     416(DI), X7
-	VADDPD      (CX)(R10*8), X7, X7
-	VMOVUPD     X7, (CX)(R10*8)
-	MOVL        616(DI), R10
-	ADDQ        R10, R10
-	VMOVAPD     400(DI), X7
-	VADDPD      (CX)(R10*8), X7, X7
-	VMOVUPD     X7, (CX)(R10*8)
-	MOVL        620(DI), R10
-	ADDQ        R10, R10
-	VMOVAPD     432(DI), X7
-	VADDPD      (CX)(R10*8), X7, X7
-	VMOVUPD     X7, (CX)(R10*8)
-	MOVL        624(DI), R10
-	ADDQ        R10, R10
-	VMOVAPD     448(DI), X7
-	VADDPD      (CX)(R10*8), X7, X7
-	VMOVUPD     X7, (CX)(R10*8)
-	MOVL        628(DI), R10
-	ADDQ        R10, R10
-	VMOVAPD     480(DI), X7
-	VADDPD      (CX)(R10*8), X7, X7
-	VMOVUPD     X7, (CX)(R10*8)
-	MOVL        632(DI), R10
-	ADDQ        R10, R10
-	VMOVAPD     464(DI), X7
-	VADDPD      (CX)(R10*8), X7, X7
-	VMOVUPD     X7, (CX)(R10*8)
-	MOVL        636(DI), R10
-	ADDQ        R10, R10
-	VMOVAPD     496(DI), X7
-	VADDPD      (CX)(R10*8), X7, X7
-	VMOVUPD     X7, (CX)(R10*8)
-	ADDQ        $0x00000020, R9
-	CMPQ        R9, R8
-	JLT         next
-	VMOVUPD     Y4, (SI)
-	VZEROUPPER
-	RET
-
-// func Select32(chosen []uint32, set []uint32, x []float32, keep uint64, scale float64, origin float64, buckets uint32)
+// func Count32(words []uint64, spills []uint64, strays []uint32, x []float32, keep uint64, lift float64, first uint32, buckets uint32) (spilled int, squares uint64)
 // Requires: AVX, AVX2, MMX+
-TEXT ·Select32(SB), NOSPLIT, $0-100
-	VBROADCASTSS buckets+96(FP), Y0
+TEXT ·Count32(SB), $416-136
+	VBROADCASTSS first+112(FP), Y0
+	VBROADCASTSS buckets+116(FP), Y1
+	MOVQ         x_base+72(FP), AX
+	VBROADCASTSD keep+96(FP), Y2
+	VBROADCASTSD lift+104(FP), Y3
+	MOVQ         words_base+0(FP), CX
+	MOVQ         strays_base+48(FP), DX
+	MOVQ         spills_base+24(FP), BX
+	XORL         SI, SI
+	LEAQ         31(SP), DI
+	ANDQ         $-32, DI
+	VXORPD       Y4, Y4, Y4
+	VBROADCASTSD countOne<>+0(SB), Y5
+	MOVQ         x_len+80(FP), R9
+	XORL         R10, R10
+
+next:
+	PREFETCHT0 2048(AX)(R10*4)
+	VCVTPS2PD  (AX)(R10*4), Y6
+	VANDPD     Y6, Y2, Y6
+	VADDPD     Y3, Y6, Y6
+	VCVTPS2PD  16(AX)(R10*4), Y7
+	VANDPD     Y7, Y2, Y7
+	VADDPD     Y3, Y7, Y7
+	VSHUFPS    $0xdd, Y7, Y6, Y8
+	VPSUBD     Y0, Y8, Y8
+	VPMINUD    Y1, Y8, Y8
+	VSHUFPS    $0x88, Y7, Y6, Y6
+	VMOVDQA    Y8, 256(DI)
+	VPCMPEQD   Y1, Y8, Y7
+	VMOVMSKPS  Y7, R8
+	VPANDN     Y6, Y7, Y6
+	VPUNPCKLDQ Y5, Y6, Y7
+	VPUNPCKHDQ Y5, Y6, Y6
+	VMOVDQA    Y7, (DI)
+	VPMULUDQ   Y7, Y7, Y7
+	VPSRLQ     $0x10, Y7, Y7
+	VPADDQ     Y7, Y4, Y4
+	VMOVDQA    Y6, 32(DI)
+	VPMULUDQ   Y6, Y6, Y6
+	VPSRLQ     $0x10, Y6, Y6
+	VPADDQ     Y6, Y4, Y4
+	VCVTPS2PD  32(AX)(R10*4), Y6
+	VANDPD     Y6, Y2, Y6
+	VADDPD     Y3, Y6, Y6
+	VCVTPS2PD  48(AX)(R10*4), Y7
+	VANDPD     Y7, Y2, Y7
+	VADDPD     Y3, Y7, Y7
+	VSHUFPS    $0xdd, Y7, Y6, Y8
+	VPSUBD     Y0, Y8, Y8
+	VPMINUD    Y1, Y8, Y8
+	VSHUFPS    $0x88, Y7, Y6, Y6
+	VMOVDQA    Y8, 288(DI)
+	VPCMPEQD   Y1, Y8, Y7
+	VMOVMSKPS  Y7, R11
+	SHLL       $0x08, R11
+	ORL        R11, R8
+	VPANDN     Y6, Y7, Y6
+	VPUNPCKLDQ Y5, Y6, Y7
+	VPUNPCKHDQ Y5, Y6, Y6
+	VMOVDQA    Y7, 64(DI)
+	VPMULUDQ   Y7, Y7, Y7
+	VPSRLQ     $0x10, Y7, Y7
+	VPADDQ     Y7, Y4, Y4
+	VMOVDQA    Y6, 96(DI)
+	VPMULUDQ   Y6, Y6, Y6
+	VPSRLQ     $0x10, Y6, Y6
+	VPADDQ     Y6, Y4, Y4
+	PREFETCHT0 2112(AX)(R10*4)
+	VCVTPS2PD  64(AX)(R10*4), Y6
+	VANDPD     Y6, Y2, Y6
+	VADDPD     Y3, Y6, Y6
+	VCVTPS2PD  80(AX)(R10*4), Y7
+	VANDPD     Y7, Y2, Y7
+	VADDPD     Y3, Y7, Y7
+	VSHUFPS    $0xdd, Y7, Y6, Y8
+	VPSUBD     Y0, Y8, Y8
+	VPMINUD    Y1, Y8, Y8
+	VSHUFPS    $0x88, Y7, Y6, Y6
+	VMOVDQA    Y8, 320(DI)
+	VPCMPEQD   Y1, Y8, Y7
+	VMOVMSKPS  Y7, R11
+	SHLL       $0x10, R11
+	ORL        R11, R8
+	VPANDN     Y6, Y7, Y6
+	VPUNPCKLDQ Y5, Y6, Y7
+	VPUNPCKHDQ Y5, Y6, Y6
+	VMOVDQA    Y7, 128(DI)
+	VPMULUDQ   Y7, Y7, Y7
+	VPSRLQ     $0x10, Y7, Y7
+	VPADDQ     Y7, Y4, Y4
+	VMOVDQA    Y6, 160(DI)
+	VPMULUDQ   Y6, Y6, Y6
+	VPSRLQ     $0x10, Y6, Y6
+	VPADDQ     Y6, Y4, Y4
+	VCVTPS2PD  96(AX)(R10*4), Y6
+	VANDPD     Y6, Y2, Y6
+	VADDPD     Y3, Y6, Y6
+	VCVTPS2PD  112(AX)(R10*4), Y7
+	VANDPD     Y7, Y2, Y7
+	VADDPD     Y3, Y7, Y7
+	VSHUFPS    $0xdd, Y7, Y6, Y8
+	VPSUBD     Y0, Y8, Y8
+	VPMINUD    Y1, Y8, Y8
+	VSHUFPS    $0x88, Y7, Y6, Y6
+	VMOVDQA    Y8, 352(DI)
+	VPCMPEQD   Y1, Y8, Y7
+	VMOVMSKPS  Y7, R11
+	SHLL       $0x18, R11
+	ORL        R11, R8
+	VPANDN     Y6, Y7, Y6
+	VPUNPCKLDQ Y5, Y6, Y7
+	VPUNPCKHDQ Y5, Y6, Y6
+	VMOVDQA    Y7, 192(DI)
+	VPMULUDQ   Y7, Y7, Y7
+	VPSRLQ     $0x10, Y7, Y7
+	VPADDQ     Y7, Y4, Y4
+	VMOVDQA    Y6, 224(DI)
+	VPMULUDQ   Y6, Y6, Y6
+	VPSRLQ     $0x10, Y6, Y6
+	VPADDQ     Y6, Y4, Y4
+	MOVL       R8, R11
+	SHRL       $0x02, R11
+	XORL       R8, R11
+	ANDL       $0x0c0c0c0c, R11
+	LEAL       (R11)(R11*4), R11
+	XORL       R11, R8
+	MOVL       R8, (DX)
+	ADDQ       $0x04, DX
+	MOVL       256(DI), R8
+	MOVQ       (DI), R11
+	ADDQ       R11, (CX)(R8*8)
+	JCS        full0
+
+added0:
+	MOVL 260(DI), R8
+	MOVQ 8(DI), R11
+	ADDQ R11, (CX)(R8*8)
+	JCS  full1
+
+added1:
+	MOVL 272(DI), R8
+	MOVQ 16(DI), R11
+	ADDQ R11, (CX)(R8*8)
+	JCS  full2
+
+added2:
+	MOVL 276(DI), R8
+	MOVQ 24(DI), R11
+	ADDQ R11, (CX)(R8*8)
+	JCS  full3
+
+added3:
+	MOVL 264(DI), R8
+	MOVQ 32(DI), R11
+	ADDQ R11, (CX)(R8*8)
+	JCS  full4
+
+added4:
+	MOVL 268(DI), R8
+	MOVQ 40(DI), R11
+	ADDQ R11, (CX)(R8*8)
+	JCS  full5
+
+added5:
+	MOVL 280(DI), R8
+	MOVQ 48(DI), R11
+	ADDQ R11, (CX)(R8*8)
+	JCS  full6
+
+added6:
+	MOVL 284(DI), R8
+	MOVQ 56(DI), R11
+	ADDQ R11, (CX)(R8*8)
+	JCS  full7
+
+added7:
+	MOVL 288(DI), R8
+	MOVQ 64(DI), R11
+	ADDQ R11, (CX)(R8*8)
+	JCS  full8
+
+added8:
+	MOVL 292(DI), R8
+	MOVQ 72(DI), R11
+	ADDQ R11, (CX)(R8*8)
+	JCS  full9
+
+added9:
+	MOVL 304(DI), R8
+	MOVQ 80(DI), R11
+	ADDQ R11, (CX)(R8*8)
+	JCS  full10
+
+added10:
+	MOVL 308(DI), R8
+	MOVQ 88(DI), R11
+	ADDQ R11, (CX)(R8*8)
+	JCS  full11
+
+added11:
+	MOVL 296(DI), R8
+	MOVQ 96(DI), R11
+	ADDQ R11, (CX)(R8*8)
+	JCS  full12
+
+added12:
+	MOVL 300(DI), R8
+	MOVQ 104(DI), R11
+	ADDQ R11, (CX)(R8*8)
+	JCS  full13
+
+added13:
+	MOVL 312(DI), R8
+	MOVQ 112(DI), R11
+	ADDQ R11, (CX)(R8*8)
+	JCS  full14
+
+added14:
+	MOVL 316(DI), R8
+	MOVQ 120(DI), R11
+	ADDQ R11, (CX)(R8*8)
+	JCS  full15
+
+added15:
+	MOVL 320(DI), R8
+	MOVQ 128(DI), R11
+	ADDQ R11, (CX)(R8*8)
+	JCS  full16
+
+added16:
+	MOVL 324(DI), R8
+	MOVQ 136(DI), R11
+	ADDQ R11, (CX)(R8*8)
+	JCS  full17
+
+added17:
+	MOVL 336(DI), R8
+	MOVQ 144(DI), R11
+	ADDQ R11, (CX)(R8*8)
+	JCS  full18
+
+added18:
+	MOVL 340(DI), R8
+	MOVQ 152(DI), R11
+	ADDQ R11, (CX)(R8*8)
+	JCS  full19
+
+added19:
+	MOVL 328(DI), R8
+	MOVQ 160(DI), R11
+	ADDQ R11, (CX)(R8*8)
+	JCS  full20
+
+added20:
+	MOVL 332(DI), R8
+	MOVQ 168(DI), R11
+	ADDQ R11, (CX)(R8*8)
+	JCS  full21
+
+added21:
+	MOVL 344(DI), R8
+	MOVQ 176(DI), R11
+	ADDQ R11, (CX)(R8*8)
+	JCS  full22
+
+added22:
+	MOVL 348(DI), R8
+	MOVQ 184(DI), R11
+	ADDQ R11, (CX)(R8*8)
+	JCS  full23
+
+added23:
+	MOVL 352(DI), R8
+	MOVQ 192(DI), R11
+	ADDQ R11, (CX)(R8*8)
+	JCS  full24
+
+added24:
+	MOVL 356(DI), R8
+	MOVQ 200(DI), R11
+	ADDQ R11, (CX)(R8*8)
+	JCS  full25
+
+added25:
+	MOVL 368(DI), R8
+	MOVQ 208(DI), R11
+	ADDQ R11, (CX)(R8*8)
+	JCS  full26
+
+added26:
+	MOVL 372(DI), R8
+	MOVQ 216(DI), R11
+	ADDQ R11, (CX)(R8*8)
+	JCS  full27
+
+added27:
+	MOVL 360(DI), R8
+	MOVQ 224(DI), R11
+	ADDQ R11, (CX)(R8*8)
+	JCS  full28
+
+added28:
+	MOVL 364(DI), R8
+	MOVQ 232(DI), R11
+	ADDQ R11, (CX)(R8*8)
+	JCS  full29
+
+added29:
+	MOVL 376(DI), R8
+	MOVQ 240(DI), R11
+	ADDQ R11, (CX)(R8*8)
+	JCS  full30
+
+added30:
+	MOVL 380(DI), R8
+	MOVQ 248(DI), R11
+	ADDQ R11, (CX)(R8*8)
+	JCS  full31
+
+added31:
+	ADDQ    $0x00000020, R10
+	CMPQ    R10, R9
+	JLT     next
+	MOVQ    SI, spilled+120(FP)
+	VMOVDQA Y4, (DI)
+	XORL    AX, AX
+	ADDQ    (DI), AX
+	ADDQ    8(DI), AX
+	ADDQ    16(DI), AX
+	ADDQ    24(DI), AX
+	MOVQ    AX, squares+128(FP)
+	VZEROUPPER
+	RET
+
+full0:
+	MOVL 4(CX)(R8*8), R11
+	MOVL $0x00000000, 4(CX)(R8*8)
+	MOVL R11, (BX)(SI*8)
+	MOVL R8, 4(BX)(SI*8)
+	INCQ SI
+	JMP  added0
+
+full1:
+	MOVL 4(CX)(R8*8), R11
+	MOVL $0x00000000, 4(CX)(R8*8)
+	MOVL R11, (BX)(SI*8)
+	MOVL R8, 4(BX)(SI*8)
+	INCQ SI
+	JMP  added1
+
+full2:
+	MOVL 4(CX)(R8*8), R11
+	MOVL $0x00000000, 4(CX)(R8*8)
+	MOVL R11, (BX)(SI*8)
+	MOVL R8, 4(BX)(SI*8)
+	INCQ SI
+	JMP  added2
+
+full3:
+	MOVL 4(CX)(R8*8), R11
+	MOVL $0x00000000, 4(CX)(R8*8)
+	MOVL R11, (BX)(SI*8)
+	MOVL R8, 4(BX)(SI*8)
+	INCQ SI
+	JMP  added3
+
+full4:
+	MOVL 4(CX)(R8*8), R11
+	MOVL $0x00000000, 4(CX)(R8*8)
+	MOVL R11, (BX)(SI*8)
+	MOVL R8, 4(BX)(SI*8)
+	INCQ SI
+	JMP  added4
+
+full5:
+	MOVL 4(CX)(R8*8), R11
+	MOVL $0x00000000, 4(CX)(R8*8)
+	MOVL R11, (BX)(SI*8)
+	MOVL R8, 4(BX)(SI*8)
+	INCQ SI
+	JMP  added5
+
+full6:
+	MOVL 4(CX)(R8*8), R11
+	MOVL $0x00000000, 4(CX)(R8*8)
+	MOVL R11, (BX)(SI*8)
+	MOVL R8, 4(BX)(SI*8)
+	INCQ SI
+	JMP  added6
+
+full7:
+	MOVL 4(CX)(R8*8), R11
+	MOVL $0x00000000, 4(CX)(R8*8)
+	MOVL R11, (BX)(SI*8)
+	MOVL R8, 4(BX)(SI*8)
+	INCQ SI
+	JMP  added7
+
+full8:
+	MOVL 4(CX)(R8*8), R11
+	MOVL $0x00000000, 4(CX)(R8*8)
+	MOVL R11, (BX)(SI*8)
+	MOVL R8, 4(BX)(SI*8)
+	INCQ SI
+	JMP  added8
+
+full9:
+	MOVL 4(CX)(R8*8), R11
+	MOVL $0x00000000, 4(CX)(R8*8)
+	MOVL R11, (BX)(SI*8)
+	MOVL R8, 4(BX)(SI*8)
+	INCQ SI
+	JMP  added9
+
+full10:
+	MOVL 4(CX)(R8*8), R11
+	MOVL $0x00000000, 4(CX)(R8*8)
+	MOVL R11, (BX)(SI*8)
+	MOVL R8, 4(BX)(SI*8)
+	INCQ SI
+	JMP  added10
+
+full11:
+	MOVL 4(CX)(R8*8), R11
+	MOVL $0x00000000, 4(CX)(R8*8)
+	MOVL R11, (BX)(SI*8)
+	MOVL R8, 4(BX)(SI*8)
+	INCQ SI
+	JMP  added11
+
+full12:
+	MOVL 4(CX)(R8*8), R11
+	MOVL $0x00000000, 4(CX)(R8*8)
+	MOVL R11, (BX)(SI*8)
+	MOVL R8, 4(BX)(SI*8)
+	INCQ SI
+	JMP  added12
+
+full13:
+	MOVL 4(CX)(R8*8), R11
+	MOVL $0x00000000, 4(CX)(R8*8)
+	MOVL R11, (BX)(SI*8)
+	MOVL R8, 4(BX)(SI*8)
+	INCQ SI
+	JMP  added13
+
+full14:
+	MOVL 4(CX)(R8*8), R11
+	MOVL $0x00000000, 4(CX)(R8*8)
+	MOVL R11, (BX)(SI*8)
+	MOVL R8, 4(BX)(SI*8)
+	INCQ SI
+	JMP  added14
+
+full15:
+	MOVL 4(CX)(R8*8), R11
+	MOVL $0x00000000, 4(CX)(R8*8)
+	MOVL R11, (BX)(SI*8)
+	MOVL R8, 4(BX)(SI*8)
+	INCQ SI
+	JMP  added15
+
+full16:
+	MOVL 4(CX)(R8*8), R11
+	MOVL $0x00000000, 4(CX)(R8*8)
+	MOVL R11, (BX)(SI*8)
+	MOVL R8, 4(BX)(SI*8)
+	INCQ SI
+	JMP  added16
+
+full17:
+	MOVL 4(CX)(R8*8), R11
+	MOVL $0x00000000, 4(CX)(R8*8)
+	MOVL R11, (BX)(SI*8)
+	MOVL R8, 4(BX)(SI*8)
+	INCQ SI
+	JMP  added17
+
+full18:
+	MOVL 4(CX)(R8*8), R11
+	MOVL $0x00000000, 4(CX)(R8*8)
+	MOVL R11, (BX)(SI*8)
+	MOVL R8, 4(BX)(SI*8)
+	INCQ SI
+	JMP  added18
+
+full19:
+	MOVL 4(CX)(R8*8), R11
+	MOVL $0x00000000, 4(CX)(R8*8)
+	MOVL R11, (BX)(SI*8)
+	MOVL R8, 4(BX)(SI*8)
+	INCQ SI
+	JMP  added19
+
+full20:
+	MOVL 4(CX)(R8*8), R11
+	MOVL $0x00000000, 4(CX)(R8*8)
+	MOVL R11, (BX)(SI*8)
+	MOVL R8, 4(BX)(SI*8)
+	INCQ SI
+	JMP  added20
+
+full21:
+	MOVL 4(CX)(R8*8), R11
+	MOVL $0x00000000, 4(CX)(R8*8)
+	MOVL R11, (BX)(SI*8)
+	MOVL R8, 4(BX)(SI*8)
+	INCQ SI
+	JMP  added21
+
+full22:
+	MOVL 4(CX)(R8*8), R11
+	MOVL $0x00000000, 4(CX)(R8*8)
+	MOVL R11, (BX)(SI*8)
+	MOVL R8, 4(BX)(SI*8)
+	INCQ SI
+	JMP  added22
+
+full23:
+	MOVL 4(CX)(R8*8), R11
+	MOVL $0x00000000, 4(CX)(R8*8)
+	MOVL R11, (BX)(SI*8)
+	MOVL R8, 4(BX)(SI*8)
+	INCQ SI
+	JMP  added23
+
+full24:
+	MOVL 4(CX)(R8*8), R11
+	MOVL $0x00000000, 4(CX)(R8*8)
+	MOVL R11, (BX)(SI*8)
+	MOVL R8, 4(BX)(SI*8)
+	INCQ SI
+	JMP  added24
+
+full25:
+	MOVL 4(CX)(R8*8), R11
+	MOVL $0x00000000, 4(CX)(R8*8)
+	MOVL R11, (BX)(SI*8)
+	MOVL R8, 4(BX)(SI*8)
+	INCQ SI
+	JMP  added25
+
+full26:
+	MOVL 4(CX)(R8*8), R11
+	MOVL $0x00000000, 4(CX)(R8*8)
+	MOVL R11, (BX)(SI*8)
+	MOVL R8, 4(BX)(SI*8)
+	INCQ SI
+	JMP  added26
+
+full27:
+	MOVL 4(CX)(R8*8), R11
+	MOVL $0x00000000, 4(CX)(R8*8)
+	MOVL R11, (BX)(SI*8)
+	MOVL R8, 4(BX)(SI*8)
+	INCQ SI
+	JMP  added27
+
+full28:
+	MOVL 4(CX)(R8*8), R11
+	MOVL $0x00000000, 4(CX)(R8*8)
+	MOVL R11, (BX)(SI*8)
+	MOVL R8, 4(BX)(SI*8)
+	INCQ SI
+	JMP  added28
+
+full29:
+	MOVL 4(CX)(R8*8), R11
+	MOVL $0x00000000, 4(CX)(R8*8)
+	MOVL R11, (BX)(SI*8)
+	MOVL R8, 4(BX)(SI*8)
+	INCQ SI
+	JMP  added29
+
+full30:
+	MOVL 4(CX)(R8*8), R11
+	MOVL $0x00000000, 4(CX)(R8*8)
+	MOVL R11, (BX)(SI*8)
+	MOVL R8, 4(BX)(SI*8)
+	INCQ SI
+	JMP  added30
+
+full31:
+	MOVL 4(CX)(R8*8), R11
+	MOVL $0x00000000, 4(CX)(R8*8)
+	MOVL R11, (BX)(SI*8)
+	MOVL R8, 4(BX)(SI*8)
+	INCQ SI
+	JMP  added31
+
+DATA countOne<>+0(SB)/8, $0x0001000000010000
+GLOBL countOne<>(SB), RODATA|NOPTR, $8
+
+// func Histogram32(sums [][2]float64, strays []uint32, squares *[4]float64, x []float32, w []float64, keep uint64, lift float64, first uint32, buckets uint32)
+// Requires: AVX, AVX2, MMX+
+TEXT ·Histogram32(SB), $672-128
+	VBROADCASTSS first+120(FP), Y0
+	VBROADCASTSS buckets+124(FP), Y1
+	MOVQ         x_base+56(FP), AX
+	VBROADCASTSD keep+104(FP), Y2
+	VBROADCASTSD lift+112(FP), Y3
+	MOVQ         sums_base+0(FP), CX
+	MOVQ         strays_base+24(FP), DX
+	MOVQ         w_base+80(FP), BX
+	LEAQ         31(SP), SI
+	ANDQ         $-32, SI
+	MOVQ         squares+48(FP), DI
+	VMOVUPD      (DI), Y4
+	VXORPD       Y5, Y5, Y5
+	VBROADCASTSD fractionExponent<>+0(SB), Y6
+	MOVQ         x_len+64(FP), R8
+	XORL         R9, R9
+
+next:
+	PREFETCHT0 2048(BX)(R9*8)
+	PREFETCHT0 2048(AX)(R9*4)
+	VCVTPS2PD  (AX)(R9*4), Y7
+	VANDPD     Y7, Y2, Y7
+	VADDPD     Y3, Y7, Y7
+	VCVTPS2PD  16(AX)(R9*4), Y8
+	VANDPD     Y8, Y2, Y8
+	VADDPD     Y3, Y8, Y8
+	VMOVUPD    (BX)(R9*8), Y9
+	VMOVUPD    32(BX)(R9*8), Y10
+	VSHUFPS    $0xdd, Y8, Y7, Y11
+	VPSUBD     Y0, Y11, Y11
+	VPMINUD    Y1, Y11, Y11
+	VSHUFPS    $0x88, Y8, Y7, Y7
+	VCMPPD     $0x1d, Y5, Y9, Y8
+	VCMPPD     $0x11, infinity<>+0(SB), Y9, Y12
+	VANDPD     Y8, Y12, Y12
+	VCMPPD     $0x1d, Y5, Y10, Y8
+	VCMPPD     $0x11, infinity<>+0(SB), Y10, Y13
+	VANDPD     Y8, Y13, Y13
+	VSHUFPS    $0xdd, Y13, Y12, Y8
+	VPANDN     Y1, Y8, Y8
+	VPMAXUD    Y8, Y11, Y11
+	VMOVDQA    Y11, 512(SI)
+	VPCMPEQD   Y1, Y11, Y8
+	VMOVMSKPS  Y8, R10
+	VPUNPCKLDQ Y8, Y8, Y11
+	VPUNPCKHDQ Y8, Y8, Y8
+	VPUNPCKLDQ Y6, Y7, Y12
+	VPUNPCKHDQ Y6, Y7, Y7
+	VSUBPD     fractionBias<>+0(SB), Y12, Y12
+	VMULPD     Y9, Y12, Y13
+	VUNPCKLPD  Y13, Y9, Y14
+	VMOVAPD    Y14, (SI)
+	VUNPCKHPD  Y13, Y9, Y14
+	VMOVAPD    Y14, 32(SI)
+	VMULPD     Y13, Y12, Y14
+	VANDNPD    Y14, Y11, Y14
+	VADDPD     Y14, Y4, Y4
+	VSUBPD     fractionBias<>+0(SB), Y7, Y7
+	VMULPD     Y10, Y7, Y9
+	VUNPCKLPD  Y9, Y10, Y11
+	VMOVAPD    Y11, 64(SI)
+	VUNPCKHPD  Y9, Y10, Y11
+	VMOVAPD    Y11, 96(SI)
+	VMULPD     Y9, Y7, Y11
+	VANDNPD    Y11, Y8, Y11
+	VADDPD     Y11, Y4, Y4
+	PREFETCHT0 2112(BX)(R9*8)
+	VCVTPS2PD  32(AX)(R9*4), Y7
+	VANDPD     Y7, Y2, Y7
+	VADDPD     Y3, Y7, Y7
+	VCVTPS2PD  48(AX)(R9*4), Y8
+	VANDPD     Y8, Y2, Y8
+	VADDPD     Y3, Y8, Y8
+	VMOVUPD    64(BX)(R9*8), Y9
+	VMOVUPD    96(BX)(R9*8), Y10
+	VSHUFPS    $0xdd, Y8, Y7, Y11
+	VPSUBD     Y0, Y11, Y11
+	VPMINUD    Y1, Y11, Y11
+	VSHUFPS    $0x88, Y8, Y7, Y7
+	VCMPPD     $0x1d, Y5, Y9, Y8
+	VCMPPD     $0x11, infinity<>+0(SB), Y9, Y12
+	VANDPD     Y8, Y12, Y12
+	VCMPPD     $0x1d, Y5, Y10, Y8
+	VCMPPD     $0x11, infinity<>+0(SB), Y10, Y13
+	VANDPD     Y8, Y13, Y13
+	VSHUFPS    $0xdd, Y13, Y12, Y8
+	VPANDN     Y1, Y8, Y8
+	VPMAXUD    Y8, Y11, Y11
+	VMOVDQA    Y11, 544(SI)
+	VPCMPEQD   Y1, Y11, Y8
+	VMOVMSKPS  Y8, R11
+	SHLL       $0x08, R11
+	ORL        R11, R10
+	VPUNPCKLDQ Y8, Y8, Y11
+	VPUNPCKHDQ Y8, Y8, Y8
+	VPUNPCKLDQ Y6, Y7, Y12
+	VPUNPCKHDQ Y6, Y7, Y7
+	VSUBPD     fractionBias<>+0(SB), Y12, Y12
+	VMULPD     Y9, Y12, Y13
+	VUNPCKLPD  Y13, Y9, Y14
+	VMOVAPD    Y14, 128(SI)
+	VUNPCKHPD  Y13, Y9, Y14
+	VMOVAPD    Y14, 160(SI)
+	VMULPD     Y13, Y12, Y14
+	VANDNPD    Y14, Y11, Y14
+	VADDPD     Y14, Y4, Y4
+	VSUBPD     fractionBias<>+0(SB), Y7, Y7
+	VMULPD     Y10, Y7, Y9
+	VUNPCKLPD  Y9, Y10, Y11
+	VMOVAPD    Y11, 192(SI)
+	VUNPCKHPD  Y9, Y10, Y11
+	VMOVAPD    Y11, 224(SI)
+	VMULPD     Y9, Y7, Y11
+	VANDNPD    Y11, Y8, Y11
+	VADDPD     Y11, Y4, Y4
+	PREFETCHT0 2176(BX)(R9*8)
+	PREFETCHT0 2112(AX)(R9*4)
+	VCVTPS2PD  64(AX)(R9*4), Y7
+	VANDPD     Y7, Y2, Y7
+	VADDPD     Y3, Y7, Y7
+	VCVTPS2PD  80(AX)(R9*4), Y8
+	VANDPD     Y8, Y2, Y8
+	VADDPD     Y3, Y8, Y8
+	VMOVUPD    128(BX)(R9*8), Y9
+	VMOVUPD    160(BX)(R9*8), Y10
+	VSHUFPS    $0xdd, Y8, Y7, Y11
+	VPSUBD     Y0, Y11, Y11
+	VPMINUD    Y1, Y11, Y11
+	VSHUFPS    $0x88, Y8, Y7, Y7
+	VCMPPD     $0x1d, Y5, Y9, Y8
+	VCMPPD     $0x11, infinity<>+0(SB), Y9, Y12
+	VANDPD     Y8, Y12, Y12
+	VCMPPD     $0x1d, Y5, Y10, Y8
+	VCMPPD     $0x11, infinity<>+0(SB), Y10, Y13
+	VANDPD     Y8, Y13, Y13
+	VSHUFPS    $0xdd, Y13, Y12, Y8
+	VPANDN     Y1, Y8, Y8
+	VPMAXUD    Y8, Y11, Y11
+	VMOVDQA    Y11, 576(SI)
+	VPCMPEQD   Y1, Y11, Y8
+	VMOVMSKPS  Y8, R11
+	SHLL       $0x10, R11
+	ORL        R11, R10
+	VPUNPCKLDQ Y8, Y8, Y11
+	VPUNPCKHDQ Y8, Y8, Y8
+	VPUNPCKLDQ Y6, Y7, Y12
+	VPUNPCKHDQ Y6, Y7, Y7
+	VSUBPD     fractionBias<>+0(SB), Y12, Y12
+	VMULPD     Y9, Y12, Y13
+	VUNPCKLPD  Y13, Y9, Y14
+	VMOVAPD    Y14, 256(SI)
+	VUNPCKHPD  Y13, Y9, Y14
+	VMOVAPD    Y14, 288(SI)
+	VMULPD     Y13, Y12, Y14
+	VANDNPD    Y14, Y11, Y14
+	VADDPD     Y14, Y4, Y4
+	VSUBPD     fractionBias<>+0(SB), Y7, Y7
+	VMULPD     Y10, Y7, Y9
+	VUNPCKLPD  Y9, Y10, Y11
+	VMOVAPD    Y11, 320(SI)
+	VUNPCKHPD  Y9, Y10, Y11
+	VMOVAPD    Y11, 352(SI)
+	VMULPD     Y9, Y7, Y11
+	VANDNPD    Y11, Y8, Y11
+	VADDPD     Y11, Y4, Y4
+	PREFETCHT0 2240(BX)(R9*8)
+	VCVTPS2PD  96(AX)(R9*4), Y7
+	VANDPD     Y7, Y2, Y7
+	VADDPD     Y3, Y7, Y7
+	VCVTPS2PD  112(AX)(R9*4), Y8
+	VANDPD     Y8, Y2, Y8
+	VADDPD     Y3, Y8, Y8
+	VMOVUPD    192(BX)(R9*8), Y9
+	VMOVUPD    224(BX)(R9*8), Y10
+	VSHUFPS    $0xdd, Y8, Y7, Y11
+	VPSUBD     Y0, Y11, Y11
+	VPMINUD    Y1, Y11, Y11
+	VSHUFPS    $0x88, Y8, Y7, Y7
+	VCMPPD     $0x1d, Y5, Y9, Y8
+	VCMPPD     $0x11, infinity<>+0(SB), Y9, Y12
+	VANDPD     Y8, Y12, Y12
+	VCMPPD     $0x1d, Y5, Y10, Y8
+	VCMPPD     $0x11, infinity<>+0(SB), Y10, Y13
+	VANDPD     Y8, Y13, Y13
+	VSHUFPS    $0xdd, Y13, Y12, Y8
+	VPANDN     Y1, Y8, Y8
+	VPMAXUD    Y8, Y11, Y11
+	VMOVDQA    Y11, 608(SI)
+	VPCMPEQD   Y1, Y11, Y8
+	VMOVMSKPS  Y8, R11
+	SHLL       $0x18, R11
+	ORL        R11, R10
+	VPUNPCKLDQ Y8, Y8, Y11
+	VPUNPCKHDQ Y8, Y8, Y8
+	VPUNPCKLDQ Y6, Y7, Y12
+	VPUNPCKHDQ Y6, Y7, Y7
+	VSUBPD     fractionBias<>+0(SB), Y12, Y12
+	VMULPD     Y9, Y12, Y13
+	VUNPCKLPD  Y13, Y9, Y14
+	VMOVAPD    Y14, 384(SI)
+	VUNPCKHPD  Y13, Y9, Y14
+	VMOVAPD    Y14, 416(SI)
+	VMULPD     Y13, Y12, Y14
+	VANDNPD    Y14, Y11, Y14
+	VADDPD     Y14, Y4, Y4
+	VSUBPD     fractionBias<>+0(SB), Y7, Y7
+	VMULPD     Y10, Y7, Y9
+	VUNPCKLPD  Y9, Y10, Y11
+	VMOVAPD    Y11, 448(SI)
+	VUNPCKHPD  Y9, Y10, Y11
+	VMOVAPD    Y11, 480(SI)
+	VMULPD     Y9, Y7, Y11
+	VANDNPD    Y11, Y8, Y11
+	VADDPD     Y11, Y4, Y4
+	MOVL       R10, R11
+	SHRL       $0x02, R11
+	XORL       R10, R11
+	ANDL       $0x0c0c0c0c, R11
+	LEAL       (R11)(R11*4), R11
+	XORL       R11, R10
+	MOVL       R10, (DX)
+	ADDQ       $0x04, DX
+	MOVL       512(SI), R10
+	ADDQ       R10, R10
+	VMOVAPD    (SI), X7
+	VADDPD     (CX)(R10*8), X7, X7
+	VMOVUPD    X7, (CX)(R10*8)
+	MOVL       516(SI), R10
+	ADDQ       R10, R10
+	VMOVAPD    32(SI), X7
+	VADDPD     (CX)(R10*8), X7, X7
+	VMOVUPD    X7, (CX)(R10*8)
+	MOVL       528(SI), R10
+	ADDQ       R10, R10
+	VMOVAPD    16(SI), X7
+	VADDPD     (CX)(R10*8), X7, X7
+	VMOVUPD    X7, (CX)(R10*8)
+	MOVL       532(SI), R10
+	ADDQ       R10, R10
+	VMOVAPD    48(SI), X7
+	VADDPD     (CX)(R10*8), X7, X7
+	VMOVUPD    X7, (CX)(R10*8)
+	MOVL       520(SI), R10
+	ADDQ       R10, R10
+	VMOVAPD    64(SI), X7
+	VADDPD     (CX)(R10*8), X7, X7
+	VMOVUPD    X7, (CX)(R10*8)
+	MOVL       524(SI), R10
+	ADDQ       R10, R10
+	VMOVAPD    96(SI), X7
+	VADDPD     (CX)(R10*8), X7, X7
+	VMOVUPD    X7, (CX)(R10*8)
+	MOVL       536(SI), R10
+	ADDQ       R10, R10
+	VMOVAPD    80(SI), X7
+	VADDPD     (CX)(R10*8), X7, X7
+	VMOVUPD    X7, (CX)(R10*8)
+	MOVL       540(SI), R10
+	ADDQ       R10, R10
+	VMOVAPD    112(SI), X7
+	VADDPD     (CX)(R10*8), X7, X7
+	VMOVUPD    X7, (CX)(R10*8)
+	MOVL       544(SI), R10
+	ADDQ       R10, R10
+	VMOVAPD    128(SI), X7
+	VADDPD     (CX)(R10*8), X7, X7
+	VMOVUPD    X7, (CX)(R10*8)
+	MOVL       548(SI), R10
+	ADDQ       R10, R10
+	VMOVAPD    160(SI), X7
+	VADDPD     (CX)(R10*8), X7, X7
+	VMOVUPD    X7, (CX)(R10*8)
+	MOVL       560(SI), R10
+	ADDQ       R10, R10
+	VMOVAPD    144(SI), X7
+	VADDPD     (CX)(R10*8), X7, X7
+	VMOVUPD    X7, (CX)(R10*8)
+	MOVL       564(SI), R10
+	ADDQ       R10, R10
+	VMOVAPD    176(SI), X7
+	VADDPD     (CX)(R10*8), X7, X7
+	VMOVUPD    X7, (CX)(R10*8)
+	MOVL       552(SI), R10
+	ADDQ       R10, R10
+	VMOVAPD    192(SI), X7
+	VADDPD     (CX)(R10*8), X7, X7
+	VMOVUPD    X7, (CX)(R10*8)
+	MOVL       556(SI), R10
+	ADDQ       R10, R10
+	VMOVAPD    224(SI), X7
+	VADDPD     (CX)(R10*8), X7, X7
+	VMOVUPD    X7, (CX)(R10*8)
+	MOVL       568(SI), R10
+	ADDQ       R10, R10
+	VMOVAPD    208(SI), X7
+	VADDPD     (CX)(R10*8), X7, X7
+	VMOVUPD    X7, (CX)(R10*8)
+	MOVL       572(SI), R10
+	ADDQ       R10, R10
+	VMOVAPD    240(SI), X7
+	VADDPD     (CX)(R10*8), X7, X7
+	VMOVUPD    X7, (CX)(R10*8)
+	MOVL       576(SI), R10
+	ADDQ       R10, R10
+	VMOVAPD    256(SI), X7
+	VADDPD     (CX)(R10*8), X7, X7
+	VMOVUPD    X7, (CX)(R10*8)
+	MOVL       580(SI), R10
+	ADDQ       R10, R10
+	VMOVAPD    288(SI), X7
+	VADDPD     (CX)(R10*8), X7, X7
+	VMOVUPD    X7, (CX)(R10*8)
+	MOVL       592(SI), R10
+	ADDQ       R10, R10
+	VMOVAPD    272(SI), X7
+	VADDPD     (CX)(R10*8), X7, X7
+	VMOVUPD    X7, (CX)(R10*8)
+	MOVL       596(SI), R10
+	ADDQ       R10, R10
+	VMOVAPD    304(SI), X7
+	VADDPD     (CX)(R10*8), X7, X7
+	VMOVUPD    X7, (CX)(R10*8)
+	MOVL       584(SI), R10
+	ADDQ       R10, R10
+	VMOVAPD    320(SI), X7
+	VADDPD     (CX)(R10*8), X7, X7
+	VMOVUPD    X7, (CX)(R10*8)
+	MOVL       588(SI), R10
+	ADDQ       R10, R10
+	VMOVAPD    352(SI), X7
+	VADDPD     (CX)(R10*8), X7, X7
+	VMOVUPD    X7, (CX)(R10*8)
+	MOVL       600(SI), R10
+	ADDQ       R10, R10
+	VMOVAPD    336(SI), X7
+	VADDPD     (CX)(R10*8), X7, X7
+	VMOVUPD    X7, (CX)(R10*8)
+	MOVL       604(SI), R10
+	ADDQ       R10, R10
+	VMOVAPD    368(SI), X7
+	VADDPD     (CX)(R10*8), X7, X7
+	VMOVUPD    X7, (CX)(R10*8)
+	MOVL       608(SI), R10
+	ADDQ       R10, R10
+	VMOVAPD    384(SI), X7
+	VADDPD     (CX)(R10*8), X7, X7
+	VMOVUPD    X7, (CX)(R10*8)
+	MOVL       612(SI), R10
+	ADDQ       R10, R10
+	VMOVAPD    416(SI), X7
+	VADDPD     (CX)(R10*8), X7, X7
+	VMOVUPD    X7, (CX)(R10*8)
+	MOVL       624(SI), R10
+	ADDQ       R10, R10
+	VMOVAPD    400(SI), X7
+	VADDPD     (CX)(R10*8), X7, X7
+	VMOVUPD    X7, (CX)(R10*8)
+	MOVL       628(SI), R10
+	ADDQ       R10, R10
+	VMOVAPD    432(SI), X7
+	VADDPD     (CX)(R10*8), X7, X7
+	VMOVUPD    X7, (CX)(R10*8)
+	MOVL       616(SI), R10
+	ADDQ       R10, R10
+	VMOVAPD    448(SI), X7
+	VADDPD     (CX)(R10*8), X7, X7
+	VMOVUPD    X7, (CX)(R10*8)
+	MOVL       620(SI), R10
+	ADDQ       R10, R10
+	VMOVAPD    480(SI), X7
+	VADDPD     (CX)(R10*8), X7, X7
+	VMOVUPD    X7, (CX)(R10*8)
+	MOVL       632(SI), R10
+	ADDQ       R10, R10
+	VMOVAPD    464(SI), X7
+	VADDPD     (CX)(R10*8), X7, X7
+	VMOVUPD    X7, (CX)(R10*8)
+	MOVL       636(SI), R10
+	ADDQ       R10, R10
+	VMOVAPD    496(SI), X7
+	VADDPD     (CX)(R10*8), X7, X7
+	VMOVUPD    X7, (CX)(R10*8)
+	ADDQ       $0x00000020, R9
+	CMPQ       R9, R8
+	JLT        next
+	VMOVUPD    Y4, (DI)
+	VZEROUPPER
+	RET
+
+DATA fractionExponent<>+0(SB)/8, $0x4130000041300000
+GLOBL fractionExponent<>(SB), RODATA|NOPTR, $8
+
+DATA fractionBias<>+0(SB)/8, $0x4130000000000000
+DATA fractionBias<>+8(SB)/8, $0x4130000000000000
+DATA fractionBias<>+16(SB)/8, $0x4130000000000000
+DATA fractionBias<>+24(SB)/8, $0x4130000000000000
+GLOBL fractionBias<>(SB), RODATA|NOPTR, $32
+
+// func Count64(words []uint64, spills []uint64, strays []uint32, x []float64, keep uint64, lift float64, first uint32, buckets uint32) (spilled int, squares uint64)
+// Requires: AVX, AVX2, MMX+
+TEXT ·Count64(SB), $416-136
+	VBROADCASTSS first+112(FP), Y0
+	VBROADCASTSS buckets+116(FP), Y1
+	MOVQ         x_base+72(FP), AX
+	VBROADCASTSD keep+96(FP), Y2
+	VBROADCASTSD lift+104(FP), Y3
+	MOVQ         words_base+0(FP), CX
+	MOVQ         strays_base+48(FP), DX
+	MOVQ         spills_base+24(FP), BX
+	XORL         SI, SI
+	LEAQ         31(SP), DI
+	ANDQ         $-32, DI
+	VXORPD       Y4, Y4, Y4
+	VBROADCASTSD countOne<>+0(SB), Y5
+	MOVQ         x_len+80(FP), R9
+	XORL         R10, R10
+
+next:
+	PREFETCHT0 2048(AX)(R10*8)
+	VANDPD     (AX)(R10*8), Y2, Y6
+	VADDPD     Y3, Y6, Y6
+	VANDPD     32(AX)(R10*8), Y2, Y7
+	VADDPD     Y3, Y7, Y7
+	VSHUFPS    $0xdd, Y7, Y6, Y8
+	VPSUBD     Y0, Y8, Y8
+	VPMINUD    Y1, Y8, Y8
+	VSHUFPS    $0x88, Y7, Y6, Y6
+	VMOVDQA    Y8, 256(DI)
+	VPCMPEQD   Y1, Y8, Y7
+	VMOVMSKPS  Y7, R8
+	VPANDN     Y6, Y7, Y6
+	VPUNPCKLDQ Y5, Y6, Y7
+	VPUNPCKHDQ Y5, Y6, Y6
+	VMOVDQA    Y7, (DI)
+	VPMULUDQ   Y7, Y7, Y7
+	VPSRLQ     $0x10, Y7, Y7
+	VPADDQ     Y7, Y4, Y4
+	VMOVDQA    Y6, 32(DI)
+	VPMULUDQ   Y6, Y6, Y6
+	VPSRLQ     $0x10, Y6, Y6
+	VPADDQ     Y6, Y4, Y4
+	PREFETCHT0 2112(AX)(R10*8)
+	VANDPD     64(AX)(R10*8), Y2, Y6
+	VADDPD     Y3, Y6, Y6
+	VANDPD     96(AX)(R10*8), Y2, Y7
+	VADDPD     Y3, Y7, Y7
+	VSHUFPS    $0xdd, Y7, Y6, Y8
+	VPSUBD     Y0, Y8, Y8
+	VPMINUD    Y1, Y8, Y8
+	VSHUFPS    $0x88, Y7, Y6, Y6
+	VMOVDQA    Y8, 288(DI)
+	VPCMPEQD   Y1, Y8, Y7
+	VMOVMSKPS  Y7, R11
+	SHLL       $0x08, R11
+	ORL        R11, R8
+	VPANDN     Y6, Y7, Y6
+	VPUNPCKLDQ Y5, Y6, Y7
+	VPUNPCKHDQ Y5, Y6, Y6
+	VMOVDQA    Y7, 64(DI)
+	VPMULUDQ   Y7, Y7, Y7
+	VPSRLQ     $0x10, Y7, Y7
+	VPADDQ     Y7, Y4, Y4
+	VMOVDQA    Y6, 96(DI)
+	VPMULUDQ   Y6, Y6, Y6
+	VPSRLQ     $0x10, Y6, Y6
+	VPADDQ     Y6, Y4, Y4
+	PREFETCHT0 2176(AX)(R10*8)
+	VANDPD     128(AX)(R10*8), Y2, Y6
+	VADDPD     Y3, Y6, Y6
+	VANDPD     160(AX)(R10*8), Y2, Y7
+	VADDPD     Y3, Y7, Y7
+	VSHUFPS    $0xdd, Y7, Y6, Y8
+	VPSUBD     Y0, Y8, Y8
+	VPMINUD    Y1, Y8, Y8
+	VSHUFPS    $0x88, Y7, Y6, Y6
+	VMOVDQA    Y8, 320(DI)
+	VPCMPEQD   Y1, Y8, Y7
+	VMOVMSKPS  Y7, R11
+	SHLL       $0x10, R11
+	ORL        R11, R8
+	VPANDN     Y6, Y7, Y6
+	VPUNPCKLDQ Y5, Y6, Y7
+	VPUNPCKHDQ Y5, Y6, Y6
+	VMOVDQA    Y7, 128(DI)
+	VPMULUDQ   Y7, Y7, Y7
+	VPSRLQ     $0x10, Y7, Y7
+	VPADDQ     Y7, Y4, Y4
+	VMOVDQA    Y6, 160(DI)
+	VPMULUDQ   Y6, Y6, Y6
+	VPSRLQ     $0x10, Y6, Y6
+	VPADDQ     Y6, Y4, Y4
+	PREFETCHT0 2240(AX)(R10*8)
+	VANDPD     192(AX)(R10*8), Y2, Y6
+	VADDPD     Y3, Y6, Y6
+	VANDPD     224(AX)(R10*8), Y2, Y7
+	VADDPD     Y3, Y7, Y7
+	VSHUFPS    $0xdd, Y7, Y6, Y8
+	VPSUBD     Y0, Y8, Y8
+	VPMINUD    Y1, Y8, Y8
+	VSHUFPS    $0x88, Y7, Y6, Y6
+	VMOVDQA    Y8, 352(DI)
+	VPCMPEQD   Y1, Y8, Y7
+	VMOVMSKPS  Y7, R11
+	SHLL       $0x18, R11
+	ORL        R11, R8
+	VPANDN     Y6, Y7, Y6
+	VPUNPCKLDQ Y5, Y6, Y7
+	VPUNPCKHDQ Y5, Y6, Y6
+	VMOVDQA    Y7, 192(DI)
+	VPMULUDQ   Y7, Y7, Y7
+	VPSRLQ     $0x10, Y7, Y7
+	VPADDQ     Y7, Y4, Y4
+	VMOVDQA    Y6, 224(DI)
+	VPMULUDQ   Y6, Y6, Y6
+	VPSRLQ     $0x10, Y6, Y6
+	VPADDQ     Y6, Y4, Y4
+	MOVL       R8, R11
+	SHRL       $0x02, R11
+	XORL       R8, R11
+	ANDL       $0x0c0c0c0c, R11
+	LEAL       (R11)(R11*4), R11
+	XORL       R11, R8
+	MOVL       R8, (DX)
+	ADDQ       $0x04, DX
+	MOVL       256(DI), R8
+	MOVQ       (DI), R11
+	ADDQ       R11, (CX)(R8*8)
+	JCS        full0
+
+added0:
+	MOVL 260(DI), R8
+	MOVQ 8(DI), R11
+	ADDQ R11, (CX)(R8*8)
+	JCS  full1
+
+added1:
+	MOVL 272(DI), R8
+	MOVQ 16(DI), R11
+	ADDQ R11, (CX)(R8*8)
+	JCS  full2
+
+added2:
+	MOVL 276(DI), R8
+	MOVQ 24(DI), R11
+	ADDQ R11, (CX)(R8*8)
+	JCS  full3
+
+added3:
+	MOVL 264(DI), R8
+	MOVQ 32(DI), R11
+	ADDQ R11, (CX)(R8*8)
+	JCS  full4
+
+added4:
+	MOVL 268(DI), R8
+	MOVQ 40(DI), R11
+	ADDQ R11, (CX)(R8*8)
+	JCS  full5
+
+added5:
+	MOVL 280(DI), R8
+	MOVQ 48(DI), R11
+	ADDQ R11, (CX)(R8*8)
+	JCS  full6
+
+added6:
+	MOVL 284(DI), R8
+	MOVQ 56(DI), R11
+	ADDQ R11, (CX)(R8*8)
+	JCS  full7
+
+added7:
+	MOVL 288(DI), R8
+	MOVQ 64(DI), R11
+	ADDQ R11, (CX)(R8*8)
+	JCS  full8
+
+added8:
+	MOVL 292(DI), R8
+	MOVQ 72(DI), R11
+	ADDQ R11, (CX)(R8*8)
+	JCS  full9
+
+added9:
+	MOVL 304(DI), R8
+	MOVQ 80(DI), R11
+	ADDQ R11, (CX)(R8*8)
+	JCS  full10
+
+added10:
+	MOVL 308(DI), R8
+	MOVQ 88(DI), R11
+	ADDQ R11, (CX)(R8*8)
+	JCS  full11
+
+added11:
+	MOVL 296(DI), R8
+	MOVQ 96(DI), R11
+	ADDQ R11, (CX)(R8*8)
+	JCS  full12
+
+added12:
+	MOVL 300(DI), R8
+	MOVQ 104(DI), R11
+	ADDQ R11, (CX)(R8*8)
+	JCS  full13
+
+added13:
+	MOVL 312(DI), R8
+	MOVQ 112(DI), R11
+	ADDQ R11, (CX)(R8*8)
+	JCS  full14
+
+added14:
+	MOVL 316(DI), R8
+	MOVQ 120(DI), R11
+	ADDQ R11, (CX)(R8*8)
+	JCS  full15
+
+added15:
+	MOVL 320(DI), R8
+	MOVQ 128(DI), R11
+	ADDQ R11, (CX)(R8*8)
+	JCS  full16
+
+added16:
+	MOVL 324(DI), R8
+	MOVQ 136(DI), R11
+	ADDQ R11, (CX)(R8*8)
+	JCS  full17
+
+added17:
+	MOVL 336(DI), R8
+	MOVQ 144(DI), R11
+	ADDQ R11, (CX)(R8*8)
+	JCS  full18
+
+added18:
+	MOVL 340(DI), R8
+	MOVQ 152(DI), R11
+	ADDQ R11, (CX)(R8*8)
+	JCS  full19
+
+added19:
+	MOVL 328(DI), R8
+	MOVQ 160(DI), R11
+	ADDQ R11, (CX)(R8*8)
+	JCS  full20
+
+added20:
+	MOVL 332(DI), R8
+	MOVQ 168(DI), R11
+	ADDQ R11, (CX)(R8*8)
+	JCS  full21
+
+added21:
+	MOVL 344(DI), R8
+	MOVQ 176(DI), R11
+	ADDQ R11, (CX)(R8*8)
+	JCS  full22
+
+added22:
+	MOVL 348(DI), R8
+	MOVQ 184(DI), R11
+	ADDQ R11, (CX)(R8*8)
+	JCS  full23
+
+added23:
+	MOVL 352(DI), R8
+	MOVQ 192(DI), R11
+	ADDQ R11, (CX)(R8*8)
+	JCS  full24
+
+added24:
+	MOVL 356(DI), R8
+	MOVQ 200(DI), R11
+	ADDQ R11, (CX)(R8*8)
+	JCS  full25
+
+added25:
+	MOVL 368(DI), R8
+	MOVQ 208(DI), R11
+	ADDQ R11, (CX)(R8*8)
+	JCS  full26
+
+added26:
+	MOVL 372(DI), R8
+	MOVQ 216(DI), R11
+	ADDQ R11, (CX)(R8*8)
+	JCS  full27
+
+added27:
+	MOVL 360(DI), R8
+	MOVQ 224(DI), R11
+	ADDQ R11, (CX)(R8*8)
+	JCS  full28
+
+added28:
+	MOVL 364(DI), R8
+	MOVQ 232(DI), R11
+	ADDQ R11, (CX)(R8*8)
+	JCS  full29
+
+added29:
+	MOVL 376(DI), R8
+	MOVQ 240(DI), R11
+	ADDQ R11, (CX)(R8*8)
+	JCS  full30
+
+added30:
+	MOVL 380(DI), R8
+	MOVQ 248(DI), R11
+	ADDQ R11, (CX)(R8*8)
+	JCS  full31
+
+added31:
+	ADDQ    $0x00000020, R10
+	CMPQ    R10, R9
+	JLT     next
+	MOVQ    SI, spilled+120(FP)
+	VMOVDQA Y4, (DI)
+	XORL    AX, AX
+	ADDQ    (DI), AX
+	ADDQ    8(DI), AX
+	ADDQ    16(DI), AX
+	ADDQ    24(DI), AX
+	MOVQ    AX, squares+128(FP)
+	VZEROUPPER
+	RET
+
+full0:
+	MOVL 4(CX)(R8*8), R11
+	MOVL $0x00000000, 4(CX)(R8*8)
+	MOVL R11, (BX)(SI*8)
+	MOVL R8, 4(BX)(SI*8)
+	INCQ SI
+	JMP  added0
+
+full1:
+	MOVL 4(CX)(R8*8), R11
+	MOVL $0x00000000, 4(CX)(R8*8)
+	MOVL R11, (BX)(SI*8)
+	MOVL R8, 4(BX)(SI*8)
+	INCQ SI
+	JMP  added1
+
+full2:
+	MOVL 4(CX)(R8*8), R11
+	MOVL $0x00000000, 4(CX)(R8*8)
+	MOVL R11, (BX)(SI*8)
+	MOVL R8, 4(BX)(SI*8)
+	INCQ SI
+	JMP  added2
+
+full3:
+	MOVL 4(CX)(R8*8), R11
+	MOVL $0x00000000, 4(CX)(R8*8)
+	MOVL R11, (BX)(SI*8)
+	MOVL R8, 4(BX)(SI*8)
+	INCQ SI
+	JMP  added3
+
+full4:
+	MOVL 4(CX)(R8*8), R11
+	MOVL $0x00000000, 4(CX)(R8*8)
+	MOVL R11, (BX)(SI*8)
+	MOVL R8, 4(BX)(SI*8)
+	INCQ SI
+	JMP  added4
+
+full5:
+	MOVL 4(CX)(R8*8), R11
+	MOVL $0x00000000, 4(CX)(R8*8)
+	MOVL R11, (BX)(SI*8)
+	MOVL R8, 4(BX)(SI*8)
+	INCQ SI
+	JMP  added5
+
+full6:
+	MOVL 4(CX)(R8*8), R11
+	MOVL $0x00000000, 4(CX)(R8*8)
+	MOVL R11, (BX)(SI*8)
+	MOVL R8, 4(BX)(SI*8)
+	INCQ SI
+	JMP  added6
+
+full7:
+	MOVL 4(CX)(R8*8), R11
+	MOVL $0x00000000, 4(CX)(R8*8)
+	MOVL R11, (BX)(SI*8)
+	MOVL R8, 4(BX)(SI*8)
+	INCQ SI
+	JMP  added7
+
+full8:
+	MOVL 4(CX)(R8*8), R11
+	MOVL $0x00000000, 4(CX)(R8*8)
+	MOVL R11, (BX)(SI*8)
+	MOVL R8, 4(BX)(SI*8)
+	INCQ SI
+	JMP  added8
+
+full9:
+	MOVL 4(CX)(R8*8), R11
+	MOVL $0x00000000, 4(CX)(R8*8)
+	MOVL R11, (BX)(SI*8)
+	MOVL R8, 4(BX)(SI*8)
+	INCQ SI
+	JMP  added9
+
+full10:
+	MOVL 4(CX)(R8*8), R11
+	MOVL $0x00000000, 4(CX)(R8*8)
+	MOVL R11, (BX)(SI*8)
+	MOVL R8, 4(BX)(SI*8)
+	INCQ SI
+	JMP  added10
+
+full11:
+	MOVL 4(CX)(R8*8), R11
+	MOVL $0x00000000, 4(CX)(R8*8)
+	MOVL R11, (BX)(SI*8)
+	MOVL R8, 4(BX)(SI*8)
+	INCQ SI
+	JMP  added11
+
+full12:
+	MOVL 4(CX)(R8*8), R11
+	MOVL $0x00000000, 4(CX)(R8*8)
+	MOVL R11, (BX)(SI*8)
+	MOVL R8, 4(BX)(SI*8)
+	INCQ SI
+	JMP  added12
+
+full13:
+	MOVL 4(CX)(R8*8), R11
+	MOVL $0x00000000, 4(CX)(R8*8)
+	MOVL R11, (BX)(SI*8)
+	MOVL R8, 4(BX)(SI*8)
+	INCQ SI
+	JMP  added13
+
+full14:
+	MOVL 4(CX)(R8*8), R11
+	MOVL $0x00000000, 4(CX)(R8*8)
+	MOVL R11, (BX)(SI*8)
+	MOVL R8, 4(BX)(SI*8)
+	INCQ SI
+	JMP  added14
+
+full15:
+	MOVL 4(CX)(R8*8), R11
+	MOVL $0x00000000, 4(CX)(R8*8)
+	MOVL R11, (BX)(SI*8)
+	MOVL R8, 4(BX)(SI*8)
+	INCQ SI
+	JMP  added15
+
+full16:
+	MOVL 4(CX)(R8*8), R11
+	MOVL $0x00000000, 4(CX)(R8*8)
+	MOVL R11, (BX)(SI*8)
+	MOVL R8, 4(BX)(SI*8)
+	INCQ SI
+	JMP  added16
+
+full17:
+	MOVL 4(CX)(R8*8), R11
+	MOVL $0x00000000, 4(CX)(R8*8)
+	MOVL R11, (BX)(SI*8)
+	MOVL R8, 4(BX)(SI*8)
+	INCQ SI
+	JMP  added17
+
+full18:
+	MOVL 4(CX)(R8*8), R11
+	MOVL $0x00000000, 4(CX)(R8*8)
+	MOVL R11, (BX)(SI*8)
+	MOVL R8, 4(BX)(SI*8)
+	INCQ SI
+	JMP  added18
+
+full19:
+	MOVL 4(CX)(R8*8), R11
+	MOVL $0x00000000, 4(CX)(R8*8)
+	MOVL R11, (BX)(SI*8)
+	MOVL R8, 4(BX)(SI*8)
+	INCQ SI
+	JMP  added19
+
+full20:
+	MOVL 4(CX)(R8*8), R11
+	MOVL $0x00000000, 4(CX)(R8*8)
+	MOVL R11, (BX)(SI*8)
+	MOVL R8, 4(BX)(SI*8)
+	INCQ SI
+	JMP  added20
+
+full21:
+	MOVL 4(CX)(R8*8), R11
+	MOVL $0x00000000, 4(CX)(R8*8)
+	MOVL R11, (BX)(SI*8)
+	MOVL R8, 4(BX)(SI*8)
+	INCQ SI
+	JMP  added21
+
+full22:
+	MOVL 4(CX)(R8*8), R11
+	MOVL $0x00000000, 4(CX)(R8*8)
+	MOVL R11, (BX)(SI*8)
+	MOVL R8, 4(BX)(SI*8)
+	INCQ SI
+	JMP  added22
+
+full23:
+	MOVL 4(CX)(R8*8), R11
+	MOVL $0x00000000, 4(CX)(R8*8)
+	MOVL R11, (BX)(SI*8)
+	MOVL R8, 4(BX)(SI*8)
+	INCQ SI
+	JMP  added23
+
+full24:
+	MOVL 4(CX)(R8*8), R11
+	MOVL $0x00000000, 4(CX)(R8*8)
+	MOVL R11, (BX)(SI*8)
+	MOVL R8, 4(BX)(SI*8)
+	INCQ SI
+	JMP  added24
+
+full25:
+	MOVL 4(CX)(R8*8), R11
+	MOVL $0x00000000, 4(CX)(R8*8)
+	MOVL R11, (BX)(SI*8)
+	MOVL R8, 4(BX)(SI*8)
+	INCQ SI
+	JMP  added25
+
+full26:
+	MOVL 4(CX)(R8*8), R11
+	MOVL $0x00000000, 4(CX)(R8*8)
+	MOVL R11, (BX)(SI*8)
+	MOVL R8, 4(BX)(SI*8)
+	INCQ SI
+	JMP  added26
+
+full27:
+	MOVL 4(CX)(R8*8), R11
+	MOVL $0x00000000, 4(CX)(R8*8)
+	MOVL R11, (BX)(SI*8)
+	MOVL R8, 4(BX)(SI*8)
+	INCQ SI
+	JMP  added27
+
+full28:
+	MOVL 4(CX)(R8*8), R11
+	MOVL $0x00000000, 4(CX)(R8*8)
+	MOVL R11, (BX)(SI*8)
+	MOVL R8, 4(BX)(SI*8)
+	INCQ SI
+	JMP  added28
+
+full29:
+	MOVL 4(CX)(R8*8), R11
+	MOVL $0x00000000, 4(CX)(R8*8)
+	MOVL R11, (BX)(SI*8)
+	MOVL R8, 4(BX)(SI*8)
+	INCQ SI
+	JMP  added29
+
+full30:
+	MOVL 4(CX)(R8*8), R11
+	MOVL $0x00000000, 4(CX)(R8*8)
+	MOVL R11, (BX)(SI*8)
+	MOVL R8, 4(BX)(SI*8)
+	INCQ SI
+	JMP  added30
+
+full31:
+	MOVL 4(CX)(R8*8), R11
+	MOVL $0x00000000, 4(CX)(R8*8)
+	MOVL R11, (BX)(SI*8)
+	MOVL R8, 4(BX)(SI*8)
+	INCQ SI
+	JMP  added31
+
+// func Histogram64(sums [][2]float64, strays []uint32, squares *[4]float64, x []float64, w []float64, keep uint64, lift float64, first uint32, buckets uint32)
+// Requires: AVX, AVX2, MMX+
+TEXT ·Histogram64(SB), $672-128
+	VBROADCASTSS first+120(FP), Y0
+	VBROADCASTSS buckets+124(FP), Y1
+	MOVQ         x_base+56(FP), AX
+	VBROADCASTSD keep+104(FP), Y2
+	VBROADCASTSD lift+112(FP), Y3
+	MOVQ         sums_base+0(FP), CX
+	MOVQ         strays_base+24(FP), DX
+	MOVQ         w_base+80(FP), BX
+	LEAQ         31(SP), SI
+	ANDQ         $-32, SI
+	MOVQ         squares+48(FP), DI
+	VMOVUPD      (DI), Y4
+	VXORPD       Y5, Y5, Y5
+	VBROADCASTSD fractionExponent<>+0(SB), Y6
+	MOVQ         x_len+64(FP), R8
+	XORL         R9, R9
+
+next:
+	PREFETCHT0 2048(BX)(R9*8)
+	PREFETCHT0 2048(AX)(R9*8)
+	VANDPD     (AX)(R9*8), Y2, Y7
+	VADDPD     Y3, Y7, Y7
+	VANDPD     32(AX)(R9*8), Y2, Y8
+	VADDPD     Y3, Y8, Y8
+	VMOVUPD    (BX)(R9*8), Y9
+	VMOVUPD    32(BX)(R9*8), Y10
+	VSHUFPS    $0xdd, Y8, Y7, Y11
+	VPSUBD     Y0, Y11, Y11
+	VPMINUD    Y1, Y11, Y11
+	VSHUFPS    $0x88, Y8, Y7, Y7
+	VCMPPD     $0x1d, Y5, Y9, Y8
+	VCMPPD     $0x11, infinity<>+0(SB), Y9, Y12
+	VANDPD     Y8, Y12, Y12
+	VCMPPD     $0x1d, Y5, Y10, Y8
+	VCMPPD     $0x11, infinity<>+0(SB), Y10, Y13
+	VANDPD     Y8, Y13, Y13
+	VSHUFPS    $0xdd, Y13, Y12, Y8
+	VPANDN     Y1, Y8, Y8
+	VPMAXUD    Y8, Y11, Y11
+	VMOVDQA    Y11, 512(SI)
+	VPCMPEQD   Y1, Y11, Y8
+	VMOVMSKPS  Y8, R10
+	VPUNPCKLDQ Y8, Y8, Y11
+	VPUNPCKHDQ Y8, Y8, Y8
+	VPUNPCKLDQ Y6, Y7, Y12
+	VPUNPCKHDQ Y6, Y7, Y7
+	VSUBPD     fractionBias<>+0(SB), Y12, Y12
+	VMULPD     Y9, Y12, Y13
+	VUNPCKLPD  Y13, Y9, Y14
+	VMOVAPD    Y14, (SI)
+	VUNPCKHPD  Y13, Y9, Y14
+	VMOVAPD    Y14, 32(SI)
+	VMULPD     Y13, Y12, Y14
+	VANDNPD    Y14, Y11, Y14
+	VADDPD     Y14, Y4, Y4
+	VSUBPD     fractionBias<>+0(SB), Y7, Y7
+	VMULPD     Y10, Y7, Y9
+	VUNPCKLPD  Y9, Y10, Y11
+	VMOVAPD    Y11, 64(SI)
+	VUNPCKHPD  Y9, Y10, Y11
+	VMOVAPD    Y11, 96(SI)
+	VMULPD     Y9, Y7, Y11
+	VANDNPD    Y11, Y8, Y11
+	VADDPD     Y11, Y4, Y4
+	PREFETCHT0 2112(BX)(R9*8)
+	PREFETCHT0 2112(AX)(R9*8)
+	VANDPD     64(AX)(R9*8), Y2, Y7
+	VADDPD     Y3, Y7, Y7
+	VANDPD     96(AX)(R9*8), Y2, Y8
+	VADDPD     Y3, Y8, Y8
+	VMOVUPD    64(BX)(R9*8), Y9
+	VMOVUPD    96(BX)(R9*8), Y10
+	VSHUFPS    $0xdd, Y8, Y7, Y11
+	VPSUBD     Y0, Y11, Y11
+	VPMINUD    Y1, Y11, Y11
+	VSHUFPS    $0x88, Y8, Y7, Y7
+	VCMPPD     $0x1d, Y5, Y9, Y8
+	VCMPPD     $0x11, infinity<>+0(SB), Y9, Y12
+	VANDPD     Y8, Y12, Y12
+	VCMPPD     $0x1d, Y5, Y10, Y8
+	VCMPPD     $0x11, infinity<>+0(SB), Y10, Y13
+	VANDPD     Y8, Y13, Y13
+	VSHUFPS    $0xdd, Y13, Y12, Y8
+	VPANDN     Y1, Y8, Y8
+	VPMAXUD    Y8, Y11, Y11
+	VMOVDQA    Y11, 544(SI)
+	VPCMPEQD   Y1, Y11, Y8
+	VMOVMSKPS  Y8, R11
+	SHLL       $0x08, R11
+	ORL        R11, R10
+	VPUNPCKLDQ Y8, Y8, Y11
+	VPUNPCKHDQ Y8, Y8, Y8
+	VPUNPCKLDQ Y6, Y7, Y12
+	VPUNPCKHDQ Y6, Y7, Y7
+	VSUBPD     fractionBias<>+0(SB), Y12, Y12
+	VMULPD     Y9, Y12, Y13
+	VUNPCKLPD  Y13, Y9, Y14
+	VMOVAPD    Y14, 128(SI)
+	VUNPCKHPD  Y13, Y9, Y14
+	VMOVAPD    Y14, 160(SI)
+	VMULPD     Y13, Y12, Y14
+	VANDNPD    Y14, Y11, Y14
+	VADDPD     Y14, Y4, Y4
+	VSUBPD     fractionBias<>+0(SB), Y7, Y7
+	VMULPD     Y10, Y7, Y9
+	VUNPCKLPD  Y9, Y10, Y11
+	VMOVAPD    Y11, 192(SI)
+	VUNPCKHPD  Y9, Y10, Y11
+	VMOVAPD    Y11, 224(SI)
+	VMULPD     Y9, Y7, Y11
+	VANDNPD    Y11, Y8, Y11
+	VADDPD     Y11, Y4, Y4
+	PREFETCHT0 2176(BX)(R9*8)
+	PREFETCHT0 2176(AX)(R9*8)
+	VANDPD     128(AX)(R9*8), Y2, Y7
+	VADDPD     Y3, Y7, Y7
+	VANDPD     160(AX)(R9*8), Y2, Y8
+	VADDPD     Y3, Y8, Y8
+	VMOVUPD    128(BX)(R9*8), Y9
+	VMOVUPD    160(BX)(R9*8), Y10
+	VSHUFPS    $0xdd, Y8, Y7, Y11
+	VPSUBD     Y0, Y11, Y11
+	VPMINUD    Y1, Y11, Y11
+	VSHUFPS    $0x88, Y8, Y7, Y7
+	VCMPPD     $0x1d, Y5, Y9, Y8
+	VCMPPD     $0x11, infinity<>+0(SB), Y9, Y12
+	VANDPD     Y8, Y12, Y12
+	VCMPPD     $0x1d, Y5, Y10, Y8
+	VCMPPD     $0x11, infinity<>+0(SB), Y10, Y13
+	VANDPD     Y8, Y13, Y13
+	VSHUFPS    $0xdd, Y13, Y12, Y8
+	VPANDN     Y1, Y8, Y8
+	VPMAXUD    Y8, Y11, Y11
+	VMOVDQA    Y11, 576(SI)
+	VPCMPEQD   Y1, Y11, Y8
+	VMOVMSKPS  Y8, R11
+	SHLL       $0x10, R11
+	ORL        R11, R10
+	VPUNPCKLDQ Y8, Y8, Y11
+	VPUNPCKHDQ Y8, Y8, Y8
+	VPUNPCKLDQ Y6, Y7, Y12
+	VPUNPCKHDQ Y6, Y7, Y7
+	VSUBPD     fractionBias<>+0(SB), Y12, Y12
+	VMULPD     Y9, Y12, Y13
+	VUNPCKLPD  Y13, Y9, Y14
+	VMOVAPD    Y14, 256(SI)
+	VUNPCKHPD  Y13, Y9, Y14
+	VMOVAPD    Y14, 288(SI)
+	VMULPD     Y13, Y12, Y14
+	VANDNPD    Y14, Y11, Y14
+	VADDPD     Y14, Y4, Y4
+	VSUBPD     fractionBias<>+0(SB), Y7, Y7
+	VMULPD     Y10, Y7, Y9
+	VUNPCKLPD  Y9, Y10, Y11
+	VMOVAPD    Y11, 320(SI)
+	VUNPCKHPD  Y9, Y10, Y11
+	VMOVAPD    Y11, 352(SI)
+	VMULPD     Y9, Y7, Y11
+	VANDNPD    Y11, Y8, Y11
+	VADDPD     Y11, Y4, Y4
+	PREFETCHT0 2240(BX)(R9*8)
+	PREFETCHT0 2240(AX)(R9*8)
+	VANDPD     192(AX)(R9*8), Y2, Y7
+	VADDPD     Y3, Y7, Y7
+	VANDPD     224(AX)(R9*8), Y2, Y8
+	VADDPD     Y3, Y8, Y8
+	VMOVUPD    192(BX)(R9*8), Y9
+	VMOVUPD    224(BX)(R9*8), Y10
+	VSHUFPS    $0xdd, Y8, Y7, Y11
+	VPSUBD     Y0, Y11, Y11
+	VPMINUD    Y1, Y11, Y11
+	VSHUFPS    $0x88, Y8, Y7, Y7
+	VCMPPD     $0x1d, Y5, Y9, Y8
+	VCMPPD     $0x11, infinity<>+0(SB), Y9, Y12
+	VANDPD     Y8, Y12, Y12
+	VCMPPD     $0x1d, Y5, Y10, Y8
+	VCMPPD     $0x11, infinity<>+0(SB), Y10, Y13
+	VANDPD     Y8, Y13, Y13
+	VSHUFPS    $0xdd, Y13, Y12, Y8
+	VPANDN     Y1, Y8, Y8
+	VPMAXUD    Y8, Y11, Y11
+	VMOVDQA    Y11, 608(SI)
+	VPCMPEQD   Y1, Y11, Y8
+	VMOVMSKPS  Y8, R11
+	SHLL       $0x18, R11
+	ORL        R11, R10
+	VPUNPCKLDQ Y8, Y8, Y11
+	VPUNPCKHDQ Y8, Y8, Y8
+	VPUNPCKLDQ Y6, Y7, Y12
+	VPUNPCKHDQ Y6, Y7, Y7
+	VSUBPD     fractionBias<>+0(SB), Y12, Y12
+	VMULPD     Y9, Y12, Y13
+	VUNPCKLPD  Y13, Y9, Y14
+	VMOVAPD    Y14, 384(SI)
+	VUNPCKHPD  Y13, Y9, Y14
+	VMOVAPD    Y14, 416(SI)
+	VMULPD     Y13, Y12, Y14
+	VANDNPD    Y14, Y11, Y14
+	VADDPD     Y14, Y4, Y4
+	VSUBPD     fractionBias<>+0(SB), Y7, Y7
+	VMULPD     Y10, Y7, Y9
+	VUNPCKLPD  Y9, Y10, Y11
+	VMOVAPD    Y11, 448(SI)
+	VUNPCKHPD  Y9, Y10, Y11
+	VMOVAPD    Y11, 480(SI)
+	VMULPD     Y9, Y7, Y11
+	VANDNPD    Y11, Y8, Y11
+	VADDPD     Y11, Y4, Y4
+	MOVL       R10, R11
+	SHRL       $0x02, R11
+	XORL       R10, R11
+	ANDL       $0x0c0c0c0c, R11
+	LEAL       (R11)(R11*4), R11
+	XORL       R11, R10
+	MOVL       R10, (DX)
+	ADDQ       $0x04, DX
+	MOVL       512(SI), R10
+	ADDQ       R10, R10
+	VMOVAPD    (SI), X7
+	VADDPD     (CX)(R10*8), X7, X7
+	VMOVUPD    X7, (CX)(R10*8)
+	MOVL       516(SI), R10
+	ADDQ       R10, R10
+	VMOVAPD    32(SI), X7
+	VADDPD     (CX)(R10*8), X7, X7
+	VMOVUPD    X7, (CX)(R10*8)
+	MOVL       528(SI), R10
+	ADDQ       R10, R10
+	VMOVAPD    16(SI), X7
+	VADDPD     (CX)(R10*8), X7, X7
+	VMOVUPD    X7, (CX)(R10*8)
+	MOVL       532(SI), R10
+	ADDQ       R10, R10
+	VMOVAPD    48(SI), X7
+	VADDPD     (CX)(R10*8), X7, X7
+	VMOVUPD    X7, (CX)(R10*8)
+	MOVL       520(SI), R10
+	ADDQ       R10, R10
+	VMOVAPD    64(SI), X7
+	VADDPD     (CX)(R10*8), X7, X7
+	VMOVUPD    X7, (CX)(R10*8)
+	MOVL       524(SI), R10
+	ADDQ       R10, R10
+	VMOVAPD    96(SI), X7
+	VADDPD     (CX)(R10*8), X7, X7
+	VMOVUPD    X7, (CX)(R10*8)
+	MOVL       536(SI), R10
+	ADDQ       R10, R10
+	VMOVAPD    80(SI), X7
+	VADDPD     (CX)(R10*8), X7, X7
+	VMOVUPD    X7, (CX)(R10*8)
+	MOVL       540(SI), R10
+	ADDQ       R10, R10
+	VMOVAPD    112(SI), X7
+	VADDPD     (CX)(R10*8), X7, X7
+	VMOVUPD    X7, (CX)(R10*8)
+	MOVL       544(SI), R10
+	ADDQ       R10, R10
+	VMOVAPD    128(SI), X7
+	VADDPD     (CX)(R10*8), X7, X7
+	VMOVUPD    X7, (CX)(R10*8)
+	MOVL       548(SI), R10
+	ADDQ       R10, R10
+	VMOVAPD    160(SI), X7
+	VADDPD     (CX)(R10*8), X7, X7
+	VMOVUPD    X7, (CX)(R10*8)
+	MOVL       560(SI), R10
+	ADDQ       R10, R10
+	VMOVAPD    144(SI), X7
+	VADDPD     (CX)(R10*8), X7, X7
+	VMOVUPD    X7, (CX)(R10*8)
+	MOVL       564(SI), R10
+	ADDQ       R10, R10
+	VMOVAPD    176(SI), X7
+	VADDPD     (CX)(R10*8), X7, X7
+	VMOVUPD    X7, (CX)(R10*8)
+	MOVL       552(SI), R10
+	ADDQ       R10, R10
+	VMOVAPD    192(SI), X7
+	VADDPD     (CX)(R10*8), X7, X7
+	VMOVUPD    X7, (CX)(R10*8)
+	MOVL       556(SI), R10
+	ADDQ       R10, R10
+	VMOVAPD    224(SI), X7
+	VADDPD     (CX)(R10*8), X7, X7
+	VMOVUPD    X7, (CX)(R10*8)
+	MOVL       568(SI), R10
+	ADDQ       R10, R10
+	VMOVAPD    208(SI), X7
+	VADDPD     (CX)(R10*8), X7, X7
+	VMOVUPD    X7, (CX)(R10*8)
+	MOVL       572(SI), R10
+	ADDQ       R10, R10
+	VMOVAPD    240(SI), X7
+	VADDPD     (CX)(R10*8), X7, X7
+	VMOVUPD    X7, (CX)(R10*8)
+	MOVL       576(SI), R10
+	ADDQ       R10, R10
+	VMOVAPD    256(SI), X7
+	VADDPD     (CX)(R10*8), X7, X7
+	VMOVUPD    X7, (CX)(R10*8)
+	MOVL       580(SI), R10
+	ADDQ       R10, R10
+	VMOVAPD    288(SI), X7
+	VADDPD     (CX)(R10*8), X7, X7
+	VMOVUPD    X7, (CX)(R10*8)
+	MOVL       592(SI), R10
+	ADDQ       R10, R10
+	VMOVAPD    272(SI), X7
+	VADDPD     (CX)(R10*8), X7, X7
+	VMOVUPD    X7, (CX)(R10*8)
+	MOVL       596(SI), R10
+	ADDQ       R10, R10
+	VMOVAPD    304(SI), X7
+	VADDPD     (CX)(R10*8), X7, X7
+	VMOVUPD    X7, (CX)(R10*8)
+	MOVL       584(SI), R10
+	ADDQ       R10, R10
+	VMOVAPD    320(SI), X7
+	VADDPD     (CX)(R10*8), X7, X7
+	VMOVUPD    X7, (CX)(R10*8)
+	MOVL       588(SI), R10
+	ADDQ       R10, R10
+	VMOVAPD    352(SI), X7
+	VADDPD     (CX)(R10*8), X7, X7
+	VMOVUPD    X7, (CX)(R10*8)
+	MOVL       600(SI), R10
+	ADDQ       R10, R10
+	VMOVAPD    336(SI), X7
+	VADDPD     (CX)(R10*8), X7, X7
+	VMOVUPD    X7, (CX)(R10*8)
+	MOVL       604(SI), R10
+	ADDQ       R10, R10
+	VMOVAPD    368(SI), X7
+	VADDPD     (CX)(R10*8), X7, X7
+	VMOVUPD    X7, (CX)(R10*8)
+	MOVL       608(SI), R10
+	ADDQ       R10, R10
+	VMOVAPD    384(SI), X7
+	VADDPD     (CX)(R10*8), X7, X7
+	VMOVUPD    X7, (CX)(R10*8)
+	MOVL       612(SI), R10
+	ADDQ       R10, R10
+	VMOVAPD    416(SI), X7
+	VADDPD     (CX)(R10*8), X7, X7
+	VMOVUPD    X7, (CX)(R10*8)
+	MOVL       624(SI), R10
+	ADDQ       R10, R10
+	VMOVAPD    400(SI), X7
+	VADDPD     (CX)(R10*8), X7, X7
+	VMOVUPD    X7, (CX)(R10*8)
+	MOVL       628(SI), R10
+	ADDQ       R10, R10
+	VMOVAPD    432(SI), X7
+	VADDPD     (CX)(R10*8), X7, X7
+	VMOVUPD    X7, (CX)(R10*8)
+	MOVL       616(SI), R10
+	ADDQ       R10, R10
+	VMOVAPD    448(SI), X7
+	VADDPD     (CX)(R10*8), X7, X7
+	VMOVUPD    X7, (CX)(R10*8)
+	MOVL       620(SI), R10
+	ADDQ       R10, R10
+	VMOVAPD    480(SI), X7
+	VADDPD     (CX)(R10*8), X7, X7
+	VMOVUPD    X7, (CX)(R10*8)
+	MOVL       632(SI), R10
+	ADDQ       R10, R10
+	VMOVAPD    464(SI), X7
+	VADDPD     (CX)(R10*8), X7, X7
+	VMOVUPD    X7, (CX)(R10*8)
+	MOVL       636(SI), R10
+	ADDQ       R10, R10
+	VMOVAPD    496(SI), X7
+	VADDPD     (CX)(R10*8), X7, X7
+	VMOVUPD    X7, (CX)(R10*8)
+	ADDQ       $0x00000020, R9
+	CMPQ       R9, R8
+	JLT        next
+	VMOVUPD    Y4, (DI)
+	VZEROUPPER
+	RET
+
+// func Select32(chosen []uint32, set []uint32, x []float32, keep uint64, lift float64, first uint32, buckets uint32)
+// Requires: AVX, AVX2, MMX+
+TEXT ·Select32(SB), $160-96
+	VBROADCASTSS first+88(FP), Y0
+	VBROADCASTSS buckets+92(FP), Y1
 	MOVQ         x_base+48(FP), AX
-	VBROADCASTSD keep+72(FP), Y1
-	VBROADCASTSD scale+80(FP), Y2
-	VBROADCASTSD origin+88(FP), Y3
+	VBROADCASTSD keep+72(FP), Y2
+	VBROADCASTSD lift+80(FP), Y3
 	MOVQ         chosen_base+0(FP), CX
 	MOVQ         set_base+24(FP), DX
+	LEAQ         31(SP), BX
+	ANDQ         $-32, BX
 	VBROADCASTSD lowBits<>+0(SB), Y4
-	MOVQ         x_len+56(FP), BX
-	XORL         SI, SI
+	MOVQ         x_len+56(FP), SI
+	XORL         DI, DI
 
 next:
-	PREFETCHT0  2048(AX)(SI*4)
-	VCVTPS2PD   (AX)(SI*4), Y5
-	VANDPD      Y5, Y1, Y5
-	VMULPD      Y2, Y5, Y5
-	VROUNDPD    $0x09, Y5, Y5
-	VSUBPD      Y3, Y5, Y5
-	VCVTTPD2DQY Y5, X6
-	VCVTPS2PD   16(AX)(SI*4), Y5
-	VANDPD      Y5, Y1, Y5
-	VMULPD      Y2, Y5, Y5
-	VROUNDPD    $0x09, Y5, Y5
-	VSUBPD      Y3, Y5, Y5
-	VCVTTPD2DQY Y5, X5
-	VINSERTI128 $0x01, X5, Y6, Y5
-	VPMINUD     Y0, Y5, Y5
-	VPSRLD      $0x05, Y5, Y7
-	VXORPD      Y8, Y8, Y8
-	VPCMPEQD    Y8, Y8, Y8
-	VXORPD      Y9, Y9, Y9
-	VPGATHERDD  Y8, (DX)(Y7*4), Y9
+	PREFETCHT0  2048(AX)(DI*4)
+	VCVTPS2PD   (AX)(DI*4), Y5
+	VANDPD      Y5, Y2, Y5
+	VADDPD      Y3, Y5, Y5
+	VCVTPS2PD   16(AX)(DI*4), Y6
+	VANDPD      Y6, Y2, Y6
+	VADDPD      Y3, Y6, Y6
+	VSHUFPS     $0xdd, Y6, Y5, Y5
+	VPSUBD      Y0, Y5, Y5
+	VPMINUD     Y1, Y5, Y5
+	VPSRLD      $0x05, Y5, Y6
+	VMOVDQA     Y6, (BX)
 	VPANDN      Y4, Y5, Y5
-	VPSLLVD     Y5, Y9, Y9
-	VMOVMSKPS   Y9, DI
-	MOVB        DI, (CX)
-	VCVTPS2PD   32(AX)(SI*4), Y5
-	VANDPD      Y5, Y1, Y5
-	VMULPD      Y2, Y5, Y5
-	VROUNDPD    $0x09, Y5, Y5
-	VSUBPD      Y3, Y5, Y5
-	VCVTTPD2DQY Y5, X6
-	VCVTPS2PD   48(AX)(SI*4), Y5
-	VANDPD      Y5, Y1, Y5
-	VMULPD      Y2, Y5, Y5
-	VROUNDPD    $0x09, Y5, Y5
-	VSUBPD      Y3, Y5, Y5
-	VCVTTPD2DQY Y5, X5
-	VINSERTI128 $0x01, X5, Y6, Y5
-	VPMINUD     Y0, Y5, Y5
-	VPSRLD      $0x05, Y5, Y7
-	VXORPD      Y8, Y8, Y8
-	VPCMPEQD    Y8, Y8, Y8
-	VXORPD      Y9, Y9, Y9
-	VPGATHERDD  Y8, (DX)(Y7*4), Y9
-	VPANDN      Y4, Y5, Y5
-	VPSLLVD     Y5, Y9, Y9
-	VMOVMSKPS   Y9, DI
-	MOVB        DI, 1(CX)
-	PREFETCHT0  2112(AX)(SI*4)
-	VCVTPS2PD   64(AX)(SI*4), Y5
-	VANDPD      Y5, Y1, Y5
-	VMULPD      Y2, Y5, Y5
-	VROUNDPD    $0x09, Y5, Y5
-	VSUBPD      Y3, Y5, Y5
-	VCVTTPD2DQY Y5, X6
-	VCVTPS2PD   80(AX)(SI*4), Y5
-	VANDPD      Y5, Y1, Y5
-	VMULPD      Y2, Y5, Y5
-	VROUNDPD    $0x09, Y5, Y5
-	VSUBPD      Y3, Y5, Y5
-	VCVTTPD2DQY Y5, X5
-	VINSERTI128 $0x01, X5, Y6, Y5
-	VPMINUD     Y0, Y5, Y5
-	VPSRLD      $0x05, Y5, Y7
-	VXORPD      Y8, Y8, Y8
-	VPCMPEQD    Y8, Y8, Y8
-	VXORPD      Y9, Y9, Y9
-	VPGATHERDD  Y8, (DX)(Y7*4), Y9
-	VPANDN      Y4, Y5, Y5
-	VPSLLVD     Y5, Y9, Y9
-	VMOVMSKPS   Y9, DI
-	MOVB        DI, 2(CX)
-	VCVTPS2PD   96(AX)(SI*4), Y5
-	VANDPD      Y5, Y1, Y5
-	VMULPD      Y2, Y5, Y5
-	VROUNDPD    $0x09, Y5, Y5
-	VSUBPD      Y3, Y5, Y5
-	VCVTTPD2DQY Y5, X6
-	VCVTPS2PD   112(AX)(SI*4), Y5
-	VANDPD      Y5, Y1, Y5
-	VMULPD      Y2, Y5, Y5
-	VROUNDPD    $0x09, Y5, Y5
-	VSUBPD      Y3, Y5, Y5
-	VCVTTPD2DQY Y5, X5
-	VINSERTI128 $0x01, X5, Y6, Y5
-	VPMINUD     Y0, Y5, Y5
-	VPSRLD      $0x05, Y5, Y7
-	VXORPD      Y8, Y8, Y8
-	VPCMPEQD    Y8, Y8, Y8
-	VXORPD      Y9, Y9, Y9
-	VPGATHERDD  Y8, (DX)(Y7*4), Y9
-	VPANDN      Y4, Y5, Y5
-	VPSLLVD     Y5, Y9, Y9
-	VMOVMSKPS   Y9, DI
-	MOVB        DI, 3(CX)
+	VCVTPS2PD   32(AX)(DI*4), Y6
+	VANDPD      Y6, Y2, Y6
+	VADDPD      Y3, Y6, Y6
+	VCVTPS2PD   48(AX)(DI*4), Y8
+	VANDPD      Y8, Y2, Y8
+	VADDPD      Y3, Y8, Y8
+	VSHUFPS     $0xdd, Y8, Y6, Y6
+	VPSUBD      Y0, Y6, Y6
+	VPMINUD     Y1, Y6, Y6
+	VPSRLD      $0x05, Y6, Y8
+	VMOVDQA     Y8, 32(BX)
+	VPANDN      Y4, Y6, Y6
+	PREFETCHT0  2112(AX)(DI*4)
+	VCVTPS2PD   64(AX)(DI*4), Y8
+	VANDPD      Y8, Y2, Y8
+	VADDPD      Y3, Y8, Y8
+	VCVTPS2PD   80(AX)(DI*4), Y9
+	VANDPD      Y9, Y2, Y9
+	VADDPD      Y3, Y9, Y9
+	VSHUFPS     $0xdd, Y9, Y8, Y8
+	VPSUBD      Y0, Y8, Y8
+	VPMINUD     Y1, Y8, Y8
+	VPSRLD      $0x05, Y8, Y9
+	VMOVDQA     Y9, 64(BX)
+	VPANDN      Y4, Y8, Y8
+	VCVTPS2PD   96(AX)(DI*4), Y9
+	VANDPD      Y9, Y2, Y9
+	VADDPD      Y3, Y9, Y9
+	VCVTPS2PD   112(AX)(DI*4), Y10
+	VANDPD      Y10, Y2, Y10
+	VADDPD      Y3, Y10, Y10
+	VSHUFPS     $0xdd, Y10, Y9, Y9
+	VPSUBD      Y0, Y9, Y9
+	VPMINUD     Y1, Y9, Y9
+	VPSRLD      $0x05, Y9, Y10
+	VMOVDQA     Y10, 96(BX)
+	VPANDN      Y4, Y9, Y9
+	MOVL        (BX), R8
+	VMOVD       (DX)(R8*4), X7
+	MOVL        4(BX), R8
+	VPINSRD     $0x01, (DX)(R8*4), X7, X7
+	MOVL        8(BX), R8
+	VPINSRD     $0x02, (DX)(R8*4), X7, X7
+	MOVL        12(BX), R8
+	VPINSRD     $0x03, (DX)(R8*4), X7, X7
+	MOVL        16(BX), R8
+	VMOVD       (DX)(R8*4), X10
+	MOVL        20(BX), R8
+	VPINSRD     $0x01, (DX)(R8*4), X10, X10
+	MOVL        24(BX), R8
+	VPINSRD     $0x02, (DX)(R8*4), X10, X10
+	MOVL        28(BX), R8
+	VPINSRD     $0x03, (DX)(R8*4), X10, X10
+	VINSERTI128 $0x01, X10, Y7, Y10
+	VPSLLVD     Y5, Y10, Y10
+	VMOVMSKPS   Y10, R8
+	MOVL        32(BX), R9
+	VMOVD       (DX)(R9*4), X7
+	MOVL        36(BX), R9
+	VPINSRD     $0x01, (DX)(R9*4), X7, X7
+	MOVL        40(BX), R9
+	VPINSRD     $0x02, (DX)(R9*4), X7, X7
+	MOVL        44(BX), R9
+	VPINSRD     $0x03, (DX)(R9*4), X7, X7
+	MOVL        48(BX), R9
+	VMOVD       (DX)(R9*4), X5
+	MOVL        52(BX), R9
+	VPINSRD     $0x01, (DX)(R9*4), X5, X5
+	MOVL        56(BX), R9
+	VPINSRD     $0x02, (DX)(R9*4), X5, X5
+	MOVL        60(BX), R9
+	VPINSRD     $0x03, (DX)(R9*4), X5, X5
+	VINSERTI128 $0x01, X5, Y7, Y5
+	VPSLLVD     Y6, Y5, Y5
+	VMOVMSKPS   Y5, R9
+	SHLL        $0x08, R9
+	ORL         R9, R8
+	MOVL        64(BX), R9
+	VMOVD       (DX)(R9*4), X7
+	MOVL        68(BX), R9
+	VPINSRD     $0x01, (DX)(R9*4), X7, X7
+	MOVL        72(BX), R9
+	VPINSRD     $0x02, (DX)(R9*4), X7, X7
+	MOVL        76(BX), R9
+	VPINSRD     $0x03, (DX)(R9*4), X7, X7
+	MOVL        80(BX), R9
+	VMOVD       (DX)(R9*4), X5
+	MOVL        84(BX), R9
+	VPINSRD     $0x01, (DX)(R9*4), X5, X5
+	MOVL        88(BX), R9
+	VPINSRD     $0x02, (DX)(R9*4), X5, X5
+	MOVL        92(BX), R9
+	VPINSRD     $0x03, (DX)(R9*4), X5, X5
+	VINSERTI128 $0x01, X5, Y7, Y5
+	VPSLLVD     Y8, Y5, Y5
+	VMOVMSKPS   Y5, R9
+	SHLL        $0x10, R9
+	ORL         R9, R8
+	MOVL        96(BX), R9
+	VMOVD       (DX)(R9*4), X7
+	MOVL        100(BX), R9
+	VPINSRD     $0x01, (DX)(R9*4), X7, X7
+	MOVL        104(BX), R9
+	VPINSRD     $0x02, (DX)(R9*4), X7, X7
+	MOVL        108(BX), R9
+	VPINSRD     $0x03, (DX)(R9*4), X7, X7
+	MOVL        112(BX), R9
+	VMOVD       (DX)(R9*4), X5
+	MOVL        116(BX), R9
+	VPINSRD     $0x01, (DX)(R9*4), X5, X5
+	MOVL        120(BX), R9
+	VPINSRD     $0x02, (DX)(R9*4), X5, X5
+	MOVL        124(BX), R9
+	VPINSRD     $0x03, (DX)(R9*4), X5, X5
+	VINSERTI128 $0x01, X5, Y7, Y5
+	VPSLLVD     Y9, Y5, Y5
+	VMOVMSKPS   Y5, R9
+	SHLL        $0x18, R9
+	ORL         R9, R8
+	MOVL        R8, R9
+	SHRL        $0x02, R9
+	XORL        R8, R9
+	ANDL        $0x0c0c0c0c, R9
+	LEAL        (R9)(R9*4), R9
+	XORL        R9, R8
+	MOVL        R8, (CX)
 	ADDQ        $0x04, CX
-	ADDQ        $0x00000020, SI
-	CMPQ        SI, BX
+	ADDQ        $0x00000020, DI
+	CMPQ        DI, SI
 	JLT         next
 	VZEROUPPER
 	RET
@@ -2502,112 +2931,159 @@ next:
 DATA lowBits<>+0(SB)/8, $0x0000001f0000001f
 GLOBL lowBits<>(SB), RODATA|NOPTR, $8
 
-// func Select64(chosen []uint32, set []uint32, x []float64, keep uint64, scale float64, origin float64, buckets uint32)
+// func Select64(chosen []uint32, set []uint32, x []float64, keep uint64, lift float64, first uint32, buckets uint32)
 // Requires: AVX, AVX2, MMX+
-TEXT ·Select64(SB), NOSPLIT, $0-100
-	VBROADCASTSS buckets+96(FP), Y0
+TEXT ·Select64(SB), $160-96
+	VBROADCASTSS first+88(FP), Y0
+	VBROADCASTSS buckets+92(FP), Y1
 	MOVQ         x_base+48(FP), AX
-	VBROADCASTSD keep+72(FP), Y1
-	VBROADCASTSD scale+80(FP), Y2
-	VBROADCASTSD origin+88(FP), Y3
+	VBROADCASTSD keep+72(FP), Y2
+	VBROADCASTSD lift+80(FP), Y3
 	MOVQ         chosen_base+0(FP), CX
 	MOVQ         set_base+24(FP), DX
+	LEAQ         31(SP), BX
+	ANDQ         $-32, BX
 	VBROADCASTSD lowBits<>+0(SB), Y4
-	MOVQ         x_len+56(FP), BX
-	XORL         SI, SI
+	MOVQ         x_len+56(FP), SI
+	XORL         DI, DI
 
 next:
-	PREFETCHT0  2048(AX)(SI*8)
-	VANDPD      (AX)(SI*8), Y1, Y5
-	VMULPD      Y2, Y5, Y5
-	VROUNDPD    $0x09, Y5, Y5
-	VSUBPD      Y3, Y5, Y5
-	VCVTTPD2DQY Y5, X6
-	VANDPD      32(AX)(SI*8), Y1, Y5
-	VMULPD      Y2, Y5, Y5
-	VROUNDPD    $0x09, Y5, Y5
-	VSUBPD      Y3, Y5, Y5
-	VCVTTPD2DQY Y5, X5
-	VINSERTI128 $0x01, X5, Y6, Y5
-	VPMINUD     Y0, Y5, Y5
-	VPSRLD      $0x05, Y5, Y7
-	VXORPD      Y8, Y8, Y8
-	VPCMPEQD    Y8, Y8, Y8
-	VXORPD      Y9, Y9, Y9
-	VPGATHERDD  Y8, (DX)(Y7*4), Y9
+	PREFETCHT0  2048(AX)(DI*8)
+	VANDPD      (AX)(DI*8), Y2, Y5
+	VADDPD      Y3, Y5, Y5
+	VANDPD      32(AX)(DI*8), Y2, Y6
+	VADDPD      Y3, Y6, Y6
+	VSHUFPS     $0xdd, Y6, Y5, Y5
+	VPSUBD      Y0, Y5, Y5
+	VPMINUD     Y1, Y5, Y5
+	VPSRLD      $0x05, Y5, Y6
+	VMOVDQA     Y6, (BX)
 	VPANDN      Y4, Y5, Y5
-	VPSLLVD     Y5, Y9, Y9
-	VMOVMSKPS   Y9, DI
-	MOVB        DI, (CX)
-	PREFETCHT0  2112(AX)(SI*8)
-	VANDPD      64(AX)(SI*8), Y1, Y5
-	VMULPD      Y2, Y5, Y5
-	VROUNDPD    $0x09, Y5, Y5
-	VSUBPD      Y3, Y5, Y5
-	VCVTTPD2DQY Y5, X6
-	VANDPD      96(AX)(SI*8), Y1, Y5
-	VMULPD      Y2, Y5, Y5
-	VROUNDPD    $0x09, Y5, Y5
-	VSUBPD      Y3, Y5, Y5
-	VCVTTPD2DQY Y5, X5
-	VINSERTI128 $0x01, X5, Y6, Y5
-	VPMINUD     Y0, Y5, Y5
-	VPSRLD      $0x05, Y5, Y7
-	VXORPD      Y8, Y8, Y8
-	VPCMPEQD    Y8, Y8, Y8
-	VXORPD      Y9, Y9, Y9
-	VPGATHERDD  Y8, (DX)(Y7*4), Y9
-	VPANDN      Y4, Y5, Y5
-	VPSLLVD     Y5, Y9, Y9
-	VMOVMSKPS   Y9, DI
-	MOVB        DI, 1(CX)
-	PREFETCHT0  2176(AX)(SI*8)
-	VANDPD      128(AX)(SI*8), Y1, Y5
-	VMULPD      Y2, Y5, Y5
-	VROUNDPD    $0x09, Y5, Y5
-	VSUBPD      Y3, Y5, Y5
-	VCVTTPD2DQY Y5, X6
-	VANDPD      160(AX)(SI*8), Y1, Y5
-	VMULPD      Y2, Y5, Y5
-	VROUNDPD    $0x09, Y5, Y5
-	VSUBPD      Y3, Y5, Y5
-	VCVTTPD2DQY Y5, X5
-	VINSERTI128 $0x01, X5, Y6, Y5
-	VPMINUD     Y0, Y5, Y5
-	VPSRLD      $0x05, Y5, Y7
-	VXORPD      Y8, Y8, Y8
-	VPCMPEQD    Y8, Y8, Y8
-	VXORPD      Y9, Y9, Y9
-	VPGATHERDD  Y8, (DX)(Y7*4), Y9
-	VPANDN      Y4, Y5, Y5
-	VPSLLVD     Y5, Y9, Y9
-	VMOVMSKPS   Y9, DI
-	MOVB        DI, 2(CX)
-	PREFETCHT0  2240(AX)(SI*8)
-	VANDPD      192(AX)(SI*8), Y1, Y5
-	VMULPD      Y2, Y5, Y5
-	VROUNDPD    $0x09, Y5, Y5
-	VSUBPD      Y3, Y5, Y5
-	VCVTTPD2DQY Y5, X6
-	VANDPD      224(AX)(SI*8), Y1, Y5
-	VMULPD      Y2, Y5, Y5
-	VROUNDPD    $0x09, Y5, Y5
-	VSUBPD      Y3, Y5, Y5
-	VCVTTPD2DQY Y5, X5
-	VINSERTI128 $0x01, X5, Y6, Y5
-	VPMINUD     Y0, Y5, Y5
-	VPSRLD      $0x05, Y5, Y7
-	VXORPD      Y8, Y8, Y8
-	VPCMPEQD    Y8, Y8, Y8
-	VXORPD      Y9, Y9, Y9
-	VPGATHERDD  Y8, (DX)(Y7*4), Y9
-	VPANDN      Y4, Y5, Y5
-	VPSLLVD     Y5, Y9, Y9
-	VMOVMSKPS   Y9, DI
-	MOVB        DI, 3(CX)
+	PREFETCHT0  2112(AX)(DI*8)
+	VANDPD      64(AX)(DI*8), Y2, Y6
+	VADDPD      Y3, Y6, Y6
+	VANDPD      96(AX)(DI*8), Y2, Y8
+	VADDPD      Y3, Y8, Y8
+	VSHUFPS     $0xdd, Y8, Y6, Y6
+	VPSUBD      Y0, Y6, Y6
+	VPMINUD     Y1, Y6, Y6
+	VPSRLD      $0x05, Y6, Y8
+	VMOVDQA     Y8, 32(BX)
+	VPANDN      Y4, Y6, Y6
+	PREFETCHT0  2176(AX)(DI*8)
+	VANDPD      128(AX)(DI*8), Y2, Y8
+	VADDPD      Y3, Y8, Y8
+	VANDPD      160(AX)(DI*8), Y2, Y9
+	VADDPD      Y3, Y9, Y9
+	VSHUFPS     $0xdd, Y9, Y8, Y8
+	VPSUBD      Y0, Y8, Y8
+	VPMINUD     Y1, Y8, Y8
+	VPSRLD      $0x05, Y8, Y9
+	VMOVDQA     Y9, 64(BX)
+	VPANDN      Y4, Y8, Y8
+	PREFETCHT0  2240(AX)(DI*8)
+	VANDPD      192(AX)(DI*8), Y2, Y9
+	VADDPD      Y3, Y9, Y9
+	VANDPD      224(AX)(DI*8), Y2, Y10
+	VADDPD      Y3, Y10, Y10
+	VSHUFPS     $0xdd, Y10, Y9, Y9
+	VPSUBD      Y0, Y9, Y9
+	VPMINUD     Y1, Y9, Y9
+	VPSRLD      $0x05, Y9, Y10
+	VMOVDQA     Y10, 96(BX)
+	VPANDN      Y4, Y9, Y9
+	MOVL        (BX), R8
+	VMOVD       (DX)(R8*4), X7
+	MOVL        4(BX), R8
+	VPINSRD     $0x01, (DX)(R8*4), X7, X7
+	MOVL        8(BX), R8
+	VPINSRD     $0x02, (DX)(R8*4), X7, X7
+	MOVL        12(BX), R8
+	VPINSRD     $0x03, (DX)(R8*4), X7, X7
+	MOVL        16(BX), R8
+	VMOVD       (DX)(R8*4), X10
+	MOVL        20(BX), R8
+	VPINSRD     $0x01, (DX)(R8*4), X10, X10
+	MOVL        24(BX), R8
+	VPINSRD     $0x02, (DX)(R8*4), X10, X10
+	MOVL        28(BX), R8
+	VPINSRD     $0x03, (DX)(R8*4), X10, X10
+	VINSERTI128 $0x01, X10, Y7, Y10
+	VPSLLVD     Y5, Y10, Y10
+	VMOVMSKPS   Y10, R8
+	MOVL        32(BX), R9
+	VMOVD       (DX)(R9*4), X7
+	MOVL        36(BX), R9
+	VPINSRD     $0x01, (DX)(R9*4), X7, X7
+	MOVL        40(BX), R9
+	VPINSRD     $0x02, (DX)(R9*4), X7, X7
+	MOVL        44(BX), R9
+	VPINSRD     $0x03, (DX)(R9*4), X7, X7
+	MOVL        48(BX), R9
+	VMOVD       (DX)(R9*4), X5
+	MOVL        52(BX), R9
+	VPINSRD     $0x01, (DX)(R9*4), X5, X5
+	MOVL        56(BX), R9
+	VPINSRD     $0x02, (DX)(R9*4), X5, X5
+	MOVL        60(BX), R9
+	VPINSRD     $0x03, (DX)(R9*4), X5, X5
+	VINSERTI128 $0x01, X5, Y7, Y5
+	VPSLLVD     Y6, Y5, Y5
+	VMOVMSKPS   Y5, R9
+	SHLL        $0x08, R9
+	ORL         R9, R8
+	MOVL        64(BX), R9
+	VMOVD       (DX)(R9*4), X7
+	MOVL        68(BX), R9
+	VPINSRD     $0x01, (DX)(R9*4), X7, X7
+	MOVL        72(BX), R9
+	VPINSRD     $0x02, (DX)(R9*4), X7, X7
+	MOVL        76(BX), R9
+	VPINSRD     $0x03, (DX)(R9*4), X7, X7
+	MOVL        80(BX), R9
+	VMOVD       (DX)(R9*4), X5
+	MOVL        84(BX), R9
+	VPINSRD     $0x01, (DX)(R9*4), X5, X5
+	MOVL        88(BX), R9
+	VPINSRD     $0x02, (DX)(R9*4), X5, X5
+	MOVL        92(BX), R9
+	VPINSRD     $0x03, (DX)(R9*4), X5, X5
+	VINSERTI128 $0x01, X5, Y7, Y5
+	VPSLLVD     Y8, Y5, Y5
+	VMOVMSKPS   Y5, R9
+	SHLL        $0x10, R9
+	ORL         R9, R8
+	MOVL        96(BX), R9
+	VMOVD       (DX)(R9*4), X7
+	MOVL        100(BX), R9
+	VPINSRD     $0x01, (DX)(R9*4), X7, X7
+	MOVL        104(BX), R9
+	VPINSRD     $0x02, (DX)(R9*4), X7, X7
+	MOVL        108(BX), R9
+	VPINSRD     $0x03, (DX)(R9*4), X7, X7
+	MOVL        112(BX), R9
+	VMOVD       (DX)(R9*4), X5
+	MOVL        116(BX), R9
+	VPINSRD     $0x01, (DX)(R9*4), X5, X5
+	MOVL        120(BX), R9
+	VPINSRD     $0x02, (DX)(R9*4), X5, X5
+	MOVL        124(BX), R9
+	VPINSRD     $0x03, (DX)(R9*4), X5, X5
+	VINSERTI128 $0x01, X5, Y7, Y5
+	VPSLLVD     Y9, Y5, Y5
+	VMOVMSKPS   Y5, R9
+	SHLL        $0x18, R9
+	ORL         R9, R8
+	MOVL        R8, R9
+	SHRL        $0x02, R9
+	XORL        R8, R9
+	ANDL        $0x0c0c0c0c, R9
+	LEAL        (R9)(R9*4), R9
+	XORL        R9, R8
+	MOVL        R8, (CX)
 	ADDQ        $0x04, CX
-	ADDQ        $0x00000020, SI
-	CMPQ        SI, BX
+	ADDQ        $0x00000020, DI
+	CMPQ        DI, SI
 	JLT         next
 	VZEROUPPER
 	RET

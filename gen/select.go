@@ -14,31 +14,41 @@ func selections() {
 func selection(e element) {
 	begin("Select"+e.suffix, "func(chosen, set []uint32, x []"+e.goType+", "+gridParams+")", gridDoc)
 	r, chosen, set := loadGrid(e), pointer("chosen"), pointer("set")
-	const lowBits = 31<<32 | 31
-	low := broadcast(table("lowBits", lowBits))
+	indexes, low := scratch(4*gridBatch), halves("lowBits", 31)
 	loop("next", length("x"), gridBatch, func(i reg.Register) {
-		for v := 0; v < gridBatch; v += 8 {
-			var halves [2]reg.VecVirtual
-			for h := range halves {
-				_, bucket := r.position(i, v+4*h)
-				g.VSUBPD(r.origin, bucket, bucket)
-				halves[h] = indexes(bucket)
-			}
-			slot, wordAt := g.YMM(), g.YMM()
-			g.VINSERTI128(op.U8(1), halves[1].AsX(), halves[0], slot)
-			g.VPMINUD(r.buckets, slot, slot)
+		var toSign [gridBatch / 8]reg.VecVirtual
+		for part := range toSign {
+			slot, wordAt := r.slots(r.lifted(i, 8*part)), g.YMM()
 			g.VPSRLD(op.U8(5), slot, wordAt)
-			all, word := allOnes(), zeroVector()
-			g.VPGATHERDD(all, op.Mem{Base: set, Index: wordAt, Scale: 4}, word)
-
-			// Move the bucket's bit to the sign.
-			bits := g.GP32()
+			g.VMOVDQA(wordAt, indexes.Offset(32*part))
 			g.VPANDN(low, slot, slot)
-			g.VPSLLVD(slot, word, word)
-			g.VMOVMSKPS(word, bits)
-			g.MOVB(bits.As8(), op.Mem{Base: chosen, Disp: v / 8})
+			toSign[part] = slot
 		}
-		g.ADDQ(op.U8(4), chosen)
+		flags := g.GP32()
+		for part, shift := range toSign {
+			words := fetchWords(set, indexes.Offset(32*part))
+			g.VPSLLVD(shift, words, words)
+			addFlags(flags, words, 8*part)
+		}
+		storeFlags(flags, chosen)
 	})
 	end()
+}
+
+// fetchWords is VPGATHERDD by single loads, which AMD runs faster, as does Intel
+// under its Downfall mitigation.
+func fetchWords(table reg.Register, indexes op.Mem) reg.VecVirtual {
+	words := [2]reg.VecVirtual{g.YMM(), g.YMM()}
+	for lane := range 8 {
+		index, half := g.GP64(), words[lane/4].AsX()
+		g.MOVL(indexes.Offset(4*lane), index.As32())
+		if src := (op.Mem{Base: table, Index: index, Scale: 4}); lane%4 == 0 {
+			g.VMOVD(src, half)
+		} else {
+			g.VPINSRD(op.U8(lane%4), src, half, half)
+		}
+	}
+	all := g.YMM()
+	g.VINSERTI128(op.U8(1), words[1].AsX(), words[0], all)
+	return all
 }

@@ -2,6 +2,7 @@ package kernels
 
 import (
 	"os"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -38,7 +39,7 @@ func TestAssemblyRunsWhenChosen(t *testing.T) {
 	for _, backend := range Detected().Backends {
 		require.NoError(t, Use(backend))
 		sums := make([][2]float64, 2)
-		Histogram(sums, make([]uint32, 1), make([]float64, 32), nil, Grid{Scale: 1, Origin: 5, Buckets: 1})
+		Histogram(sums, make([]uint32, 1), make([]float64, 32), slices.Repeat([]float64{1}, 32), Grid{Scale: 1, Origin: 5, Buckets: 1})
 		require.Equal(t, backend == AVX2, sums[1][0] == 32)
 	}
 }

@@ -71,9 +71,18 @@ func ExampleGrid_Locate() {
 func ExampleHistogram() {
 	grid := kernels.Grid{Scale: 1, Buckets: 2}
 	sums, strays := make([][2]float64, 3), make([]uint32, 1)
-	squares := kernels.Histogram(sums, strays, []float64{0.5, 1, 7, 1.5}, nil, grid)
+	squares := kernels.Histogram(sums, strays, []float64{0.5, 1, 7, 1.5}, []float64{1, 1, 1, 1}, grid)
 	fmt.Printf("%v %04b %v\n", sums[:2], strays[0], squares)
 	// Output: [[1 0.5] [2 0.5]] 0100 0.5
+}
+
+func ExampleCount() {
+	counters, sums := make([]kernels.Counter, 1), make([][2]float64, 2)
+	counters[0].Reset(kernels.Grid{Scale: 1, Buckets: 2})
+	kernels.Count(&counters[0], make([]uint32, 1), []float64{0.5, 1, 7, 1.5})
+	kernels.Totals(sums, counters)
+	fmt.Println(sums)
+	// Output: [[1 0.5] [2 0.5]]
 }
 
 func ExampleSelect() {

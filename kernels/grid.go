@@ -2,44 +2,56 @@ package kernels
 
 import "math"
 
+// MaxBuckets is the most that a [Grid] has.
+const MaxBuckets = 1 << 20
+
 // flagBits is the number of values that share a word of flags.
 const flagBits = 32
 
-// Grid cuts the axis into equal buckets: v lies in bucket floor(v·Scale) − Origin.
-// With a power of two for Scale, nothing is rounded.
+// Grid cuts the axis into equal buckets. The position of v is v·Scale − Origin,
+// rounded to a multiple of 2⁻³²: its whole part is the bucket.
 type Grid struct {
-	Scale   float64
-	Origin  float64 // a whole number
-	Buckets int     // 1 to 2³⁰
+	Scale   float64 // a power of two, from 2⁻⁹⁰⁰ to 2⁹⁰⁰
+	Origin  float64 // a whole number, up to 2⁵² in size
+	Buckets int     // 1 to MaxBuckets
 	Abs     bool    // use |v|
 }
 
-// Locate returns the bucket of v and how far into it v lies, from 0 to 1.
+// Locate returns the bucket of v and how far into it v lies, from 0 to below 1.
 // NaN and values off the grid get bucket g.Buckets and fraction 0.
 func (g Grid) Locate(v float64) (bucket int, fraction float64) {
-	return locate(v, g.keep(), g.Scale, g.Origin, g.Buckets)
-}
-
-func locate(v float64, keep uint64, scale, origin float64, buckets int) (int, float64) {
-	v = float64(math.Float64frombits(math.Float64bits(v)&keep) * scale)
-	floor := math.Floor(v)
-	if at := floor - origin; at >= 0 && at < float64(buckets) {
-		return int(at), v - floor
+	slot, low := g.fixed().locate(v)
+	if slot == uint32(g.Buckets) {
+		low = 0
 	}
-	return buckets, 0
+	return int(slot), float64(low) * 0x1p-32
 }
 
-// keep masks the bits of a value that count.
-func (g Grid) keep() uint64 {
+// fixedPoint finds positions by one addition. The sum lies in the binade whose
+// mantissa has 20 bits for the bucket and 32 for the fraction.
+type fixedPoint struct {
+	keep           uint64 // the bits of a value that count
+	lift           float64
+	first, buckets uint32 // first is the high half of the sum in bucket 0
+}
+
+func (g Grid) fixed() fixedPoint {
+	width, keep := math.Float64frombits(2046<<52-math.Float64bits(g.Scale)), uint64(math.MaxUint64)
 	if g.Abs {
-		return math.MaxInt64
+		keep = math.MaxInt64
 	}
-	return math.MaxUint64
+	return fixedPoint{keep, float64((MaxBuckets - g.Origin) * width), uint32(math.Float64bits(MaxBuckets*width) >> 32), uint32(g.Buckets)}
+}
+
+func (f fixedPoint) locate(v float64) (slot, fraction uint32) {
+	sum := math.Float64bits(math.Float64frombits(math.Float64bits(v)&f.keep) + f.lift)
+	return min(uint32(sum>>32)-f.first, f.buckets), uint32(sum)
 }
 
 func (g Grid) check() {
-	must(g.Buckets >= 1 && g.Buckets <= 1<<30 && g.Origin == math.Floor(g.Origin),
-		"a Grid needs 1 to 2³⁰ buckets and a whole origin")
+	must(g.Buckets >= 1 && g.Buckets <= MaxBuckets && g.Origin == math.Floor(g.Origin) && math.Abs(g.Origin) <= 0x1p52 &&
+		g.Scale >= 0x1p-900 && g.Scale <= 0x1p900 && math.Float64bits(g.Scale)<<12 == 0,
+		"a field of the Grid is out of range")
 }
 
 // flagWords is the number of words that hold a flag for each of n values.

@@ -177,55 +177,6 @@ func TestAssign(t *testing.T) {
 	t.Run("float64 to 16", testAssign[uint16, float64])
 }
 
-func flagged(flags []uint32, i int) bool { return flags[i/32]>>(i%32)&1 == 1 }
-
-func testGrid[T Float](t *testing.T) {
-	everywhere(t, func(t *testing.T, r *rand.Rand, n int, side guarded.Side) (out []float64) {
-		g := Grid{Scale: 16, Origin: -32, Buckets: 63, Abs: n%3 == 0}
-		x := guarded.Copy(t, side, fill(n, awkward[T](r)))
-		set := guarded.Copy(t, side, fill(2, r.Uint32))
-		chosen := guarded.Copy(t, side, fill(flagWords(n), r.Uint32))
-		Select(chosen, set, x, g)
-		for _, w := range [][]float64{nil, fill(n, awkward[float64](r))} {
-			sums := guarded.Copy(t, side, make([][2]float64, 64))
-			strays := guarded.Copy(t, side, fill(flagWords(n), r.Uint32))
-			squares := Histogram(sums, strays, x, guarded.Copy(t, side, w), g)
-			want, wantSquares := make([][2]float64, 63), 0.0
-			for i := range x {
-				v, weight, bucket := float64(x[i]), 1.0, 63
-				if g.Abs {
-					v = math.Abs(v)
-				}
-				if w != nil {
-					weight = w[i]
-				}
-				if v >= -2 && v < 31.0/16 {
-					bucket = int(math.Floor(v*16)) + 32
-				}
-				stray := bucket == 63 || weight < 0 || math.IsNaN(weight) || math.IsInf(weight, 0)
-				if stray != flagged(strays, i) || flagged(set, bucket) != flagged(chosen, i) {
-					t.Fatalf("wrong flag for %v of weight %v", v, weight)
-				}
-				if !stray {
-					fraction := v*16 - float64(bucket-32)
-					want[bucket][0] += weight
-					want[bucket][1] += float64(weight * fraction)
-					wantSquares += weight * fraction * fraction
-				}
-			}
-			require.True(t, slices.Equal(want, sums[:63]))
-			require.InDelta(t, wantSquares, squares, wantSquares*1e-12)
-			out = append(out, squares)
-		}
-		return out
-	})
-}
-
-func TestHistogramAndSelect(t *testing.T) {
-	t.Run("float32", testGrid[float32])
-	t.Run("float64", testGrid[float64])
-}
-
 func TestUnequalLengthsAreRefused(t *testing.T) {
 	four, five, g := make([]float64, 4), make([]float64, 5), Grid{Scale: 1, Buckets: 4}
 	for name, call := range map[string]func(){
@@ -238,7 +189,9 @@ func TestUnequalLengthsAreRefused(t *testing.T) {
 		"BestSplits":        func() { BestSplits(four, make([]int32, 4), nil, nil, nil, four, four) },
 		"Assign":            func() { Assign(make([]uint8, 5), four, four) },
 		"narrow codes":      func() { Assign(make([]uint8, 4), four, make([]float64, 256)) },
-		"Histogram":         func() { Histogram(make([][2]float64, 4), make([]uint32, 1), four, nil, g) },
+		"Histogram":         func() { Histogram(make([][2]float64, 4), make([]uint32, 1), four, four, g) },
+		"Count":             func() { Count(new(Counter), make([]uint32, 1), four) },
+		"odd scale":         func() { new(Counter).Reset(Grid{Scale: 3, Buckets: 4}) },
 		"Select":            func() { Select(make([]uint32, 1), make([]uint32, 2), four, g) },
 	} {
 		require.Panics(t, call, name)

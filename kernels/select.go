@@ -11,25 +11,25 @@ func Select[T Float](chosen, set []uint32, x []T, g Grid) {
 		"Select needs a flag for each value and a set of Buckets+1 bits")
 	for lo := 0; lo < len(x); lo += chunk {
 		hi := min(lo+chunk, len(x))
-		selectChunk(chosen[lo/flagBits:flagWords(hi)], set, x[lo:hi], g)
+		selectChunk(chosen[lo/flagBits:flagWords(hi)], set, x[lo:hi], g.fixed())
 	}
 }
 
 //go:noinline
-func selectChunk[T Float](chosen, set []uint32, x []T, g Grid) {
-	done, keep := 0, g.keep()
+func selectChunk[T Float](chosen, set []uint32, x []T, f fixedPoint) {
+	done := 0
 	if useAVX2() && len(x) >= flagBits {
 		done = len(x) &^ (flagBits - 1)
 		switch x := any(x[:done]).(type) {
 		case []float32:
-			asm.Select32(chosen, set, x, keep, g.Scale, g.Origin, uint32(g.Buckets))
+			asm.Select32(chosen, set, x, f.keep, f.lift, f.first, f.buckets)
 		case []float64:
-			asm.Select64(chosen, set, x, keep, g.Scale, g.Origin, uint32(g.Buckets))
+			asm.Select64(chosen, set, x, f.keep, f.lift, f.first, f.buckets)
 		}
 	}
 	clear(chosen[done/flagBits:])
 	for i := uint(done); i < uint(len(x)); i++ {
-		bucket, _ := locate(float64(x[i]), keep, g.Scale, g.Origin, g.Buckets)
-		chosen[i/flagBits] |= set[uint(bucket)/flagBits] >> (uint(bucket) % flagBits) & 1 << (i % flagBits)
+		slot, _ := f.locate(float64(x[i]))
+		chosen[i/flagBits] |= set[slot/flagBits] >> (slot % flagBits) & 1 << (i % flagBits)
 	}
 }

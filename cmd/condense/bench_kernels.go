@@ -40,6 +40,8 @@ func kernelCalls() []kernelCall {
 	fewThresholds := slices.Sorted(slices.Values(filled(15, r.Float32)))
 	fewThresholds64 := slices.Sorted(slices.Values(filled(15, r.Float64)))
 	grid := kernels.Grid{Scale: 1024, Buckets: 1024}
+	var counter kernels.Counter
+	counter.Reset(grid)
 	sums, flags, set := make([][2]float64, grid.Buckets+1), make([]uint32, n/32), filled(grid.Buckets/32+1, r.Uint32)
 
 	return []kernelCall{
@@ -50,9 +52,9 @@ func kernelCalls() []kernelCall {
 		{"MeanSteps", func() { kernels.MeanSteps(dst, dst2, x, w, v, rising) }},
 		{"BestSplit", func() { _, dst[0] = kernels.BestSplit(x, w, v, 0.5, 2) }},
 		{"BestSplits", func() { kernels.BestSplits(dst, splits, rising, falling, rising, rising, falling) }},
-		{"Histogram float64", func() { kernels.Histogram(sums, flags, x, nil, grid) }},
-		{"Histogram float32", func() { kernels.Histogram(sums, flags, x32, nil, grid) }},
-		{"Histogram weighted", func() { kernels.Histogram(sums, flags, x, w, grid) }},
+		{"Count float64", func() { kernels.Count(&counter, flags, x) }},
+		{"Count float32", func() { kernels.Count(&counter, flags, x32) }},
+		{"Histogram float64", func() { kernels.Histogram(sums, flags, x, w, grid) }},
 		{"Select float64", func() { kernels.Select(flags, set, x, grid) }},
 		{"Select float32", func() { kernels.Select(flags, set, x32, grid) }},
 		{"Assign float64, k=16", func() { kernels.Assign(codes, x, fewThresholds64) }},

@@ -41,15 +41,11 @@ func (f *Front) addBlocks() (doubtful float64) {
 
 // gatheredSquares returns the part of f.squares that the points account for.
 func (f *Front) gatheredSquares() float64 {
-	g, p := f.grid, f.points
-	lo, _ := slices.BinarySearch(p.X, g.Origin/g.Scale)
-	hi, _ := slices.BinarySearch(p.X, (g.Origin+float64(g.Buckets))/g.Scale)
-	sum := 0.0
-	for ; lo < hi; lo += batch {
+	p, sum := f.points, 0.0
+	for lo := 0; lo < len(p.X); lo += batch {
 		part := 0.0
-		for i, v := range p.X[lo:min(lo+batch, hi)] {
-			v = float64(v * g.Scale)
-			fraction := v - math.Floor(v)
+		for i, v := range p.X[lo:min(lo+batch, len(p.X))] {
+			_, fraction := f.grid.Locate(v)
 			part += float64(p.W[lo+i] * fraction * fraction)
 		}
 		sum += part
@@ -76,7 +72,8 @@ func (f *Front) makeBlock(lo, hi int) (block, float64) {
 	}
 	// The rounded part of the mean must stay inside the block, to keep the order.
 	g, edge := f.grid, f.grid.Origin+float64(lo)
-	x := min((edge+mean)/g.Scale, math.Nextafter((edge+float64(len(sums)))/g.Scale, math.Inf(-1))) + 0
+	end := edge + float64(len(sums))
+	x := min(edge+mean, end-0x1p-20, math.Nextafter(end, math.Inf(-1)))/g.Scale + 0
 	rest := ((edge - float64(x*g.Scale)) + mean) / g.Scale
 	return block{points.Sum{High: x, Low: rest}, total}, scatter.High + scatter.Low
 }

@@ -7,9 +7,12 @@ import (
 )
 
 const (
-	leastStripe = 1 << 17
-	// Sums of real weights round, so their stripes are no longer than this.
+	stripe = 1 << 18
+	// Sums of real weights are merged after each stripe, which is worth a longer one.
 	weightedStripe = 1 << 20
+	// A worker's own histogram must be worth this many values a bucket.
+	valuesPerBucket = 4
+	maxWorkers      = 1 << 10
 )
 
 // filling is the first pass.
@@ -17,48 +20,60 @@ type filling Front
 
 // fill makes the histogram, and leaves the values off the grid in f.points.
 func (f *Front) fill() error {
-	n := f.column.Len()
-	f.stripe = max(leastStripe, 16*f.grid.Buckets)
+	n, buckets := f.column.Len(), f.grid.Buckets
+	// Positions are rounded to 2⁻³³ of a bucket, and sums of real weights round too.
+	f.stripe, f.rounding = stripe, 0x1p-33
 	if f.column.Weighted {
-		f.stripe = min(f.stripe, weightedStripe)
+		f.stripe = min(max(stripe, 16*buckets), weightedStripe)
+		f.rounding += float64(float64(f.stripe+n/f.stripe) * 0x1p-53)
 	}
 	stripes := (n-1)/f.stripe + 1
-	if n > leastStripe {
-		stripes += stripes % 2
-	}
-	f.stripe = ((n-1)/stripes/batch + 1) * batch
-	stripes = (n-1)/f.stripe + 1
-
-	workers := min(f.job.Threads, stripes)
-	if err := f.job.Afford(int64(f.grid.Buckets), int64(16*workers+32), "buckets"); err != nil {
+	workers := min(f.job.Threads, stripes, n/buckets/valuesPerBucket+1, maxWorkers)
+	if err := f.job.Afford(int64(buckets), int64(16*workers+32), "buckets"); err != nil {
 		return err
 	}
 	grow.Keeping(&f.workers, workers)
+	if !f.column.Weighted {
+		for i := range grow.Keeping(&f.counters, workers) {
+			f.counters[i].Reset(f.grid)
+		}
+	}
 	f.points.Reset()
 	f.squares, f.gathered = 0, 0
 	if err := parallel.InOrder(f.job.Ctx, workers, stripes, (*filling)(f)); err != nil {
 		return err
 	}
-	f.sums, f.strays = f.sums[:f.grid.Buckets], f.gathered
+	if grow.To(&f.sums, buckets); !f.column.Weighted {
+		kernels.Totals(f.sums, f.counters)
+	}
+	f.strays = f.gathered
 	return f.points.Order(f.job)
 }
 
-// Run fills a worker's histogram with one stripe. The first goes straight to the total.
-func (pass *filling) Run(number, stripe int) error {
+// Run adds one stripe to a worker's histogram. The first weighted one goes
+// straight to the total.
+func (pass *filling) Run(number, piece int) error {
 	f := (*Front)(pass)
-	w, c, sums := f.startStripe(number), f.column, &f.sums
-	if stripe > 0 {
-		sums = &w.sums
+	w, c := f.startStripe(number), f.column
+	var sums [][2]float64
+	if c.Weighted && piece == 0 {
+		sums = grow.Zeroed(&f.sums, f.grid.Buckets+1)
+	} else if c.Weighted {
+		sums = grow.Zeroed(&w.sums, f.grid.Buckets+1)
 	}
-	grow.Zeroed(sums, f.grid.Buckets+1)
 	w.squares = 0
-	for lo, hi := parallel.Bounds(stripe, f.stripe, c.Len()); lo < hi; lo += batch {
+	for lo, hi := parallel.Bounds(piece, f.stripe, c.Len()); lo < hi; lo += batch {
 		size := min(batch, hi-lo)
-		flags, weights := w.flags[:(size+31)/32], c.Wide(w.weights[:size], lo)
-		if c.F64 != nil {
-			w.squares += kernels.Histogram(*sums, flags, c.F64[lo:][:size], weights, f.grid)
-		} else {
-			w.squares += kernels.Histogram(*sums, flags, c.F32[lo:][:size], weights, f.grid)
+		flags := w.flags[:(size+31)/32]
+		switch weights := c.Wide(w.weights[:size], lo); {
+		case c.Weighted && c.F64 != nil:
+			w.squares += kernels.Histogram(sums, flags, c.F64[lo:][:size], weights, f.grid)
+		case c.Weighted:
+			w.squares += kernels.Histogram(sums, flags, c.F32[lo:][:size], weights, f.grid)
+		case c.F64 != nil:
+			w.squares += kernels.Count(&f.counters[number], flags, c.F64[lo:][:size])
+		default:
+			w.squares += kernels.Count(&f.counters[number], flags, c.F32[lo:][:size])
 		}
 		if err := f.collect(w, lo, flags); err != nil {
 			return err
@@ -67,11 +82,11 @@ func (pass *filling) Run(number, stripe int) error {
 	return nil
 }
 
-// Merge adds a worker's stripe to the total.
-func (pass *filling) Merge(number, stripe int) error {
+// Merge adds what depends on order to the total.
+func (pass *filling) Merge(number, piece int) error {
 	f := (*Front)(pass)
 	w := &f.workers[number]
-	if stripe > 0 {
+	if f.column.Weighted && piece > 0 {
 		total := f.sums[:len(w.sums)]
 		for b := range w.sums {
 			total[b][0] += w.sums[b][0]

@@ -8,8 +8,6 @@ import (
 	"github.com/condense-go/condense/quant/internal/parallel"
 )
 
-const gatherStripe = 1 << 18
-
 // gathering is the second pass.
 type gathering Front
 
@@ -82,7 +80,7 @@ func (f *Front) isChosen(bucket int) bool { return f.chosen[uint(bucket)/32]>>(u
 
 // gather makes the points, with room for as many values as are expected.
 func (f *Front) gather(room int) error {
-	p, stripes := f.points, (f.column.Len()-1)/gatherStripe+1
+	p, stripes := f.points, (f.column.Len()-1)/stripe+1
 	grow.Keeping(&f.workers, min(f.job.Threads, stripes))
 	if err := f.job.Afford(int64(room), 16, "values that must be sorted"); err != nil {
 		return err
@@ -98,10 +96,10 @@ func (f *Front) gather(room int) error {
 }
 
 // Run collects the chosen values of one stripe.
-func (pass *gathering) Run(number, stripe int) error {
+func (pass *gathering) Run(number, piece int) error {
 	f := (*Front)(pass)
 	w, c := f.startStripe(number), f.column
-	for lo, hi := parallel.Bounds(stripe, gatherStripe, c.Len()); lo < hi; lo += batch {
+	for lo, hi := parallel.Bounds(piece, stripe, c.Len()); lo < hi; lo += batch {
 		size := min(batch, hi-lo)
 		flags := w.flags[:(size+31)/32]
 		switch {

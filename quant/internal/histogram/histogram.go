@@ -27,20 +27,22 @@ type Front struct {
 	points *points.Points
 
 	plan
-	sample  []float64
-	workers []worker
+	sample   []float64
+	workers  []worker
+	counters []kernels.Counter
 
 	// What the first pass finds.
-	stripe  int
-	sums    [][2]float64 // for each bucket, the weight and weight·fraction
-	squares float64      // weight·fraction² over all buckets
-	strays  int64        // values off the grid, but for skipped ones
+	stripe   int
+	rounding float64      // bounds the error of a mean, in buckets, and the relative error of a weight
+	sums     [][2]float64 // for each bucket, the weight and weight·fraction
+	squares  float64      // weight·fraction² over all buckets
+	strays   int64        // values off the grid, but for skipped ones
 
-	judge         prune.Judge
-	tails         tails
-	spans, judged []span
-	edges         []int32
-	chosen        []uint32 // the buckets to gather
+	judge  prune.Judge
+	tails  tails
+	spans  []span
+	edges  []int32
+	chosen []uint32 // the buckets to gather
 
 	blocks   []block
 	gathered int64
@@ -92,8 +94,8 @@ func (f *Front) unscaled(cost float64) float64 { return float64(cost / f.grid.Sc
 // part, changes the error by under 2⁻³¹ of it, and whether every cut lies between
 // gathered values, as the proof says it must.
 func (f *Front) trusts(r *points.Result, doubtful float64) bool {
-	rounding := float64(f.stripe) * 0x1p-20
-	if r.SSE < f.unscaled(doubtful*max(rounding, rounding*rounding)) {
+	rounding := f.rounding * 0x1p33
+	if r.SSE < f.unscaled(doubtful*rounding*rounding) {
 		return false
 	}
 	for i, c := range r.Clusters {

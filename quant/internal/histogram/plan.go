@@ -15,8 +15,7 @@ const (
 	// Pays is the length below which sorting is always quicker.
 	Pays = 1 << 14
 
-	maxSample  = 1 << 12
-	maxBuckets = 1 << 21
+	maxSample = 1 << 12
 	// Up to this many buckets mostly stay in cache.
 	cachedBuckets = 1 << 16
 	// About this many times k² cells survive pruning, whatever their size.
@@ -100,18 +99,19 @@ func (f *Front) chooseGrid(distinct []float64, sampled int) bool {
 	if buckets > cachedBuckets {
 		buckets = math.Sqrt(buckets * max(cachedBuckets, buckets/4))
 	}
-	buckets = min(buckets, maxBuckets/2, n/8)
+	buckets = min(buckets, n/8)
 	if !(hi > lo && buckets > 3*survival*k*k) {
 		return false
 	}
-	octave := points.Exponent(buckets * math.Sqrt2 / (hi - lo))
+	// Leave room to round the ends out to whole cells.
+	octave := points.Exponent(min(buckets*math.Sqrt2, 0.9*kernels.MaxBuckets) / (hi - lo))
 	f.group = 1
 	for float64(f.group*refinement) < buckets/(8*k*min(waste, 8)) {
 		f.group *= refinement
 	}
 	scale, group := points.Power(octave), float64(f.group)
 	origin, end := math.Floor(lo*scale/group)*group, (math.Floor(hi*scale/group)+1)*group
-	if max(octave, -octave) > 300 || max(-origin, end) > 0x1p52 {
+	if max(octave, -octave) > 300 || max(-origin, end) > 0x1p52 || end-origin > kernels.MaxBuckets {
 		return false
 	}
 	f.grid = kernels.Grid{Scale: scale, Origin: origin, Buckets: int(end - origin), Abs: f.job.Abs}

@@ -51,10 +51,9 @@ func (f *Front) prune() (penalty float64, err error) {
 		defer func(weight float64) { f.sums[zero][0] = weight }(f.sums[zero][0])
 		f.sums[zero][0] = total * points.PinWeight
 	}
-	rounding := float64(f.stripe+f.column.Len()/f.stripe) * 0x1p-52
 	doubt := prune.Doubt{
-		Relative: float64(rounding) + float64(float64(f.grid.Buckets+f.tails.all.Len())*0x1p-52),
-		Shift:    total * rounding * rounding,
+		Relative: f.rounding + float64(float64(f.grid.Buckets+f.tails.all.Len())*0x1p-52),
+		Shift:    total * f.rounding * f.rounding,
 	}
 	f.spans = append(f.spans[:0], span{hi: f.grid.Buckets, live: f.job.K > 1})
 	for group := f.group; group > 0 && slices.ContainsFunc(f.spans, isLive); group /= refinement {
@@ -89,7 +88,7 @@ func (f *Front) measureTails(total float64) bool {
 		gap[below-1] = g.Origin - float64(x[below-1]*g.Scale)
 	}
 	if below < len(x) {
-		t.lead = float64(x[below]*g.Scale) - (g.Origin + float64(g.Buckets))
+		t.lead = max(float64(x[below]*g.Scale)-(g.Origin+float64(g.Buckets)), 0)
 	}
 	t.low = dp.Line{Gap: gap[:below], Weight: t.all.Weight[:below]}
 	t.high = dp.Line{Gap: gap[below:], Weight: t.all.Weight[below:]}

@@ -1,0 +1,101 @@
+package kernels
+
+import (
+	"math/bits"
+	"slices"
+
+	"github.com/condense-go/condense/asm"
+)
+
+// countChunk is small, as each value of a chunk needs room to spill.
+const countChunk = 1 << 11
+
+// Counter is a histogram of unweighted values. It adds in integers, so its totals
+// do not depend on the order of the values or on how counters shared them.
+type Counter struct {
+	grid Grid
+	// A word has a bucket's count in its top 16 bits, and its fractions below.
+	words []uint64
+	// When a count wraps, the word's high half spills here, under its bucket.
+	spills []uint64
+}
+
+// Reset empties c and gives it a grid.
+func (c *Counter) Reset(g Grid) {
+	g.check()
+	if c.grid, c.spills = g, c.spills[:0]; cap(c.words) <= g.Buckets {
+		c.words = make([]uint64, g.Buckets+1)
+		return
+	}
+	c.words = c.words[:g.Buckets+1]
+	clear(c.words)
+}
+
+// Count adds x to c and returns the sum of fraction² (see [Grid.Locate]), each to
+// within 2⁻⁴⁸. A value off the grid is left out and flagged in bit i%32 of strays[i/32].
+func Count[T Float](c *Counter, strays []uint32, x []T) float64 {
+	must(len(c.words) > 0 && len(strays) == flagWords(len(x)), "Count needs a Counter that was reset, and a flag for each value")
+	squares := 0.0
+	for lo := 0; lo < len(x); lo += countChunk {
+		hi := min(lo+countChunk, len(x))
+		squares += float64(float64(count(c, strays[lo/flagBits:flagWords(hi)], x[lo:hi])) * 0x1p-48)
+	}
+	return squares
+}
+
+//go:noinline
+func count[T Float](c *Counter, strays []uint32, x []T) (squares uint64) {
+	done, f, words := 0, c.grid.fixed(), c.words
+	if useAVX2() && len(x) >= flagBits {
+		done, c.spills = len(x)&^(flagBits-1), slices.Grow(c.spills, len(x))
+		room, spilled := c.spills[len(c.spills):], 0
+		switch x := any(x[:done]).(type) {
+		case []float32:
+			spilled, squares = asm.Count32(words, room, strays, x, f.keep, f.lift, f.first, f.buckets)
+		case []float64:
+			spilled, squares = asm.Count64(words, room, strays, x, f.keep, f.lift, f.first, f.buckets)
+		}
+		c.spills = c.spills[:len(c.spills)+spilled]
+	}
+	clear(strays[done/flagBits:])
+	for i := uint(done); i < uint(len(x)); i++ {
+		slot, fraction := f.locate(float64(x[i]))
+		if slot == f.buckets {
+			strays[i/flagBits] |= 1 << (i % flagBits)
+			continue
+		}
+		word, wrapped := bits.Add64(words[slot], 1<<48|uint64(fraction), 0)
+		if wrapped != 0 {
+			word, c.spills = uint64(uint32(word)), append(c.spills, uint64(slot)<<32|word>>32)
+		}
+		words[slot] = word
+		squares += uint64(fraction) * uint64(fraction) >> 16
+	}
+	return squares
+}
+
+// Totals sets sums[bucket] to the number of values and the sum of their fractions,
+// over up to 2¹⁵ counters of one grid. It needs one entry a bucket.
+func Totals(sums [][2]float64, counters []Counter) {
+	must(len(counters) <= 1<<15, "Totals has too many counters")
+	clear(sums)
+	for i := range counters {
+		must(counters[i].grid == counters[0].grid && len(sums) == counters[i].grid.Buckets, "Totals needs one grid, and a sum for each bucket")
+		for _, spill := range counters[i].spills {
+			if bucket := int(spill >> 32); bucket < len(sums) {
+				sums[bucket][0] += 1 << 16
+				sums[bucket][1] += float64(uint32(spill))
+			}
+		}
+	}
+	for b := range sums {
+		var count, fractions int64
+		for i := range counters {
+			word := counters[i].words[b]
+			count, fractions = count+int64(word>>48), fractions+int64(word&(1<<48-1))
+		}
+		// Whole numbers add exactly, which leaves one rounding, the same for any counters.
+		sums[b][0] += float64(count)
+		sums[b][1] = sums[b][1] + float64(fractions>>32) + float64(float64(uint32(fractions))*0x1p-32)
+	}
+}
