@@ -4,6 +4,11 @@
 
 package asm
 
+// Bounds is never called in this build.
+func Bounds(x []float64, low float64, high float64) (least float64, greatest float64) {
+	panic("asm: not built")
+}
+
 // PrefixSum is never called in this build.
 func PrefixSum(dst []float64, x []float64, carry float64) {
 	panic("asm: not built")

@@ -4,6 +4,11 @@
 
 package asm
 
+// Bounds needs a positive multiple of 8 values.
+//
+//go:noescape
+func Bounds(x []float64, low float64, high float64) (least float64, greatest float64)
+
 // PrefixSum needs a positive multiple of 4 values.
 //
 //go:noescape

@@ -4,6 +4,42 @@
 
 #include "textflag.h"
 
+// func Bounds(x []float64, low float64, high float64) (least float64, greatest float64)
+// Requires: AVX, SSE2
+TEXT ·Bounds(SB), NOSPLIT, $0-56
+	MOVQ         x_base+0(FP), AX
+	VBROADCASTSD low+24(FP), Y0
+	VBROADCASTSD low+24(FP), Y1
+	VBROADCASTSD high+32(FP), Y2
+	VBROADCASTSD high+32(FP), Y3
+	MOVQ         x_len+8(FP), CX
+	XORL         DX, DX
+
+next:
+	VMOVUPD    (AX)(DX*8), Y4
+	VMINPD     Y0, Y4, Y0
+	VMAXPD     Y2, Y4, Y2
+	VMOVUPD    32(AX)(DX*8), Y4
+	VMINPD     Y1, Y4, Y1
+	VMAXPD     Y3, Y4, Y3
+	ADDQ       $0x00000008, DX
+	CMPQ       DX, CX
+	JLT        next
+	VMINPD     Y1, Y0, Y0
+	VMAXPD     Y3, Y2, Y2
+	VPERM2F128 $0x01, Y0, Y0, Y1
+	VMINPD     Y1, Y0, Y0
+	VPERMILPD  $0x05, Y0, Y1
+	VMINPD     Y1, Y0, Y0
+	VPERM2F128 $0x01, Y2, Y2, Y1
+	VMAXPD     Y1, Y2, Y2
+	VPERMILPD  $0x05, Y2, Y1
+	VMAXPD     Y1, Y2, Y2
+	VZEROUPPER
+	MOVSD      X0, least+40(FP)
+	MOVSD      X2, greatest+48(FP)
+	RET
+
 // func PrefixSum(dst []float64, x []float64, carry float64)
 // Requires: AVX
 TEXT ·PrefixSum(SB), NOSPLIT, $0-56

@@ -51,6 +51,7 @@ func main() {
 
 func render() (map[string][]byte, error) {
 	g.ConstraintExpr("amd64,!purego")
+	bounds()
 	runningSums()
 	meanSteps()
 	splits()

@@ -153,10 +153,15 @@ func costs(base, dist, inv op.Op, d, u reg.VecVirtual) reg.VecVirtual {
 
 // leastLane returns the least of v's lanes in every lane.
 func leastLane(v reg.VecVirtual) reg.VecVirtual {
-	least, other := g.YMM(), g.YMM()
+	return acrossLanes(v, func(a, b, dst op.Op) { g.VMINPD(a, b, dst) })
+}
+
+// acrossLanes combines all of v's lanes into every lane.
+func acrossLanes(v reg.VecVirtual, combine func(a, b, dst op.Op)) reg.VecVirtual {
+	all, other := g.YMM(), g.YMM()
 	g.VPERM2F128(op.U8(1), v, v, other)
-	g.VMINPD(other, v, least)
-	g.VPERMILPD(op.U8(0b0101), least, other)
-	g.VMINPD(other, least, least)
-	return least
+	combine(other, v, all)
+	g.VPERMILPD(op.U8(0b0101), all, other)
+	combine(other, all, all)
+	return all
 }

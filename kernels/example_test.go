@@ -63,6 +63,11 @@ func ExampleAssign() {
 	// Output: [0 0 1 2]
 }
 
+func ExampleBounds() {
+	fmt.Println(kernels.Bounds([]float64{3, -1, 4}))
+	// Output: -1 4
+}
+
 func ExampleGrid_Locate() {
 	fmt.Println(kernels.Grid{Scale: 2, Origin: -2, Buckets: 4}.Locate(0.625))
 	// Output: 3 0.25

@@ -152,6 +152,20 @@ func awkward[T Float](r *rand.Rand) func() T {
 	}
 }
 
+func TestBounds(t *testing.T) {
+	everywhere(t, func(t *testing.T, r *rand.Rand, n int, side guarded.Side) []float64 {
+		x := fill(n, awkward[float64](r))
+		if n%2 == 0 {
+			x = fill(n, r.NormFloat64)
+		}
+		least, greatest := Bounds(guarded.Copy(t, side, x))
+		x = slices.DeleteFunc(x, math.IsNaN)
+		require.Equal(t, slices.Min(append(x, math.Inf(1))), least)
+		require.Equal(t, slices.Max(append(x, math.Inf(-1))), greatest)
+		return []float64{least, greatest}
+	})
+}
+
 func testAssign[C uint8 | uint16, T Float](t *testing.T) {
 	everywhere(t, func(t *testing.T, r *rand.Rand, n int, side guarded.Side) (out []float64) {
 		for _, count := range []int{0, 15, 1 + r.IntN(100), min(int(^C(0)), max(255, n))} {

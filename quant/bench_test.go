@@ -25,18 +25,14 @@ func quickest(calls int, f func()) time.Duration {
 	return least
 }
 
-// sortTime is what slices.Sort takes for shuffled normal values, in rows of a length.
-func sortTime[T float32 | float64](b *testing.B, n, row int) time.Duration {
+// sortTime is what slices.Sort takes for n shuffled normal values.
+func sortTime[T float32 | float64](b *testing.B, n int) time.Duration {
 	x, least := make([]T, n), time.Duration(1<<62)
 	for range 2 {
 		for i, v := range sample(b, "normal", n) {
 			x[i] = T(v)
 		}
-		least = min(least, quickest(1, func() {
-			for part := range slices.Chunk(x, row) {
-				slices.Sort(part)
-			}
-		}))
+		least = min(least, quickest(1, func() { slices.Sort(x) }))
 	}
 	return least
 }
@@ -64,7 +60,7 @@ func fitting[T Value](x []T, k int, opts ...Option) func() error {
 }
 
 func BenchmarkAgainstSort(b *testing.B) {
-	sorting := sortTime[float64](b, tenMillion, tenMillion)
+	sorting := sortTime[float64](b, tenMillion)
 	for _, name := range synth.Names() {
 		b.Run(name, func(b *testing.B) {
 			x := sample(b, name, tenMillion)
@@ -82,7 +78,7 @@ func BenchmarkAgainstSort(b *testing.B) {
 
 func BenchmarkVectorsAgainstSort(b *testing.B) {
 	x := readTensor(b, "weights/en_core_web_md.safetensors", "vocab.vectors")
-	sorting, w, halved := sortTime[float32](b, len(x), len(x)), make([]float32, len(x)), make([]BFloat16, len(x))
+	sorting, w, halved := sortTime[float32](b, len(x)), make([]float32, len(x)), make([]BFloat16, len(x))
 	for i, v := range sample(b, "uniform", len(x)) {
 		w[i], halved[i] = float32(v), BFloat16(columnOf(halved).Kind.Narrow(float64(x[i])))
 	}
@@ -93,11 +89,21 @@ func BenchmarkVectorsAgainstSort(b *testing.B) {
 
 func BenchmarkRowsAgainstSort(b *testing.B) {
 	const row, n = 4096, 256 * 4096
-	x := sample(b, "normal", n)
-	against(b, sortTime[float64](b, n, row), n, func() error {
-		_, err := FitRows(x, row, 1, 16, WithThreads(1))
-		return err
-	})
+	x, scratch := sample(b, "normal", n), make([]float64, row)
+	var sorting, fitting time.Duration
+	for b.Loop() {
+		sorting += quickest(1, func() {
+			for part := range slices.Chunk(x, row) {
+				copy(scratch, part)
+				slices.Sort(scratch)
+			}
+		})
+		fitting += quickest(1, func() {
+			_, err := FitRows(x, row, 1, 16, WithThreads(1))
+			require.NoError(b, err)
+		})
+	}
+	b.ReportMetric(float64(sorting)/float64(fitting), "×")
 }
 
 var sink float64

@@ -52,6 +52,7 @@ func kernelCalls() []kernelCall {
 		{"MeanSteps", func() { kernels.MeanSteps(dst, dst2, x, w, v, rising) }},
 		{"BestSplit", func() { _, dst[0] = kernels.BestSplit(x, w, v, 0.5, 2) }},
 		{"BestSplits", func() { kernels.BestSplits(dst, splits, rising, falling, rising, rising, falling) }},
+		{"Bounds", func() { kernels.Bounds(x) }},
 		{"Count float64", func() { kernels.Count(&counter, flags, x) }},
 		{"Count float32", func() { kernels.Count(&counter, flags, x32) }},
 		{"Histogram float64", func() { kernels.Histogram(sums, flags, x, w, grid) }},

@@ -130,13 +130,30 @@ func Position(j *job.Job, v float64) float64 {
 	return v + 0
 }
 
+// loadFinite stores positions up to the first value that is not finite.
+func loadFinite(dst, src []float64, abs bool) (stored int) {
+	keep := uint64(math.MaxUint64)
+	if abs {
+		keep = math.MaxInt64
+	}
+	for i, v := range src[:len(dst)] {
+		bits := math.Float64bits(v) & keep
+		if bits<<1 >= 0x7ff<<53 {
+			return i
+		}
+		dst[i] = math.Float64frombits(bits) + 0
+	}
+	return len(dst)
+}
+
 // Load checks len(x) values from lo, and stores the positions of those that have
 // a say in x and their weights, if any, in w. It also counts the skipped ones.
 func (c *Column) Load(j *job.Job, x, w []float64, lo int) (stored, skipped int, err error) {
 	values := c.Values(x, lo)
 	if !c.Weighted {
-		for i, v := range values {
-			if Finite(v) {
+		stored = loadFinite(x, values, j.Abs)
+		for i := stored; i < len(x); i++ {
+			if v := values[i]; Finite(v) {
 				x[stored] = Position(j, v)
 				stored++
 			} else if !j.Skip {

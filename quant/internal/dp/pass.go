@@ -16,6 +16,8 @@ const pointsPerCheck = 1 << 16
 type pass struct {
 	// start[i] is the best j for F[i+1].
 	start []int32
+	// total is the last F.
+	total float64
 
 	left, right runs
 	window      []float64 // F over the live candidates, less F at the anchor
@@ -35,6 +37,7 @@ func (p *pass) run(ctx context.Context, l Line, penalty float64, totals []float6
 		totals[0] = 0
 	}
 	first, guess, check := 0, 16, 0
+	p.total = 0
 	for anchor := 0; anchor < m; {
 		if anchor >= check {
 			if err := ctx.Err(); err != nil {
@@ -53,7 +56,7 @@ func (p *pass) run(ctx context.Context, l Line, penalty float64, totals []float6
 		if guess = len(final) + len(final)/4 + 2; len(final) == rows {
 			guess = 2 * rows
 		}
-		anchor += len(final)
+		anchor, p.total = anchor+len(final), p.total+final[len(final)-1]
 		p.slide(int(p.start[anchor-1])-first, final)
 		first = int(p.start[anchor-1])
 	}

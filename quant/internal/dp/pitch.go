@@ -6,22 +6,28 @@ import "math"
 // number of pieces. Optimal clusters of smooth data are all alike in that
 // measure. The estimate steers work and never decides a result.
 func Pitch(l Line, pieces int) float64 {
-	// The cube root of weight·width² adds up along the line. A gap counts for one
-	// piece at most, so the gaps are grouped by size to set the large ones aside.
+	if l.Len() < 2 {
+		return 0
+	}
+	// The cube root of weight·width² adds up along the line. A stride counts for one
+	// piece at most, so the strides are grouped by size to set the large ones aside.
 	const octaves = 2048/3 + 2
 	var sums [octaves]float64
 	var counts [octaves]int32
 	top, bottom := 0, octaves
-	for i := 1; i < len(l.Weight); i++ {
-		w := min(math.Float64bits(l.Weight[i-1]), math.Float64bits(l.Weight[i]))
-		third := math.Float64bits(math.Float64frombits(w)*l.Gap[i-1]*l.Gap[i-1]) / 3
+	stride := min(max(l.Len()/pieces*2/3, 1), 32)
+	for lo := 0; lo < l.Len()-1; lo += stride {
+		hi := min(lo+stride, l.Len()-1)
+		gap, width := l.Gap[lo+1:hi], l.Gap[lo]
+		weight := math.Float64frombits(min(math.Float64bits(l.Weight[lo]), math.Float64bits(l.Weight[hi])))
+		for i, w := range l.Weight[lo+1 : hi] {
+			width, weight = width+gap[i], weight+w
+		}
+		third := math.Float64bits(weight*width*width) / 3
 		octave := int(third >> 52)
 		sums[octave] += math.Float64frombits(third + cubeRootBias)
 		counts[octave]++
 		top, bottom = max(top, octave), min(bottom, octave)
-	}
-	if l.Len() < 2 {
-		return 0
 	}
 	for octave := bottom + 1; octave <= top; octave++ {
 		sums[octave] += sums[octave-1]

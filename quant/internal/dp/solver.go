@@ -68,6 +68,9 @@ func (s *Solver) search(ctx context.Context, l Line, k int, penalty float64, tot
 			return nil, 0, err
 		}
 		s.pass.trace(&s.tried.ends)
+		if len(s.tried.ends) == k && s.pass.total >= penalty*(float64(k)+0.25) {
+			return s.tried.ends, penalty, nil
+		}
 		s.tried.sse, s.tried.penalty = l.SSE(s.tried.ends), penalty
 		count, sse := len(s.tried.ends), s.tried.sse
 		width := len(s.many.ends) - len(s.few.ends)
@@ -105,7 +108,7 @@ func (s *Solver) search(ctx context.Context, l Line, k int, penalty float64, tot
 		// Where that undershoots, the stride grows.
 		ratio := float64(count) / float64(k)
 		if ratio = ratio * ratio * ratio; 2*abs(count-k) > abs(previous-k) && previous > 0 {
-			ratio *= boost * boost
+			ratio *= boost
 		}
 		boost = min(max(ratio, 0x1p-32), 0x1p32)
 		if penalty *= boost; count < k {

@@ -81,11 +81,13 @@ func (f *Front) makeBlock(lo, hi int) (block, float64) {
 func (f *Front) insertBlocks() {
 	p := f.points
 	end, size := len(p.X), len(p.X)+len(f.blocks)
-	x, w, off := grow.Keeping(&p.X, size), grow.Keeping(&p.W, size), grow.Zeroed(&p.Off, size)
+	x, w := grow.Keeping(&p.X, size), grow.Keeping(&p.W, size)
+	grow.To(&p.Offsets, len(f.blocks))
 	for i, b := range slices.Backward(f.blocks) {
 		at, _ := slices.BinarySearch(x[:end], b.mean.High)
 		copy(x[at+i+1:], x[at:end])
 		copy(w[at+i+1:], w[at:end])
-		x[at+i], w[at+i], off[at+i], end = b.mean.High, b.weight, b.mean.Low, at
+		x[at+i], w[at+i], end = b.mean.High, b.weight, at
+		p.Offsets[i] = points.Offset{At: at + i, By: b.mean.Low}
 	}
 }

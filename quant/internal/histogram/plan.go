@@ -13,7 +13,7 @@ import (
 
 const (
 	// Pays is the length below which sorting is always quicker.
-	Pays = 1 << 14
+	Pays = 1 << 13
 
 	maxSample = 1 << 12
 	// Up to this many buckets mostly stay in cache.
@@ -27,7 +27,7 @@ const (
 func (f *Front) makePlan() error {
 	f.drawSample()
 	s := f.sample
-	if len(s) < 64 {
+	if len(s) < 32 {
 		return ErrUnfit
 	}
 	f.plan = plan{ordered: slices.IsSorted(s)}
@@ -86,7 +86,7 @@ func (f *Front) chooseGrid(distinct []float64, sampled int) bool {
 		for _, trimHigh := range trims {
 			a, b := int(trimLow*float64(last)), int(trimHigh*float64(last))
 			stretch := max((distinct[last-b]-distinct[a])/bulk, 1)
-			cost := float64(n*float64(a+b))/float64(sampled) + float64(k*math.Sqrt(survival*n*stretch))
+			cost := float64(n*float64(a+b))/float64(sampled) + float64(k*math.Sqrt(n*stretch)/6)
 			if cost < least {
 				least, lo, hi, waste = cost, distinct[a], distinct[last-b], stretch
 			}
@@ -95,18 +95,19 @@ func (f *Front) chooseGrid(distinct []float64, sampled int) bool {
 	if f.job.Abs && lo < (hi-lo)/8 {
 		lo = 0
 	}
+	// This many balance the work on cells against that on the values that survive.
 	buckets := k * math.Sqrt(survival*n*waste)
 	if buckets > cachedBuckets {
-		buckets = math.Sqrt(buckets * max(cachedBuckets, buckets/4))
+		buckets = math.Sqrt(buckets * max(cachedBuckets, buckets/8))
 	}
-	buckets = min(buckets, n/8)
-	if !(hi > lo && buckets > 3*survival*k*k) {
+	buckets = min(buckets, n/4)
+	if pays := hi > lo && buckets > 0.4*k*k; !pays {
 		return false
 	}
 	// Leave room to round the ends out to whole cells.
 	octave := points.Exponent(min(buckets*math.Sqrt2, 0.9*kernels.MaxBuckets) / (hi - lo))
 	f.group = 1
-	for float64(f.group*refinement) < buckets/(8*k*min(waste, 8)) {
+	for float64(f.group*refinement) < buckets/(6*k*min(waste, 8)) {
 		f.group *= refinement
 	}
 	scale, group := points.Power(octave), float64(f.group)

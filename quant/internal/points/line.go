@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/condense-go/condense/kernels"
 	"github.com/condense-go/condense/quant/internal/dp"
 	"github.com/condense-go/condense/quant/internal/grow"
 )
@@ -73,22 +74,15 @@ func (o *Octaves) Largest(n int) int {
 // runs, and the factor from their costs to the line's. It reports false if
 // float64 cannot hold such a line.
 func (p *Points) scale(k int) (l dp.Line, factor float64, ok bool) {
-	narrowest := p.measureGaps()
-	lightest, heaviest := math.Inf(1), 0.0
-	for _, w := range p.W {
-		if w < lightest && w > 0 {
-			lightest = w
-		}
-		if w > heaviest {
-			heaviest = w
-		}
-	}
+	p.measureGaps()
+	narrowest, _ := positiveRange(p.line.Gap[:len(p.X)-1])
+	lightest, heaviest := positiveRange(p.W)
 	gapUnit, weightUnit := Exponent(p.X[len(p.X)-1]-p.X[0]), Exponent(heaviest)
 	gaps, weights := gapUnit-Exponent(narrowest), weightUnit-Exponent(lightest)
 
 	switch {
 	case max(gaps, weights) <= tameOctaves && max(gapUnit, -gapUnit, weightUnit, -weightUnit) <= 40:
-		if p.pin < 0 {
+		if p.tame = true; p.pin < 0 {
 			return dp.Line{Gap: p.line.Gap, Weight: p.W}, 1, true
 		}
 		copy(grow.To(&p.line.Weight, len(p.W)), p.W)
@@ -107,22 +101,41 @@ func (p *Points) scale(k int) (l dp.Line, factor float64, ok bool) {
 	return p.line, math.Ldexp(1, -2*gapUnit-weightUnit), true
 }
 
-// measureGaps fills the line's gaps, unscaled, and returns the least above 0.
-func (p *Points) measureGaps() float64 {
-	gap, x, narrowest := grow.To(&p.line.Gap, len(p.X)), p.X, math.Inf(1)
-	for i, next := range x[1:] {
-		g := next - x[i]
-		if len(p.Off) > 0 {
-			if g += p.Off[i+1] - p.Off[i]; g < 0 {
-				g = 0
-			}
+// measureGaps fills the line's gaps, unscaled.
+func (p *Points) measureGaps() {
+	grow.To(&p.line.Gap, len(p.X))[len(p.X)-1] = 0
+	next := p.X[1:]
+	gap, x := p.line.Gap[:len(next)], p.X[:len(next)]
+	for i, v := range next {
+		gap[i] = v - x[i]
+	}
+	for _, o := range p.Offsets {
+		if o.At > 0 {
+			gap[o.At-1] += o.By
 		}
-		if gap[i] = g; g < narrowest && g > 0 {
-			narrowest = g
+		if o.At < len(gap) {
+			gap[o.At] -= o.By
 		}
 	}
-	gap[len(gap)-1] = 0
-	return narrowest
+	// Rounding in a mean must not take it past its neighbour.
+	for _, o := range p.Offsets {
+		for i := max(o.At-1, 0); i <= o.At; i++ {
+			p.line.Gap[i] = max(p.line.Gap[i], 0)
+		}
+	}
+}
+
+// positiveRange returns the least and the greatest number above 0 in x.
+func positiveRange(x []float64) (least, greatest float64) {
+	if least, greatest = kernels.Bounds(x); least == 0 {
+		least = greatest
+		for _, v := range x {
+			if v < least && v > 0 {
+				least = v
+			}
+		}
+	}
+	return least, greatest
 }
 
 // unitGap returns the exponent of the k-th widest gap. Some run must span a gap

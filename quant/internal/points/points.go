@@ -19,11 +19,11 @@ import (
 const Size = 48
 
 // Points are positions with positive weights. A point may stand for a stretch of
-// values that no boundary parts: it then lies at their mean, X+Off.
+// values that no boundary parts: it then lies at their mean.
 type Points struct {
 	X, W []float64
-	// Off is empty, or holds what X had no room for.
-	Off []float64
+	// Offsets ascend, and hold the parts of means that X has no room for.
+	Offsets []Offset
 	// Inner is the squared error within the points.
 	Inner float64
 	// Hint is the penalty at which the optimum is expected; 0 is unknown.
@@ -31,8 +31,9 @@ type Points struct {
 	// Skipped counts the values that were not finite.
 	Skipped int64
 
-	halvings int // of every weight, to keep their sum finite
-	pin      int // the point at 0 that holds its level there, or −1
+	halvings int  // of every weight, to keep their sum finite
+	tame     bool // costs need no scaling
+	pin      int  // the point at 0 that holds its level there, or −1
 	line     dp.Line
 	sorter   sorter.Sorter
 	solver   prune.Solver
@@ -40,9 +41,15 @@ type Points struct {
 	result   Result
 }
 
+// Offset moves point At by at most half the way to the next float64.
+type Offset struct {
+	At int
+	By float64
+}
+
 // Reset empties p.
 func (p *Points) Reset() {
-	p.X, p.W, p.Off = p.X[:0], p.W[:0], p.Off[:0]
+	p.X, p.W, p.Offsets = p.X[:0], p.W[:0], p.Offsets[:0]
 	p.Inner, p.Hint, p.Skipped, p.halvings = 0, 0, 0, 0
 }
 
@@ -97,14 +104,21 @@ func (p *Points) Order(j *job.Job) error {
 }
 
 func (p *Points) countEqual() {
-	x, w, m := p.X, p.W[:len(p.X)], 0
-	for i := 0; i < len(x); m++ {
-		v, first := x[i], i
-		for i++; i < len(x) && x[i] == v; i++ {
-		}
-		x[m], w[m] = v, float64(i-first)
+	x, w := p.X, p.W[:len(p.X)]
+	if len(x) == 0 {
+		return
 	}
-	p.X, p.W = x[:m], w[:m]
+	last, previous := 0, x[0]
+	w[0] = 1
+	for _, v := range x[1:] {
+		if v == previous {
+			w[last]++
+			continue
+		}
+		last++
+		x[last], w[last], previous = v, 1, v
+	}
+	p.X, p.W = x[:last+1], w[:last+1]
 }
 
 func (p *Points) weighEqual() {
@@ -142,8 +156,10 @@ func (p *Points) PlacePin() int {
 	at, found := slices.BinarySearch(p.X, 0)
 	if !found {
 		p.X, p.W = slices.Insert(p.X, at, 0), slices.Insert(p.W, at, 0)
-		if len(p.Off) > 0 {
-			p.Off = slices.Insert(p.Off, at, 0)
+		for i := range p.Offsets {
+			if p.Offsets[i].At >= at {
+				p.Offsets[i].At++
+			}
 		}
 	}
 	return at

@@ -20,7 +20,7 @@ func (p *Points) Solve(j *job.Job) (*Result, error) {
 	case len(p.X) == 0:
 		return nil, fmt.Errorf("%w: none is finite and of positive weight", job.ErrEmpty)
 	}
-	if p.pin = -1; j.Pin {
+	if p.pin, p.tame = -1, false; j.Pin {
 		p.pin = p.PlacePin()
 	}
 	ends, err := p.partition(j)

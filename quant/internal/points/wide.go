@@ -53,13 +53,14 @@ func (p *Points) partitionWide(j *job.Job) ([]int32, error) {
 func (p *Points) wideLine() (gap, weight []*big.Float) {
 	total := wide(0)
 	for i, w := range p.W {
-		next := min(i+1, len(p.X)-1)
-		g := wide(0).Sub(wide(p.X[next]), wide(p.X[i]))
-		if len(p.Off) > 0 {
-			g.Add(g, wide(p.Off[next]-p.Off[i]))
-		}
-		gap, weight = append(gap, g), append(weight, wide(w))
+		next := p.X[min(i+1, len(p.X)-1)]
+		gap, weight = append(gap, wide(0).Sub(wide(next), wide(p.X[i]))), append(weight, wide(w))
 		total.Add(total, weight[i])
+	}
+	for _, o := range p.Offsets {
+		if gap[o.At].Sub(gap[o.At], wide(o.By)); o.At > 0 {
+			gap[o.At-1].Add(gap[o.At-1], wide(o.By))
+		}
 	}
 	if p.pin >= 0 {
 		weight[p.pin].Mul(total, wide(PinWeight))

@@ -28,12 +28,12 @@ func (s *Solver) Partition(ctx context.Context, l dp.Line, k int, hint float64) 
 	return s.pruned(ctx, l, k, cells, hint)
 }
 
-// cellsFor returns how many cells to use, or 0 if pruning does not pay. About
-// 1.4·k² cells survive whatever their size, so k·√points of them balance the
-// cost of the round against that of the survivors.
+// cellsFor returns how many cells to use, or 0 if pruning does not pay. Some
+// multiple of k² cells survives whatever their size, so a multiple of k·√points
+// balances the cost of the round against that of the survivors.
 func cellsFor(points, k int) int {
-	cells, m := float64(k)*math.Sqrt(float64(points)), float64(points)
-	if points < 256 || 3*cells > m || cells > 1<<18 && 8*cells > m {
+	cells := 0.4 * float64(k) * math.Sqrt(float64(points))
+	if points < 256 || 6*cells > float64(points) {
 		return 0
 	}
 	return int(cells)

@@ -8,6 +8,7 @@ import (
 	"math/bits"
 	"slices"
 
+	"github.com/condense-go/condense/kernels"
 	"github.com/condense-go/condense/quant/internal/grow"
 	"github.com/condense-go/condense/quant/internal/parallel"
 )
@@ -121,15 +122,7 @@ func (d *dealer) sort(data, spare Run, byValue bool) {
 // deal moves src into buckets in dst, sets where each ends, and returns the size
 // of the largest. If all values are equal it does nothing and returns 0.
 func deal(ends []int32, src, dst Run, byValue bool) (largest int32) {
-	lo, hi := src.X[0], src.X[0]
-	for _, v := range src.X {
-		if v < lo {
-			lo = v
-		}
-		if v > hi {
-			hi = v
-		}
-	}
+	lo, hi := kernels.Bounds(src.X)
 	if lo == hi {
 		return 0
 	}
