@@ -29,7 +29,7 @@ var (
 type InputError struct {
 	// Index counts from 0 in the slice that the caller gave.
 	Index int64
-	// Err is [ErrNotFinite] or [ErrWeight].
+	// Err is [ErrNotFinite] or [ErrWeight], or wraps [ErrTooLarge].
 	Err error
 }
 

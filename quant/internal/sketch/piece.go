@@ -1,0 +1,123 @@
+package sketch
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/condense-go/condense/quant/internal/census"
+	"github.com/condense-go/condense/quant/internal/points"
+)
+
+// piece is the values in a stretch of the axis, all on one side of 0.
+type piece struct {
+	lo, hi          float64
+	mean            points.Sum
+	weight, scatter float64
+	// sides tallies the values with their signs: those not below 0, and the rest.
+	sides [2]census.Tally
+	// An open piece has several values, and may hold a boundary.
+	open bool
+}
+
+func (p *piece) count() int64 { return p.sides[0].Count + p.sides[1].Count }
+
+// setMean keeps the mean between the ends, and its low part small.
+func (p *piece) setMean(high, low float64) {
+	p.mean = points.Sum{High: high}.Plus(low)
+	if p.mean.High < p.lo || p.mean.High == p.lo && p.mean.Low < 0 {
+		p.mean = points.Sum{High: p.lo}
+	} else if p.mean.High > p.hi || p.mean.High == p.hi && p.mean.Low > 0 {
+		p.mean = points.Sum{High: p.hi}
+	}
+}
+
+func (p *piece) join(q piece) {
+	if q.weight > p.weight {
+		*p, q = q, *p
+	}
+	p.lo, p.hi = min(p.lo, q.lo), max(p.hi, q.hi)
+	p.sides[0].Add(q.sides[0])
+	p.sides[1].Add(q.sides[1])
+	if q.weight == 0 {
+		return
+	}
+	total := p.weight + q.weight
+	apart := (q.mean.High - p.mean.High) + (q.mean.Low - p.mean.Low)
+	p.scatter += q.scatter + float64(q.weight*(p.weight/total)*apart*apart)
+	p.setMean(p.mean.High, p.mean.Low+float64(q.weight/total*apart))
+	p.weight = total
+}
+
+func pieceOf(c *cell, w weighed, abs bool) piece {
+	near, far := math.Float64frombits(c.near), math.Float64frombits(c.far)
+	p := piece{lo: math.Abs(near), hi: math.Abs(far), weight: w.weight.High + w.weight.Low}
+	p.sides[c.near>>63] = census.Tally{Count: int64(c.count), Min: min(near, far), Max: max(near, far)}
+
+	lastPlace := max(exponent(c.near), 1) - 1023 - mantissaBits
+	p.setMean(math.Float64frombits(w.anchor&^signBit), math.Ldexp(w.beyond, lastPlace))
+	fraction, octave := math.Frexp(p.weight)
+	p.scatter = math.Ldexp(fraction*w.variance, octave+2*lastPlace)
+	if near < 0 && !abs {
+		p.lo, p.hi, p.mean = far, near, points.Sum{High: -p.mean.High, Low: -p.mean.Low}
+	}
+	return p
+}
+
+// allPieces returns, in order, the settled pieces and one for each cell of this
+// pass. For magnitudes, the cells on either side of 0 are folded together.
+func (s *State) allPieces() []piece {
+	cells, t := slices.Clone(s.table.cells), &s.table
+	slices.SortFunc(cells, func(a, b cell) int {
+		x, y := math.Float64frombits(a.near), math.Float64frombits(b.near)
+		if s.Job.Abs && x != -y {
+			x, y = math.Abs(x), math.Abs(y)
+		}
+		return cmp.Compare(x, y)
+	})
+	all, earlier := make([]piece, 0, len(cells)+len(s.pieces)+1), s.pieces
+	keepBelow := func(limit float64) {
+		for ; len(earlier) > 0 && earlier[0].lo < limit; earlier = earlier[1:] {
+			if !earlier[0].open {
+				all = append(all, earlier[0])
+			}
+		}
+	}
+	var scratch exact
+	for i := range cells {
+		c := &cells[i]
+		w := c.weighed()
+		if !t.weighted {
+			w = scratch.weighed(c)
+		}
+		p := pieceOf(c, w, s.Job.Abs)
+		if s.Job.Abs && i > 0 && sameCell(cells[i-1].near&^signBit, c.near&^signBit, t.level) {
+			all[len(all)-1].join(p)
+		} else {
+			keepBelow(p.lo)
+			all = append(all, p)
+		}
+		last := &all[len(all)-1]
+		last.open = last.lo < last.hi
+	}
+	keepBelow(math.Inf(1))
+	if at := around(all, 0); s.Job.Pin && (at == len(all) || all[at].lo != 0) {
+		all = slices.Insert(all, at, piece{})
+	}
+	return all
+}
+
+// around returns the first piece that does not lie below v.
+func around(pieces []piece, v float64) int {
+	at, _ := slices.BinarySearchFunc(pieces, v, func(p piece, v float64) int { return cmp.Compare(p.hi, v) })
+	return at
+}
+
+func inOrder(pieces []piece) bool {
+	for i := 1; i < len(pieces); i++ {
+		if pieces[i-1].hi >= pieces[i].lo {
+			return false
+		}
+	}
+	return true
+}
