@@ -20,7 +20,7 @@ func TestMain(m *testing.M) {
 	flag.Parse()
 	checks := "300"
 	if testing.Short() {
-		checks = "20"
+		checks = "100" // of which rapid then runs a fifth
 	}
 	for name, value := range map[string]string{
 		"rapid.seed":       cmp.Or(os.Getenv("RAPID_SEED"), "1"),

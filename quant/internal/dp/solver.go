@@ -26,6 +26,8 @@ type path struct {
 	sse, penalty float64
 }
 
+func (p *path) set(from *path) { *p = path{append(p.ends[:0], from.ends...), from.sse, from.penalty} }
+
 // Partition returns where each of the k runs of an optimal partition ends, and a
 // penalty at which it is optimal. The line must have more than k points. A hint of
 // the penalty saves time; 0 is none. The result lasts until the next call.
@@ -88,13 +90,13 @@ func (s *Solver) search(ctx context.Context, l Line, k int, penalty float64, tot
 		case !onChord && s.bracketed() && (count < len(s.few.ends) || count > len(s.many.ends)):
 			// Only a tie leads outside the bracket, and the chord settles ties.
 		case count < k && penalty == leastPenalty:
-			s.few, s.tried = s.tried, s.few
+			s.few.set(&s.tried)
 			s.many.ends = Singles(&s.many.ends, l.Len())
 			return s.splice(k), penalty, nil
 		case count < k:
-			s.few, s.tried = s.tried, s.few
+			s.few.set(&s.tried)
 		default:
-			s.many, s.tried = s.tried, s.many
+			s.many.set(&s.tried)
 		}
 
 		if s.bracketed() {

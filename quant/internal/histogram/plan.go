@@ -111,7 +111,7 @@ func (f *Front) chooseGrid(distinct []float64, sampled int) bool {
 		f.group *= refinement
 	}
 	scale, group := points.Power(octave), float64(f.group)
-	origin, end := math.Floor(lo*scale/group)*group, (math.Floor(hi*scale/group)+1)*group
+	origin, end := float64(math.Floor(lo*scale/group)*group), float64((math.Floor(hi*scale/group)+1)*group)
 	if max(octave, -octave) > 300 || max(-origin, end) > 0x1p52 || end-origin > kernels.MaxBuckets {
 		return false
 	}
