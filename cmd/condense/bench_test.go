@@ -4,8 +4,11 @@ import (
 	"go/ast"
 	"go/parser"
 	"go/token"
+	"go/types"
 	"os"
 	"path/filepath"
+	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -60,26 +63,48 @@ func TestBenchTablesAndPlots(t *testing.T) {
 	benchLine(t, "kernel").fails(t, "kernels")
 }
 
-func TestBenchCallsEveryKernel(t *testing.T) {
-	timed := map[string]bool{}
-	for _, call := range kernelCalls() {
-		timed[strings.Fields(call.name)[0]] = true
-	}
+// calleeName finds the function in f or f[T], and the package in asm.F.
+var calleeName = regexp.MustCompile(`^\w+`)
+
+// kernelNames lists the exported functions of package kernels that lead to assembly.
+func kernelNames(t *testing.T) (names []string) {
 	paths, err := filepath.Glob("../../kernels/*.go")
 	require.NoError(t, err)
-	require.NotEmpty(t, paths)
-	for _, path := range paths {
+	callers := map[string][]*ast.FuncDecl{}
+	for _, path := range slices.DeleteFunc(paths, func(path string) bool { return strings.HasSuffix(path, "_test.go") }) {
 		file, err := parser.ParseFile(token.NewFileSet(), path, nil, parser.SkipObjectResolution)
 		require.NoError(t, err)
-		// A kernel is an exported function whose first argument is a slice.
 		for _, decl := range file.Decls {
-			if f, ok := decl.(*ast.FuncDecl); ok && f.Recv == nil && f.Name.IsExported() && f.Type.Params.NumFields() > 0 {
-				if _, isKernel := f.Type.Params.List[0].Type.(*ast.ArrayType); isKernel && !timed[f.Name.Name] {
-					t.Errorf("add kernels.%s to kernelCalls", f.Name.Name)
+			if f, ok := decl.(*ast.FuncDecl); ok {
+				for node := range ast.Preorder(f.Body) {
+					if call, ok := node.(*ast.CallExpr); ok {
+						name := calleeName.FindString(types.ExprString(call.Fun))
+						callers[name] = append(callers[name], f)
+					}
 				}
 			}
 		}
 	}
+	for reached := callers["asm"]; len(reached) > 0; reached = reached[1:] {
+		f := reached[0]
+		if !f.Name.IsExported() {
+			reached = append(reached, callers[f.Name.Name]...)
+			delete(callers, f.Name.Name)
+		} else if f.Recv == nil {
+			names = append(names, f.Name.Name)
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+func TestBenchCallsEveryKernel(t *testing.T) {
+	names := kernelNames(t)
+	require.Contains(t, names, "PrefixSum")
+	for _, call := range kernelCalls() {
+		names = slices.DeleteFunc(names, func(name string) bool { return name == strings.Fields(call.name)[0] })
+	}
+	require.Empty(t, names, "add these to kernelCalls")
 }
 
 func TestPlainReadTouchesEveryValue(t *testing.T) {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"runtime/debug"
 	"slices"
 	"time"
 
@@ -52,7 +53,12 @@ func fitAs[T quant.Value](ctx context.Context, j *fitJob, result *fitResult) err
 	if !errors.Is(err, errTooBigToLoad) && !errors.Is(err, quant.ErrMemoryLimit) {
 		return err
 	}
-	return fmt.Errorf("%s: does not fit in memory, or in --memory, and only --method pruned can stream it", j.data)
+	if !j.streams {
+		return fmt.Errorf("%s: does not fit in memory, or in --memory, and only --method pruned can stream it", j.data)
+	}
+	result.loading = 0
+	debug.FreeOSMemory() // of whatever was loaded
+	return fitStreamed[T](ctx, j, result)
 }
 
 // bytesPerValue includes the weight.

@@ -1,0 +1,61 @@
+package main
+
+import (
+	"bytes"
+	"fmt"
+	"math"
+	"os"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/condense-go/condense/internal/synth"
+	"github.com/condense-go/condense/quant"
+)
+
+// streamedLength values are too many to load within streamedMemory.
+const (
+	streamedLength = 1_500_000
+	streamedMemory = " --memory 16MB"
+)
+
+func TestStreamedFitEqualsLoadedFit(t *testing.T) {
+	t.Chdir(t.TempDir())
+	x, err := synth.Values("normal", streamedLength, 1)
+	require.NoError(t, err)
+	x[len(x)/2] = math.NaN()
+	narrow, bits, weights := make([]float32, len(x)), make([]uint16, len(x)), make([]uint8, len(x))
+	var text bytes.Buffer
+	for i, v := range x {
+		narrow[i], weights[i] = float32(v), uint8(i%5)
+		bits[i] = uint16(math.Float32bits(narrow[i]) >> 16)
+		fmt.Fprintf(&text, "%.4g\n", v)
+	}
+	shape := []int{len(x)}
+	saveFitTensors(t, "m", fitTensor{"wide", "F64", shape, x}, fitTensor{"narrow", "F32", shape, narrow},
+		fitTensor{"bits", "BF16", shape, bits}, fitTensor{"w", "U8", shape, weights})
+	require.NoError(t, os.WriteFile("text", text.Bytes(), 0o666))
+
+	for _, line := range []string{
+		"m --tensor wide", "m --tensor wide --threads 1 --zero", "m --tensor narrow --symmetric",
+		"m m --tensor bits", "m --tensor wide --weights-tensor w", "text",
+	} {
+		t.Run(line, func(t *testing.T) {
+			line += " -k 9 --skip-non-finite --json --stats"
+			loaded, streamed := fitLine(t, "", line), fitLine(t, "", line+streamedMemory)
+			want, got := parseJSON[quant.Codebook](t, loaded), parseJSON[quant.Codebook](t, streamed)
+			require.Equal(t, want.Counts, got.Counts)
+			require.Equal(t, want.Skipped, got.Skipped)
+			require.InDeltaSlice(t, want.Levels, got.Levels, 1e-10)
+			require.InEpsilon(t, want.SSE, got.SSE, 1e-9)
+			require.Equal(t, parseJSON[fitExtras](t, loaded).Values, parseJSON[fitExtras](t, streamed).Values)
+			require.Contains(t, loaded.stdout, "load_seconds")
+			require.NotContains(t, streamed.stdout, "load_seconds")
+		})
+	}
+
+	fitLine(t, "", "m --tensor w --tensor wide"+streamedMemory).fails(t, `tensor "wide", index 750000:`)
+	fitLine(t, "", "text"+streamedMemory).fails(t, "text: line 750001:")
+	fitLine(t, "", "m --tensor w --weights-tensor wide"+streamedMemory).fails(t, `tensor "wide", index `, "the weight is negative")
+	fitLine(t, "", "m --tensor wide --skip-non-finite -k 5000 --memory 1MB").fails(t, "memory limit", "raise --memory")
+}
