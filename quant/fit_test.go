@@ -265,6 +265,6 @@ func TestSameBitsEverywhere(t *testing.T) {
 				}
 			}
 		}
-		require.Equal(t, "1bff8a4b", fmt.Sprintf("%08x", digest.Sum32()), backend)
+		require.Equal(t, "931eba9c", fmt.Sprintf("%08x", digest.Sum32()), backend)
 	}
 }

@@ -9,39 +9,69 @@ func Pitch(l Line, pieces int) float64 {
 	if l.Len() < 2 {
 		return 0
 	}
-	// The cube root of weight·width² adds up along the line. A stride counts for one
-	// piece at most, so the strides are grouped by size to set the large ones aside.
-	const octaves = 2048/3 + 2
-	var sums [octaves]float64
-	var counts [octaves]int32
-	top, bottom := 0, octaves
+	// Gaps are taken as alike within a stride, unless its size leaps.
+	const leap = 1 << 52
+	s, previous := sizes{bottom: octaves}, uint64(0)
 	stride := min(max(l.Len()/pieces*2/3, 1), 32)
 	for lo := 0; lo < l.Len()-1; lo += stride {
 		hi := min(lo+stride, l.Len()-1)
-		gap, width := l.Gap[lo+1:hi], l.Gap[lo]
-		weight := math.Float64frombits(min(math.Float64bits(l.Weight[lo]), math.Float64bits(l.Weight[hi])))
-		for i, w := range l.Weight[lo+1 : hi] {
-			width, weight = width+gap[i], weight+w
+		size := meanSize(l, lo, hi)
+		if size < previous+leap || stride < 4 {
+			s.add(size, hi-lo)
+		} else {
+			for i := lo; i < hi; i++ {
+				s.add(meanSize(l, i, i+1), 1)
+			}
 		}
-		third := math.Float64bits(weight*width*width) / 3
-		octave := int(third >> 52)
-		sums[octave] += math.Float64frombits(third + cubeRootBias)
-		counts[octave]++
-		top, bottom = max(top, octave), min(bottom, octave)
+		previous = size
 	}
-	for octave := bottom + 1; octave <= top; octave++ {
-		sums[octave] += sums[octave-1]
-	}
-	for ; top > bottom && pieces > int(counts[top]); top-- {
-		if sums[top]/float64(pieces) >= math.Float64frombits(uint64(top)<<52+cubeRootBias) {
-			break
-		}
-		pieces -= int(counts[top])
-	}
-	size := sums[top] / float64(pieces)
+	size := s.piece(pieces)
 	return size * size * size
+}
+
+// meanSize returns the cube root of weight·width² for the mean gap between points
+// lo and hi, as a third of a float's bits. That size adds up along the line.
+func meanSize(l Line, lo, hi int) uint64 {
+	gap, width := l.Gap[lo+1:hi], l.Gap[lo]
+	weight := math.Float64frombits(min(math.Float64bits(l.Weight[lo]), math.Float64bits(l.Weight[hi])))
+	for i, w := range l.Weight[lo+1 : hi] {
+		width, weight = width+gap[i], weight+w
+	}
+	n := float64(hi - lo)
+	return math.Float64bits(weight*width*width/(n*n*n)) / 3
 }
 
 // A third of a float's bits, plus this, is its cube root to within 4%, and the
 // same on every target, which math.Cbrt is not.
 const cubeRootBias = (1023 - 1023/3 - 1.0/32) * (1 << 52)
+
+const octaves = 2048/3 + 2
+
+// sizes groups gaps by the exponent of their size.
+type sizes struct {
+	sums        [octaves]float64
+	counts      [octaves]int32
+	top, bottom int
+}
+
+func (s *sizes) add(third uint64, gaps int) {
+	octave := int(third >> 52)
+	s.sums[octave] += float64(math.Float64frombits(third+cubeRootBias) * float64(gaps))
+	s.counts[octave] += int32(gaps)
+	s.top, s.bottom = max(s.top, octave), min(s.bottom, octave)
+}
+
+// piece returns the size of each of so many pieces. A larger gap is just one piece.
+func (s *sizes) piece(pieces int) float64 {
+	for octave := s.bottom + 1; octave <= s.top; octave++ {
+		s.sums[octave] += s.sums[octave-1]
+	}
+	top := s.top
+	for ; top > s.bottom && pieces > int(s.counts[top]); top-- {
+		if s.sums[top]/float64(pieces) >= math.Float64frombits(uint64(top)<<52+cubeRootBias) {
+			break
+		}
+		pieces -= int(s.counts[top])
+	}
+	return s.sums[top] / float64(pieces)
+}

@@ -8,7 +8,7 @@ import (
 )
 
 // Below this many points one plain loop beats five kernels.
-const fewPoints = 24
+const fewPoints = 64
 
 // runs describes every run of points that starts, or ends, at an anchor point.
 // Joining one from each side adds (dist+dist)²/(inv+inv) to their scatters,
@@ -39,9 +39,11 @@ func (r *runs) from(l Line, anchor, n int) {
 	r.scatter[0], r.dist[0], r.inv[0] = 0, 0, 1/w[0]
 	if n < fewPoints {
 		run := growing{weight: w[0], inv: r.inv[0]}
+		scatter, dist, inv, sum := r.scatter[:n], r.dist[:n], r.inv[:n], 0.0
 		for t := 1; t < n; t++ {
-			run = run.join(gap[t-1], w[t])
-			r.scatter[t], r.dist[t], r.inv[t] = run.scatter, run.dist, run.inv
+			next, added := run.join(gap[t-1], w[t])
+			run, sum = next, sum+added
+			scatter[t], dist[t], inv[t] = sum, run.dist, run.inv
 		}
 		return
 	}
@@ -65,9 +67,11 @@ func (r *runs) upTo(l Line, first, anchor int) {
 	r.scatter[last], r.dist[last], r.inv[last] = 0, gap[last], 1/w[last]
 	if n < fewPoints {
 		run := growing{weight: w[last], inv: r.inv[last], dist: gap[last]}
+		scatter, dist, inv, sum := r.scatter[:n], r.dist[:n], r.inv[:n], 0.0
 		for t := last - 1; t >= 0; t-- {
-			run = run.join(gap[t], w[t])
-			r.scatter[t], r.dist[t], r.inv[t] = run.scatter, run.dist, run.inv
+			next, added := run.join(gap[t], w[t])
+			run, sum = next, sum+added
+			scatter[t], dist[t], inv[t] = sum, run.dist, run.inv
 		}
 		return
 	}
@@ -79,11 +83,13 @@ func (r *runs) upTo(l Line, first, anchor int) {
 	kernels.SuffixSum(r.dist[:n], r.dist[:n])
 }
 
-// growing is a run that gains a point at a time.
-type growing struct{ weight, inv, lever, dist, scatter float64 }
+// growing is a run that gains a point at a time. With over four fields it would
+// not stay in registers.
+type growing struct{ weight, inv, lever, dist float64 }
 
-func (g growing) join(gap, w float64) growing {
+// join also returns what the point adds to the scatter.
+func (g growing) join(gap, w float64) (growing, float64) {
 	lever, inv := g.lever+float64(g.weight*gap), 1/(g.weight+w)
 	step := float64(lever * g.inv * (w * inv))
-	return growing{g.weight + w, inv, lever, g.dist + step, g.scatter + float64(step*lever)}
+	return growing{g.weight + w, inv, lever, g.dist + step}, float64(step * lever)
 }

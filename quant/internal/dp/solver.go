@@ -75,7 +75,7 @@ func (s *Solver) search(ctx context.Context, l Line, k int, penalty float64, tot
 		}
 		s.tried.sse, s.tried.penalty = l.SSE(s.tried.ends), penalty
 		count, sse := len(s.tried.ends), s.tried.sse
-		width := len(s.many.ends) - len(s.few.ends)
+		width, wasBracketed := len(s.many.ends)-len(s.few.ends), s.bracketed()
 
 		switch {
 		case count == k && (penalty <= 4*sse || penalty == leastPenalty):
@@ -87,7 +87,7 @@ func (s *Solver) search(ctx context.Context, l Line, k int, penalty float64, tot
 			continue
 		case onChord && !s.belowChord():
 			return s.splice(k), penalty, nil
-		case !onChord && s.bracketed() && (count < len(s.few.ends) || count > len(s.many.ends)):
+		case !onChord && wasBracketed && (count < len(s.few.ends) || count > len(s.many.ends)):
 			// Only a tie leads outside the bracket, and the chord settles ties.
 		case count < k && penalty == leastPenalty:
 			s.few.set(&s.tried)
@@ -101,14 +101,14 @@ func (s *Solver) search(ctx context.Context, l Line, k int, penalty float64, tot
 
 		if s.bracketed() {
 			narrowed := len(s.many.ends) - len(s.few.ends)
-			onChord = narrowed <= 2 || !onChord && previous > 0 && count == previous ||
-				!onChord && width > 0 && 4*narrowed > 3*width
-			penalty, previous = s.between(k, onChord), count
+			stalled := !onChord && wasBracketed && 4*narrowed > 3*width
+			onChord = narrowed <= 2 || stalled || s.atCliff(k)
+			penalty = s.between(k, onChord)
 			continue
 		}
 		// The error of smooth data falls as 1/k², so the penalty falls as 1/k³.
 		// Where that undershoots, the stride grows.
-		ratio := float64(count) / float64(k)
+		ratio := (float64(count) + math.Copysign(0.25, float64(k-count))) / float64(k)
 		if ratio = ratio * ratio * ratio; 2*abs(count-k) > abs(previous-k) && previous > 0 {
 			ratio *= boost
 		}
@@ -121,6 +121,12 @@ func (s *Solver) search(ctx context.Context, l Line, k int, penalty float64, tot
 }
 
 func (s *Solver) bracketed() bool { return len(s.few.ends) > 0 && len(s.many.ends) > 0 }
+
+// atCliff reports whether the number of runs falls far faster across the bracket
+// than it does for smooth data, as where many penalties tie.
+func (s *Solver) atCliff(k int) bool {
+	return float64(len(s.many.ends)-len(s.few.ends)) > float64(k)*(s.few.penalty/s.many.penalty-1)
+}
 
 func abs(n int) int { return max(n, -n) }
 

@@ -28,15 +28,19 @@ func (s *Solver) Partition(ctx context.Context, l dp.Line, k int, hint float64) 
 	return s.pruned(ctx, l, k, cells, hint)
 }
 
-// cellsFor returns how many cells to use, or 0 if pruning does not pay. Some
+// cellsFor returns how many cells to use, or 0 if a round does not pay. Some
 // multiple of k² cells survives whatever their size, so a multiple of k·√points
-// balances the cost of the round against that of the survivors.
+// balances the cost of the round against that of the survivors. With fewer, the
+// round may prune nothing, but it finds the penalty at a fraction of the cost.
 func cellsFor(points, k int) int {
-	cells := 0.4 * float64(k) * math.Sqrt(float64(points))
-	if points < 256 || 6*cells > float64(points) {
-		return 0
+	cells, m := 0.5*float64(k)*math.Sqrt(float64(points)), float64(points)
+	switch {
+	case points >= 256 && 5*cells <= m:
+		return int(cells)
+	case points/16 >= 16*k:
+		return points / 24
 	}
-	return int(cells)
+	return 0
 }
 
 func (s *Solver) pruned(ctx context.Context, l dp.Line, k, cells int, hint float64) ([]int32, error) {
