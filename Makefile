@@ -42,7 +42,7 @@ bench: build
 	bin/condense bench $(ARGS)
 
 compare: build
-	$(if $(PEERS),PATH="$(abspath $(PEERS))/bin:$$PATH" )python3 cmd/compare/compare.py --condense bin/condense $(ARGS)
+	$(if $(PEERS),PATH="$(abspath $(PEERS:~/%=$(HOME)/%))/bin:$$PATH" )python3 cmd/compare/compare.py --condense bin/condense $(ARGS)
 
 clean:
 	rm -rf bin dist
