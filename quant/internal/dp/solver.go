@@ -70,7 +70,8 @@ func (s *Solver) search(ctx context.Context, l Line, k int, penalty float64, tot
 			return nil, 0, err
 		}
 		s.pass.trace(&s.tried.ends)
-		if len(s.tried.ends) == k && s.pass.total >= penalty*(float64(k)+0.25) {
+		// The error is the total less k penalties, and must not drown in them.
+		if len(s.tried.ends) == k && s.pass.total >= penalty*(float64(k)+min(float64(k)*0x1p-14, 0.25)) {
 			return s.tried.ends, penalty, nil
 		}
 		s.tried.sse, s.tried.penalty = l.SSE(s.tried.ends), penalty

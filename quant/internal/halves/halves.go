@@ -26,7 +26,7 @@ type Counter struct {
 	kind    column.Kind
 	counts  []int64
 	weights []float64
-	workers []counters
+	slots   []counters
 	tallies []census.Tally
 }
 
@@ -39,16 +39,16 @@ type counters struct {
 func (h *Counter) Load(j *job.Job, c *column.Column, p *points.Points) (bool, error) {
 	stripes := (c.Len()-1)/stripe + 1
 	workers := min(j.Threads, stripes)
-	if err := j.Afford(patterns, int64(16+12*workers+points.Size), "counters"); err != nil {
+	if err := j.Afford(patterns, int64(16+12*parallel.Slots(workers)+points.Size), "counters"); err != nil {
 		return false, err
 	}
 	h.job, h.column, h.kind = j, c, c.Kind
-	grow.Keeping(&h.workers, workers)
+	grow.Keeping(&h.slots, parallel.Slots(workers))
 	grow.Zeroed(&h.counts, patterns)
 	if c.Weighted {
 		grow.Zeroed(&h.weights, patterns)
 	}
-	err := parallel.InOrder(j.Ctx, workers, stripes, h)
+	err := parallel.InOrder(j.Ctx, workers, len(h.slots), stripes, h)
 	h.job, h.column = nil, nil
 	if err != nil {
 		return false, err
@@ -86,9 +86,9 @@ func ranked(rank int) uint16 {
 }
 
 // Run counts one stripe.
-func (h *Counter) Run(worker, piece int) error {
+func (h *Counter) Run(_, piece int) error {
 	lo, hi := parallel.Bounds(piece, stripe, h.column.Len())
-	c, mine := h.column.Slice(lo, hi), &h.workers[worker]
+	c, mine := h.column.Slice(lo, hi), &h.slots[piece%len(h.slots)]
 	counts, usable := (*[patterns]uint32)(grow.Zeroed(&mine.counts, patterns)), true
 	count(counts, c.Bits)
 	switch {
@@ -132,8 +132,8 @@ func weigh[W float32 | float64](sums []float64, x []uint16, w []W) bool {
 }
 
 // Merge adds a stripe's counters to the totals.
-func (h *Counter) Merge(worker, _ int) error {
-	mine := &h.workers[worker]
+func (h *Counter) Merge(piece int) error {
+	mine := &h.slots[piece%len(h.slots)]
 	for bits, n := range mine.counts {
 		h.counts[bits] += int64(n)
 	}

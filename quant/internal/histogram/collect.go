@@ -16,8 +16,8 @@ const (
 	recentBits = 14
 )
 
-// worker is one thread's share of a pass.
-type worker struct {
+// haul is what a pass takes from one stripe.
+type haul struct {
 	sums    [][2]float64
 	squares float64
 
@@ -30,17 +30,19 @@ type worker struct {
 	weights [batch]float64
 }
 
-func (f *Front) startStripe(number int) *worker {
-	w := &f.workers[number]
-	w.x, w.w, w.taken, w.skipped = w.x[:0], w.w[:0], 0, 0
+func (f *Front) haulOf(piece int) *haul { return &f.hauls[piece%len(f.hauls)] }
+
+func (f *Front) startStripe(piece int) *haul {
+	h := f.haulOf(piece)
+	h.x, h.w, h.taken, h.skipped = h.x[:0], h.w[:0], 0, 0
 	if f.repeats {
-		grow.Zeroed(&w.recent, 1<<recentBits)
+		grow.Zeroed(&h.recent, 1<<recentBits)
 	}
-	return w
+	return h
 }
 
 // collect checks and keeps the flagged values of the batch that starts at lo.
-func (f *Front) collect(w *worker, lo int, flags []uint32) error {
+func (f *Front) collect(h *haul, lo int, flags []uint32) error {
 	c, j := f.column, f.job
 	for word, set := range flags {
 		for ; set != 0; set &= set - 1 {
@@ -56,18 +58,18 @@ func (f *Front) collect(w *worker, lo int, flags []uint32) error {
 				if err := column.Check(j, i, v, weight); err != nil {
 					return err
 				}
-				w.skipped++
+				h.skipped++
 				continue
 			}
-			w.taken++
+			h.taken++
 			switch v = column.Position(j, v); {
 			case weight == 0:
 			case f.repeats:
-				w.merge(v, weight)
+				h.merge(v, weight)
 			case c.Weighted:
-				w.x, w.w = append(w.x, v), append(w.w, weight)
+				h.x, h.w = append(h.x, v), append(h.w, weight)
 			default:
-				w.x = append(w.x, v)
+				h.x = append(h.x, v)
 			}
 		}
 	}
@@ -75,37 +77,37 @@ func (f *Front) collect(w *worker, lo int, flags []uint32) error {
 }
 
 // merge adds the weight to an equal value if one is at hand, and otherwise keeps v.
-func (w *worker) merge(v, weight float64) {
+func (h *haul) merge(v, weight float64) {
 	key := math.Float64bits(v)
 	slot := (key ^ key>>32) * 0x9e3779b97f4a7c15 >> (64 - recentBits)
 	for _, probe := range [...]uint64{slot, slot ^ 1} {
-		at := w.recent[probe] - 1
+		at := h.recent[probe] - 1
 		if at < 0 {
 			slot = probe
 			break
 		}
-		if sum := w.w[at] + weight; w.x[at] == v && sum <= math.MaxFloat64 {
-			w.w[at] = sum
+		if sum := h.w[at] + weight; h.x[at] == v && sum <= math.MaxFloat64 {
+			h.w[at] = sum
 			return
 		}
 	}
-	w.x, w.w = append(w.x, v), append(w.w, weight)
-	w.recent[slot] = int32(len(w.x))
+	h.x, h.w = append(h.x, v), append(h.w, weight)
+	h.recent[slot] = int32(len(h.x))
 }
 
-// handIn appends what w collected to the points, unless they grow so many that
+// handIn appends what h collected to the points, unless they grow so many that
 // sorting all the input is better.
-func (f *Front) handIn(w *worker) error {
+func (f *Front) handIn(h *haul) error {
 	p := f.points
-	size := len(p.X) + len(w.x)
+	size := len(p.X) + len(h.x)
 	if size > f.crowd() {
 		return ErrUnfit
 	}
 	if err := points.Afford(f.job, size+f.grid.Buckets); err != nil {
 		return err
 	}
-	p.X, p.W, p.Skipped = append(p.X, w.x...), append(p.W, w.w...), p.Skipped+w.skipped
-	f.gathered += w.taken
+	p.X, p.W, p.Skipped = append(p.X, h.x...), append(p.W, h.w...), p.Skipped+h.skipped
+	f.gathered += h.taken
 	return nil
 }
 

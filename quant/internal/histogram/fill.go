@@ -29,10 +29,10 @@ func (f *Front) fill() error {
 	}
 	stripes := (n-1)/f.stripe + 1
 	workers := min(f.job.Threads, stripes, n/buckets/valuesPerBucket+1, maxWorkers)
-	if err := f.job.Afford(int64(buckets), int64(16*workers+32), "buckets"); err != nil {
+	if err := f.job.Afford(int64(buckets), int64(32*workers+16), "buckets"); err != nil {
 		return err
 	}
-	grow.Keeping(&f.workers, workers)
+	grow.Keeping(&f.hauls, parallel.Slots(workers))
 	if !f.column.Weighted {
 		for i := range grow.Keeping(&f.counters, workers) {
 			f.counters[i].Reset(f.grid)
@@ -40,7 +40,7 @@ func (f *Front) fill() error {
 	}
 	f.points.Reset()
 	f.squares, f.gathered = 0, 0
-	if err := parallel.InOrder(f.job.Ctx, workers, stripes, (*filling)(f)); err != nil {
+	if err := parallel.InOrder(f.job.Ctx, workers, len(f.hauls), stripes, (*filling)(f)); err != nil {
 		return err
 	}
 	if grow.To(&f.sums, buckets); !f.column.Weighted {
@@ -50,32 +50,32 @@ func (f *Front) fill() error {
 	return f.points.Order(f.job)
 }
 
-// Run adds one stripe to a worker's histogram. The first weighted one goes
+// Run adds one stripe to a histogram. The first weighted one goes
 // straight to the total.
-func (pass *filling) Run(number, piece int) error {
+func (pass *filling) Run(worker, piece int) error {
 	f := (*Front)(pass)
-	w, c := f.startStripe(number), f.column
+	h, c := f.startStripe(piece), f.column
 	var sums [][2]float64
 	if c.Weighted && piece == 0 {
 		sums = grow.Zeroed(&f.sums, f.grid.Buckets+1)
 	} else if c.Weighted {
-		sums = grow.Zeroed(&w.sums, f.grid.Buckets+1)
+		sums = grow.Zeroed(&h.sums, f.grid.Buckets+1)
 	}
-	w.squares = 0
+	h.squares = 0
 	for lo, hi := parallel.Bounds(piece, f.stripe, c.Len()); lo < hi; lo += batch {
 		size := min(batch, hi-lo)
-		flags := w.flags[:(size+31)/32]
-		switch weights := c.Wide(w.weights[:size], lo); {
+		flags := h.flags[:(size+31)/32]
+		switch weights := c.Wide(h.weights[:size], lo); {
 		case c.Weighted && c.F64 != nil:
-			w.squares += kernels.Histogram(sums, flags, c.F64[lo:][:size], weights, f.grid)
+			h.squares += kernels.Histogram(sums, flags, c.F64[lo:][:size], weights, f.grid)
 		case c.Weighted:
-			w.squares += kernels.Histogram(sums, flags, c.F32[lo:][:size], weights, f.grid)
+			h.squares += kernels.Histogram(sums, flags, c.F32[lo:][:size], weights, f.grid)
 		case c.F64 != nil:
-			w.squares += kernels.Count(&f.counters[number], flags, c.F64[lo:][:size])
+			h.squares += kernels.Count(&f.counters[worker], flags, c.F64[lo:][:size])
 		default:
-			w.squares += kernels.Count(&f.counters[number], flags, c.F32[lo:][:size])
+			h.squares += kernels.Count(&f.counters[worker], flags, c.F32[lo:][:size])
 		}
-		if err := f.collect(w, lo, flags); err != nil {
+		if err := f.collect(h, lo, flags); err != nil {
 			return err
 		}
 	}
@@ -83,16 +83,16 @@ func (pass *filling) Run(number, piece int) error {
 }
 
 // Merge adds what depends on order to the total.
-func (pass *filling) Merge(number, piece int) error {
+func (pass *filling) Merge(piece int) error {
 	f := (*Front)(pass)
-	w := &f.workers[number]
+	h := f.haulOf(piece)
 	if f.column.Weighted && piece > 0 {
-		total := f.sums[:len(w.sums)]
-		for b := range w.sums {
-			total[b][0] += w.sums[b][0]
-			total[b][1] += w.sums[b][1]
+		total := f.sums[:len(h.sums)]
+		for b := range h.sums {
+			total[b][0] += h.sums[b][0]
+			total[b][1] += h.sums[b][1]
 		}
 	}
-	f.squares += w.squares
-	return f.handIn(w)
+	f.squares += h.squares
+	return f.handIn(h)
 }

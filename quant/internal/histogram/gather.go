@@ -81,7 +81,8 @@ func (f *Front) isChosen(bucket int) bool { return f.chosen[uint(bucket)/32]>>(u
 // gather makes the points, with room for as many values as are expected.
 func (f *Front) gather(room int) error {
 	p, stripes := f.points, (f.column.Len()-1)/stripe+1
-	grow.Keeping(&f.workers, min(f.job.Threads, stripes))
+	workers := min(f.job.Threads, stripes)
+	grow.Keeping(&f.hauls, parallel.Slots(workers))
 	if err := f.job.Afford(int64(room), 16, "values that must be sorted"); err != nil {
 		return err
 	}
@@ -89,19 +90,19 @@ func (f *Front) gather(room int) error {
 	grow.To(&p.W, room)
 	p.Reset()
 	f.gathered = 0
-	if err := parallel.InOrder(f.job.Ctx, len(f.workers), stripes, (*gathering)(f)); err != nil {
+	if err := parallel.InOrder(f.job.Ctx, workers, len(f.hauls), stripes, (*gathering)(f)); err != nil {
 		return err
 	}
 	return p.Order(f.job)
 }
 
 // Run collects the chosen values of one stripe.
-func (pass *gathering) Run(number, piece int) error {
+func (pass *gathering) Run(_, piece int) error {
 	f := (*Front)(pass)
-	w, c := f.startStripe(number), f.column
+	h, c := f.startStripe(piece), f.column
 	for lo, hi := parallel.Bounds(piece, stripe, c.Len()); lo < hi; lo += batch {
 		size := min(batch, hi-lo)
-		flags := w.flags[:(size+31)/32]
+		flags := h.flags[:(size+31)/32]
 		switch {
 		case f.grid.Buckets == 0:
 			for i := range flags {
@@ -114,7 +115,7 @@ func (pass *gathering) Run(number, piece int) error {
 		default:
 			kernels.Select(flags, f.chosen, c.F32[lo:][:size], f.grid)
 		}
-		if err := f.collect(w, lo, flags); err != nil {
+		if err := f.collect(h, lo, flags); err != nil {
 			return err
 		}
 	}
@@ -136,8 +137,8 @@ func (f *Front) noneChosen(a, b float64) bool {
 	return true
 }
 
-// Merge takes in a worker's stripe.
-func (pass *gathering) Merge(number, _ int) error {
+// Merge takes in one stripe.
+func (pass *gathering) Merge(piece int) error {
 	f := (*Front)(pass)
-	return f.handIn(&f.workers[number])
+	return f.handIn(f.haulOf(piece))
 }

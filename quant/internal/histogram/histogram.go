@@ -28,7 +28,7 @@ type Front struct {
 
 	plan
 	sample   []float64
-	workers  []worker
+	hauls    []haul
 	counters []kernels.Counter
 
 	// What the first pass finds.

@@ -5,7 +5,6 @@ package parallel
 import (
 	"context"
 	"sync"
-	"sync/atomic"
 )
 
 // Task is work in pieces. A worker, numbered from 0, has one piece at a time.
@@ -13,33 +12,42 @@ type Task interface {
 	Run(worker, piece int) error
 }
 
-// Merger is a Task whose workers hand in each piece when they have run it.
+// Merger is a Task that keeps the outcome of a piece in slot piece%slots.
 type Merger interface {
 	Task
-	// Merge is called for one piece at a time, in the order of the pieces.
-	Merge(worker, piece int) error
+	// Merge empties a slot. It is called for one piece at a time, in order.
+	Merge(piece int) error
 }
+
+// Bounds returns where a piece starts and stops, when n items go size to a piece.
+func Bounds(piece, size, n int) (lo, hi int) {
+	lo = piece * size
+	return lo, lo + min(size, n-lo)
+}
+
+// Slots returns enough slots for workers not to wait on a slower one at once.
+func Slots(workers int) int { return 2*workers - 1 }
 
 // Do runs every piece and returns the error of the first that fails. With one
 // worker it allocates nothing.
 func Do(ctx context.Context, workers, pieces int, task Task) error {
-	return run(ctx, workers, pieces, task, nil)
+	return run(ctx, workers, pieces, pieces, task, nil)
 }
 
 // InOrder is [Do] with each piece merged.
-func InOrder(ctx context.Context, workers, pieces int, task Merger) error {
-	return run(ctx, workers, pieces, task, task)
+func InOrder(ctx context.Context, workers, slots, pieces int, task Merger) error {
+	return run(ctx, workers, slots, pieces, task, task)
 }
 
-func run(ctx context.Context, workers, pieces int, task Task, merger Merger) error {
+func run(ctx context.Context, workers, slots, pieces int, task Task, merger Merger) error {
 	if min(workers, pieces) > 1 {
-		c := &crew{ctx: ctx, task: task, merger: merger, failed: pieces}
-		return c.start(min(workers, pieces), pieces)
+		c := &crew{ctx: ctx, task: task, merger: merger, end: pieces, ready: make([]bool, slots)}
+		return c.start(min(workers, pieces))
 	}
 	for piece := range pieces {
 		err := attempt(ctx, task, 0, piece)
 		if err == nil && merger != nil {
-			err = merger.Merge(0, piece)
+			err = merger.Merge(piece)
 		}
 		if err != nil {
 			return err
@@ -59,56 +67,50 @@ type crew struct {
 	ctx    context.Context
 	task   Task
 	merger Merger
-	next   atomic.Int64
 
-	turn   sync.Cond // guards the rest
-	merged int
-	failed int // the first piece that failed
-	err    error
+	changed      sync.Cond // guards the rest
+	next, merged int
+	ready        []bool // by slot, run but not merged
+	end          int    // the number of pieces, or the first that failed
+	err          error
 }
 
-func (c *crew) start(workers, pieces int) error {
-	c.turn.L = new(sync.Mutex)
+func (c *crew) start(workers int) error {
+	c.changed.L = new(sync.Mutex)
 	var running sync.WaitGroup
 	for worker := 1; worker < workers; worker++ {
-		running.Go(func() { c.work(worker, pieces) })
+		running.Go(func() { c.work(worker) })
 	}
-	c.work(0, pieces)
+	c.work(0)
 	running.Wait()
 	return c.err
 }
 
-func (c *crew) work(worker, pieces int) {
-	for {
-		piece := int(c.next.Add(1) - 1)
-		if piece >= pieces || !c.finish(worker, piece, attempt(c.ctx, c.task, worker, piece)) {
-			return
+func (c *crew) work(worker int) {
+	c.changed.L.Lock()
+	defer c.changed.L.Unlock()
+	for c.next < c.end {
+		if c.next >= c.merged+len(c.ready) {
+			c.changed.Wait()
+			continue
 		}
+		piece := c.next
+		c.next++
+		c.changed.L.Unlock()
+		err := attempt(c.ctx, c.task, worker, piece)
+		c.changed.L.Lock()
+
+		c.ready[piece%len(c.ready)] = true
+		for c.note(piece, err); c.merger != nil && c.merged < c.end && c.ready[c.merged%len(c.ready)]; c.merged++ {
+			c.ready[c.merged%len(c.ready)] = false
+			c.note(c.merged, c.merger.Merge(c.merged))
+		}
+		c.changed.Broadcast()
 	}
 }
 
-// finish hands in a piece and reports whether to go on.
-func (c *crew) finish(worker, piece int, err error) bool {
-	c.turn.L.Lock()
-	defer c.turn.L.Unlock()
-	if c.merger != nil {
-		for c.merged != piece {
-			c.turn.Wait()
-		}
-		if err == nil && c.err == nil {
-			err = c.merger.Merge(worker, piece)
-		}
-		c.merged++
-		c.turn.Broadcast()
+func (c *crew) note(piece int, err error) {
+	if err != nil && piece < c.end {
+		c.end, c.err = piece, err
 	}
-	if err != nil && piece < c.failed {
-		c.failed, c.err = piece, err
-	}
-	return c.err == nil
-}
-
-// Bounds returns where a piece starts and stops, when n items go size to a piece.
-func Bounds(piece, size, n int) (lo, hi int) {
-	lo = piece * size
-	return lo, lo + min(size, n-lo)
 }

@@ -8,7 +8,7 @@ import (
 	"github.com/condense-go/condense/quant/internal/grow"
 )
 
-// Solver is Ckmeans.1d.dp++ made exact: where it pays, a round of pruning merges
+// Solver is Ckmeans.1d.dp++ made exact: while it pays, rounds of pruning merge
 // the points that no boundary can part before the dynamic program runs.
 type Solver struct {
 	Judge   Judge
@@ -20,12 +20,27 @@ type Solver struct {
 // Partition returns where each of the k runs of an optimal partition ends. The
 // line must have more than k points. The result lasts until the next call.
 func (s *Solver) Partition(ctx context.Context, l dp.Line, k int, hint float64) ([]int32, error) {
-	cells := cellsFor(l.Len(), k)
-	if cells == 0 {
-		ends, _, err := s.Judge.solver.Partition(ctx, l, k, hint)
-		return ends, err
+	s.end = s.end[:0]
+	for cells := cellsFor(l.Len(), k); cells > 0; cells = cellsFor(l.Len(), k) {
+		s.Judge.Cells.Reset(cells + cells/4)
+		grow.Empty(&s.first, cells+cells/4)
+		s.Judge.Cells.AddGroups(l, dp.Pitch(l, cells), &s.first)
+		s.first = append(s.first, int32(l.Len()))
+		verdict, err := s.Judge.Judge(ctx, k, hint, Doubt{Relative: float64(l.Len()) * 0x1p-53})
+		if err != nil {
+			return nil, err
+		}
+		before := l.Len()
+		l, hint = s.reduce(l, verdict.Live, k), verdict.Penalty
+		if l.Len() > before-before/8 || cellsFor(l.Len(), k) > l.Len()/12 {
+			break
+		}
 	}
-	return s.pruned(ctx, l, k, cells, hint)
+	ends, _, err := s.Judge.solver.Partition(ctx, l, k, hint)
+	for i := 0; i < len(ends) && len(s.end) > 0; i++ {
+		ends[i] = s.end[ends[i]-1]
+	}
+	return ends, err
 }
 
 // cellsFor returns how many cells to use, or 0 if a round does not pay. Some
@@ -43,30 +58,11 @@ func cellsFor(points, k int) int {
 	return 0
 }
 
-func (s *Solver) pruned(ctx context.Context, l dp.Line, k, cells int, hint float64) ([]int32, error) {
-	s.Judge.Cells.Reset(cells + cells/4)
-	grow.Empty(&s.first, cells+cells/4)
-	s.Judge.Cells.AddGroups(l, dp.Pitch(l, cells), &s.first)
-	s.first = append(s.first, int32(l.Len()))
-	verdict, err := s.Judge.Judge(ctx, k, hint, Doubt{Relative: float64(l.Len()) * 0x1p-53})
-	if err != nil {
-		return nil, err
-	}
-	if !s.reduce(l, verdict.Live, k) {
-		ends, _, err := s.Judge.solver.Partition(ctx, l, k, verdict.Penalty)
-		return ends, err
-	}
-	ends, _, err := s.Judge.solver.Partition(ctx, s.reduced, k, verdict.Penalty)
-	for i, end := range ends {
-		ends[i] = s.end[end-1]
-	}
-	return ends, err
-}
-
 // reduce replaces each stretch of dead cells with one point at its mean, which
 // changes the error of every partition that keeps it whole by the same amount.
-// It reports false if that gains too little to be worth the memory.
-func (s *Solver) reduce(l dp.Line, live []bool, k int) bool {
+// It returns l itself if that gains too little to be worth the memory. Once l is
+// s.reduced, it works in place.
+func (s *Solver) reduce(l dp.Line, live []bool, k int) dp.Line {
 	size := 0
 	for c, alive := range live {
 		if alive {
@@ -75,22 +71,27 @@ func (s *Solver) reduce(l dp.Line, live []bool, k int) bool {
 			size++
 		}
 	}
-	if size <= k || size > 1<<18 && size > l.Len()/3 {
-		return false
+	earlier := s.end
+	if size <= k || len(earlier) == 0 && size > 1<<20 && size > l.Len()/3 {
+		return l
 	}
 	gap, weight, end := grow.To(&s.reduced.Gap, size), grow.To(&s.reduced.Weight, size), grow.To(&s.end, size)
-	for c, m := 0, 0; c < len(live); {
-		start, stop := c, c+1
+	endOf := func(point int32) int32 {
+		if len(earlier) > 0 {
+			return earlier[point]
+		}
+		return point + 1
+	}
+	for start, stop, m := 0, 0, 0; start < len(live); start = stop {
 		for stop < len(live) && live[stop] == live[start] {
 			stop++
 		}
-		c = stop
 		lo, hi := s.first[start], s.first[stop]
 		if live[start] {
 			copy(gap[m:], l.Gap[lo:hi])
 			copy(weight[m:], l.Weight[lo:hi])
 			for ; lo < hi; lo, m = lo+1, m+1 {
-				end[m] = lo + 1
+				end[m] = endOf(lo)
 			}
 			continue
 		}
@@ -98,9 +99,9 @@ func (s *Solver) reduce(l dp.Line, live []bool, k int) bool {
 		if m > 0 {
 			gap[m-1] += before
 		}
-		gap[m], weight[m], end[m] = after, total, hi
+		gap[m], weight[m], end[m] = after, total, endOf(hi-1)
 		m++
 	}
 	gap[size-1] = 0
-	return true
+	return s.reduced
 }
