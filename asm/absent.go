@@ -93,3 +93,48 @@ func Select32(chosen []uint32, set []uint32, x []float32, keep uint64, lift floa
 func Select64(chosen []uint32, set []uint32, x []float64, keep uint64, lift float64, first uint32, buckets uint32) {
 	panic("asm: not built")
 }
+
+// CheapestColumn is never called in this build.
+func CheapestColumn(costs []float32, rows []uint16, columns int, rowMask int) uint32 {
+	panic("asm: not built")
+}
+
+// WeightedCheapestColumn is never called in this build.
+func WeightedCheapestColumn(costs []float32, rows []uint16, w []float32, columns int, rowMask int) uint32 {
+	panic("asm: not built")
+}
+
+// ExpandCodesNarrow is never called in this build.
+func ExpandCodesNarrow(x []float32, levels []float32, layout *[24]uint32, codes []byte, words []byte, bits int, first int, block int, tableMask int, base uint32, step uint32) {
+	panic("asm: not built")
+}
+
+// DotCodesNarrow is never called in this build.
+func DotCodesNarrow(x []float32, levels []float32, layout *[24]uint32, codes []byte, words []byte, bits int, first int, block int, tableMask int, base uint32, step uint32) float32 {
+	panic("asm: not built")
+}
+
+// ExpandCodesFour is never called in this build.
+func ExpandCodesFour(x []float32, levels []float32, layout *[24]uint32, codes []byte, words []byte, bits int, first int, block int, tableMask int, base uint32, step uint32) {
+	panic("asm: not built")
+}
+
+// DotCodesFour is never called in this build.
+func DotCodesFour(x []float32, levels []float32, layout *[24]uint32, codes []byte, words []byte, bits int, first int, block int, tableMask int, base uint32, step uint32) float32 {
+	panic("asm: not built")
+}
+
+// ExpandCodesWide is never called in this build.
+func ExpandCodesWide(x []float32, levels []float32, layout *[24]uint32, codes []byte, words []byte, bits int, first int, block int, tableMask int, base uint32, step uint32) {
+	panic("asm: not built")
+}
+
+// DotCodesWide is never called in this build.
+func DotCodesWide(x []float32, levels []float32, layout *[24]uint32, codes []byte, words []byte, bits int, first int, block int, tableMask int, base uint32, step uint32) float32 {
+	panic("asm: not built")
+}
+
+// DotNibbles is never called in this build.
+func DotNibbles(x []float32, planes []byte, codes []byte, words []byte, bits int, first int, block int, tableMask int, base uint32, step uint32) float32 {
+	panic("asm: not built")
+}

@@ -93,3 +93,48 @@ func Select32(chosen []uint32, set []uint32, x []float32, keep uint64, lift floa
 //
 //go:noescape
 func Select64(chosen []uint32, set []uint32, x []float64, keep uint64, lift float64, first uint32, buckets uint32)
+
+// CheapestColumn needs a row and a positive multiple of 16 columns.
+//
+//go:noescape
+func CheapestColumn(costs []float32, rows []uint16, columns int, rowMask int) uint32
+
+// WeightedCheapestColumn needs a row and a positive multiple of 16 columns.
+//
+//go:noescape
+func WeightedCheapestColumn(costs []float32, rows []uint16, w []float32, columns int, rowMask int) uint32
+
+// ExpandCodesNarrow needs a positive multiple of 8 values, and reads 8 bytes for each 8.
+//
+//go:noescape
+func ExpandCodesNarrow(x []float32, levels []float32, layout *[24]uint32, codes []byte, words []byte, bits int, first int, block int, tableMask int, base uint32, step uint32)
+
+// DotCodesNarrow needs a positive multiple of 8 values, and reads 8 bytes for each 8.
+//
+//go:noescape
+func DotCodesNarrow(x []float32, levels []float32, layout *[24]uint32, codes []byte, words []byte, bits int, first int, block int, tableMask int, base uint32, step uint32) float32
+
+// ExpandCodesFour needs a positive multiple of 8 values, and reads 8 bytes for each 8.
+//
+//go:noescape
+func ExpandCodesFour(x []float32, levels []float32, layout *[24]uint32, codes []byte, words []byte, bits int, first int, block int, tableMask int, base uint32, step uint32)
+
+// DotCodesFour needs a positive multiple of 8 values, and reads 8 bytes for each 8.
+//
+//go:noescape
+func DotCodesFour(x []float32, levels []float32, layout *[24]uint32, codes []byte, words []byte, bits int, first int, block int, tableMask int, base uint32, step uint32) float32
+
+// ExpandCodesWide needs a positive multiple of 8 values, and reads 8 bytes for each 8.
+//
+//go:noescape
+func ExpandCodesWide(x []float32, levels []float32, layout *[24]uint32, codes []byte, words []byte, bits int, first int, block int, tableMask int, base uint32, step uint32)
+
+// DotCodesWide needs a positive multiple of 8 values, and reads 8 bytes for each 8.
+//
+//go:noescape
+func DotCodesWide(x []float32, levels []float32, layout *[24]uint32, codes []byte, words []byte, bits int, first int, block int, tableMask int, base uint32, step uint32) float32
+
+// DotNibbles needs a positive multiple of 32 values.
+//
+//go:noescape
+func DotNibbles(x []float32, planes []byte, codes []byte, words []byte, bits int, first int, block int, tableMask int, base uint32, step uint32) float32

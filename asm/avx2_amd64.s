@@ -3123,3 +3123,784 @@ next:
 	JLT         next
 	VZEROUPPER
 	RET
+
+// func CheapestColumn(costs []float32, rows []uint16, columns int, rowMask int) uint32
+// Requires: AVX, AVX2
+TEXT ·CheapestColumn(SB), NOSPLIT, $0-68
+	MOVQ     costs_base+0(FP), AX
+	MOVQ     rows_base+24(FP), CX
+	MOVQ     rows_len+32(FP), DX
+	MOVQ     columns+48(FP), BX
+	MOVQ     rowMask+56(FP), SI
+	MOVQ     columns+48(FP), DI
+	SHLQ     $0x02, DI
+	VXORPD   Y0, Y0, Y0
+	VPCMPEQD Y0, Y0, Y0
+	VMOVUPD  laneNumbers<>+0(SB), Y1
+
+wide:
+	CMPQ   BX, $0x40
+	JLT    narrow
+	VXORPD Y2, Y2, Y2
+	VXORPD Y3, Y3, Y3
+	VXORPD Y4, Y4, Y4
+	VXORPD Y5, Y5, Y5
+	VXORPD Y6, Y6, Y6
+	VXORPD Y7, Y7, Y7
+	VXORPD Y8, Y8, Y8
+	VXORPD Y9, Y9, Y9
+	XORL   R8, R8
+
+wideRow:
+	MOVWQZX (CX)(R8*2), R9
+	ANDQ    SI, R9
+	IMULQ   DI, R9
+	ADDQ    AX, R9
+	VADDPS  (R9), Y2, Y2
+	VADDPS  32(R9), Y3, Y3
+	VADDPS  64(R9), Y4, Y4
+	VADDPS  96(R9), Y5, Y5
+	VADDPS  128(R9), Y6, Y6
+	VADDPS  160(R9), Y7, Y7
+	VADDPS  192(R9), Y8, Y8
+	VADDPS  224(R9), Y9, Y9
+	ADDQ    $0x00000001, R8
+	CMPQ    R8, DX
+	JLT     wideRow
+	VPAND   aboveLowByte<>+0(SB), Y2, Y2
+	VPOR    Y1, Y2, Y2
+	VPMINUD Y2, Y0, Y0
+	VPADDD  eights<>+0(SB), Y1, Y1
+	VPAND   aboveLowByte<>+0(SB), Y3, Y3
+	VPOR    Y1, Y3, Y3
+	VPMINUD Y3, Y0, Y0
+	VPADDD  eights<>+0(SB), Y1, Y1
+	VPAND   aboveLowByte<>+0(SB), Y4, Y4
+	VPOR    Y1, Y4, Y4
+	VPMINUD Y4, Y0, Y0
+	VPADDD  eights<>+0(SB), Y1, Y1
+	VPAND   aboveLowByte<>+0(SB), Y5, Y5
+	VPOR    Y1, Y5, Y5
+	VPMINUD Y5, Y0, Y0
+	VPADDD  eights<>+0(SB), Y1, Y1
+	VPAND   aboveLowByte<>+0(SB), Y6, Y6
+	VPOR    Y1, Y6, Y6
+	VPMINUD Y6, Y0, Y0
+	VPADDD  eights<>+0(SB), Y1, Y1
+	VPAND   aboveLowByte<>+0(SB), Y7, Y7
+	VPOR    Y1, Y7, Y7
+	VPMINUD Y7, Y0, Y0
+	VPADDD  eights<>+0(SB), Y1, Y1
+	VPAND   aboveLowByte<>+0(SB), Y8, Y8
+	VPOR    Y1, Y8, Y8
+	VPMINUD Y8, Y0, Y0
+	VPADDD  eights<>+0(SB), Y1, Y1
+	VPAND   aboveLowByte<>+0(SB), Y9, Y9
+	VPOR    Y1, Y9, Y9
+	VPMINUD Y9, Y0, Y0
+	VPADDD  eights<>+0(SB), Y1, Y1
+	ADDQ    $0x00000100, AX
+	SUBQ    $0x40, BX
+	JMP     wide
+
+narrow:
+	CMPQ   BX, $0x10
+	JLT    done
+	VXORPD Y2, Y2, Y2
+	VXORPD Y3, Y3, Y3
+	XORL   R8, R8
+
+narrowRow:
+	MOVWQZX (CX)(R8*2), R9
+	ANDQ    SI, R9
+	IMULQ   DI, R9
+	ADDQ    AX, R9
+	VADDPS  (R9), Y2, Y2
+	VADDPS  32(R9), Y3, Y3
+	ADDQ    $0x00000001, R8
+	CMPQ    R8, DX
+	JLT     narrowRow
+	VPAND   aboveLowByte<>+0(SB), Y2, Y2
+	VPOR    Y1, Y2, Y2
+	VPMINUD Y2, Y0, Y0
+	VPADDD  eights<>+0(SB), Y1, Y1
+	VPAND   aboveLowByte<>+0(SB), Y3, Y3
+	VPOR    Y1, Y3, Y3
+	VPMINUD Y3, Y0, Y0
+	VPADDD  eights<>+0(SB), Y1, Y1
+	ADDQ    $0x00000040, AX
+	SUBQ    $0x10, BX
+	JMP     narrow
+
+done:
+	VEXTRACTF128 $0x01, Y0, X1
+	VPMINUD      X1, X0, X0
+	VPSHUFD      $0x4e, X0, X1
+	VPMINUD      X1, X0, X0
+	VPSHUFD      $0xb1, X0, X1
+	VPMINUD      X1, X0, X0
+	VMOVD        X0, AX
+	MOVL         AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+DATA laneNumbers<>+0(SB)/8, $0x0000000100000000
+DATA laneNumbers<>+8(SB)/8, $0x0000000300000002
+DATA laneNumbers<>+16(SB)/8, $0x0000000500000004
+DATA laneNumbers<>+24(SB)/8, $0x0000000700000006
+GLOBL laneNumbers<>(SB), RODATA|NOPTR, $32
+
+DATA aboveLowByte<>+0(SB)/8, $0xffffff00ffffff00
+DATA aboveLowByte<>+8(SB)/8, $0xffffff00ffffff00
+DATA aboveLowByte<>+16(SB)/8, $0xffffff00ffffff00
+DATA aboveLowByte<>+24(SB)/8, $0xffffff00ffffff00
+GLOBL aboveLowByte<>(SB), RODATA|NOPTR, $32
+
+DATA eights<>+0(SB)/8, $0x0000000800000008
+DATA eights<>+8(SB)/8, $0x0000000800000008
+DATA eights<>+16(SB)/8, $0x0000000800000008
+DATA eights<>+24(SB)/8, $0x0000000800000008
+GLOBL eights<>(SB), RODATA|NOPTR, $32
+
+// func WeightedCheapestColumn(costs []float32, rows []uint16, w []float32, columns int, rowMask int) uint32
+// Requires: AVX, AVX2
+TEXT ·WeightedCheapestColumn(SB), NOSPLIT, $0-92
+	MOVQ     costs_base+0(FP), AX
+	MOVQ     rows_base+24(FP), CX
+	MOVQ     rows_len+32(FP), DX
+	MOVQ     w_base+48(FP), BX
+	MOVQ     columns+72(FP), SI
+	MOVQ     rowMask+80(FP), DI
+	MOVQ     columns+72(FP), R8
+	SHLQ     $0x02, R8
+	VXORPD   Y0, Y0, Y0
+	VPCMPEQD Y0, Y0, Y0
+	VMOVUPD  laneNumbers<>+0(SB), Y1
+
+wide:
+	CMPQ   SI, $0x40
+	JLT    narrow
+	VXORPD Y2, Y2, Y2
+	VXORPD Y3, Y3, Y3
+	VXORPD Y4, Y4, Y4
+	VXORPD Y5, Y5, Y5
+	VXORPD Y6, Y6, Y6
+	VXORPD Y7, Y7, Y7
+	VXORPD Y8, Y8, Y8
+	VXORPD Y9, Y9, Y9
+	XORL   R9, R9
+
+wideRow:
+	MOVWQZX      (CX)(R9*2), R10
+	ANDQ         DI, R10
+	IMULQ        R8, R10
+	ADDQ         AX, R10
+	VBROADCASTSS (BX)(R9*4), Y10
+	VMULPS       (R10), Y10, Y11
+	VADDPS       Y11, Y2, Y2
+	VMULPS       32(R10), Y10, Y11
+	VADDPS       Y11, Y3, Y3
+	VMULPS       64(R10), Y10, Y11
+	VADDPS       Y11, Y4, Y4
+	VMULPS       96(R10), Y10, Y11
+	VADDPS       Y11, Y5, Y5
+	VMULPS       128(R10), Y10, Y11
+	VADDPS       Y11, Y6, Y6
+	VMULPS       160(R10), Y10, Y11
+	VADDPS       Y11, Y7, Y7
+	VMULPS       192(R10), Y10, Y11
+	VADDPS       Y11, Y8, Y8
+	VMULPS       224(R10), Y10, Y10
+	VADDPS       Y10, Y9, Y9
+	ADDQ         $0x00000001, R9
+	CMPQ         R9, DX
+	JLT          wideRow
+	VPAND        aboveLowByte<>+0(SB), Y2, Y2
+	VPOR         Y1, Y2, Y2
+	VPMINUD      Y2, Y0, Y0
+	VPADDD       eights<>+0(SB), Y1, Y1
+	VPAND        aboveLowByte<>+0(SB), Y3, Y3
+	VPOR         Y1, Y3, Y3
+	VPMINUD      Y3, Y0, Y0
+	VPADDD       eights<>+0(SB), Y1, Y1
+	VPAND        aboveLowByte<>+0(SB), Y4, Y4
+	VPOR         Y1, Y4, Y4
+	VPMINUD      Y4, Y0, Y0
+	VPADDD       eights<>+0(SB), Y1, Y1
+	VPAND        aboveLowByte<>+0(SB), Y5, Y5
+	VPOR         Y1, Y5, Y5
+	VPMINUD      Y5, Y0, Y0
+	VPADDD       eights<>+0(SB), Y1, Y1
+	VPAND        aboveLowByte<>+0(SB), Y6, Y6
+	VPOR         Y1, Y6, Y6
+	VPMINUD      Y6, Y0, Y0
+	VPADDD       eights<>+0(SB), Y1, Y1
+	VPAND        aboveLowByte<>+0(SB), Y7, Y7
+	VPOR         Y1, Y7, Y7
+	VPMINUD      Y7, Y0, Y0
+	VPADDD       eights<>+0(SB), Y1, Y1
+	VPAND        aboveLowByte<>+0(SB), Y8, Y8
+	VPOR         Y1, Y8, Y8
+	VPMINUD      Y8, Y0, Y0
+	VPADDD       eights<>+0(SB), Y1, Y1
+	VPAND        aboveLowByte<>+0(SB), Y9, Y9
+	VPOR         Y1, Y9, Y9
+	VPMINUD      Y9, Y0, Y0
+	VPADDD       eights<>+0(SB), Y1, Y1
+	ADDQ         $0x00000100, AX
+	SUBQ         $0x40, SI
+	JMP          wide
+
+narrow:
+	CMPQ   SI, $0x10
+	JLT    done
+	VXORPD Y2, Y2, Y2
+	VXORPD Y3, Y3, Y3
+	XORL   R9, R9
+
+narrowRow:
+	MOVWQZX      (CX)(R9*2), R10
+	ANDQ         DI, R10
+	IMULQ        R8, R10
+	ADDQ         AX, R10
+	VBROADCASTSS (BX)(R9*4), Y4
+	VMULPS       (R10), Y4, Y5
+	VADDPS       Y5, Y2, Y2
+	VMULPS       32(R10), Y4, Y4
+	VADDPS       Y4, Y3, Y3
+	ADDQ         $0x00000001, R9
+	CMPQ         R9, DX
+	JLT          narrowRow
+	VPAND        aboveLowByte<>+0(SB), Y2, Y2
+	VPOR         Y1, Y2, Y2
+	VPMINUD      Y2, Y0, Y0
+	VPADDD       eights<>+0(SB), Y1, Y1
+	VPAND        aboveLowByte<>+0(SB), Y3, Y3
+	VPOR         Y1, Y3, Y3
+	VPMINUD      Y3, Y0, Y0
+	VPADDD       eights<>+0(SB), Y1, Y1
+	ADDQ         $0x00000040, AX
+	SUBQ         $0x10, SI
+	JMP          narrow
+
+done:
+	VEXTRACTF128 $0x01, Y0, X1
+	VPMINUD      X1, X0, X0
+	VPSHUFD      $0x4e, X0, X1
+	VPMINUD      X1, X0, X0
+	VPSHUFD      $0xb1, X0, X1
+	VPMINUD      X1, X0, X0
+	VMOVD        X0, AX
+	MOVL         AX, ret+88(FP)
+	VZEROUPPER
+	RET
+
+// func ExpandCodesNarrow(x []float32, levels []float32, layout *[24]uint32, codes []byte, words []byte, bits int, first int, block int, tableMask int, base uint32, step uint32)
+// Requires: AVX, AVX2, CMOV
+TEXT ·ExpandCodesNarrow(SB), NOSPLIT, $0-144
+	VXORPD  Y0, Y0, Y0
+	MOVQ    layout+48(FP), AX
+	VMOVUPD (AX), Y1
+	VMOVUPD 32(AX), Y2
+	VMOVUPD 64(AX), Y3
+	MOVQ    codes_base+56(FP), AX
+	MOVQ    bits+104(FP), DX
+	MOVQ    DX, CX
+	MOVQ    $0x00000004, BX
+	SHLQ    CL, BX
+	MOVQ    levels_base+24(FP), CX
+	MOVQ    x_base+0(FP), SI
+	MOVQ    x_len+8(FP), DI
+	MOVQ    words_base+80(FP), R8
+	MOVQ    first+112(FP), R9
+	LEAQ    (SI)(DI*4), DI
+
+nextBlock:
+	MOVWQZX      (R8), R10
+	ADDQ         $0x02, R8
+	MOVQ         tableMask+128(FP), R11
+	ANDQ         R10, R11
+	XORQ         R11, R10
+	IMULQ        BX, R11
+	ADDQ         CX, R11
+	MOVL         R10, R12
+	ANDL         $0x00007fff, R12
+	XORL         R12, R10
+	SHLL         $0x10, R10
+	MOVL         step+140(FP), R13
+	IMULL        R12, R13
+	ADDL         base+136(FP), R13
+	TESTL        R12, R12
+	CMOVLEQ      R12, R13
+	ORL          R10, R13
+	VMOVD        R13, X4
+	VPBROADCASTD X4, Y4
+
+nextValues:
+	VBROADCASTSD (AX), Y5
+	ADDQ         DX, AX
+	VPSHUFB      Y1, Y5, Y5
+	VPSRLVD      Y2, Y5, Y5
+	VPAND        Y3, Y5, Y5
+	VPERMPS      (R11), Y5, Y5
+	VMULPS       Y4, Y5, Y5
+	VADDPS       Y0, Y5, Y5
+	VMOVUPS      Y5, (SI)
+	ADDQ         $0x00000020, SI
+	CMPQ         SI, DI
+	JCC          done
+	SUBQ         $0x08, R9
+	JGT          nextValues
+	MOVQ         block+120(FP), R9
+	JMP          nextBlock
+
+done:
+	VZEROUPPER
+	RET
+
+// func DotCodesNarrow(x []float32, levels []float32, layout *[24]uint32, codes []byte, words []byte, bits int, first int, block int, tableMask int, base uint32, step uint32) float32
+// Requires: AVX, AVX2, CMOV, SSE
+TEXT ·DotCodesNarrow(SB), NOSPLIT, $0-148
+	VXORPD  Y0, Y0, Y0
+	MOVQ    layout+48(FP), AX
+	VMOVUPD (AX), Y1
+	VMOVUPD 32(AX), Y2
+	VMOVUPD 64(AX), Y3
+	MOVQ    codes_base+56(FP), AX
+	MOVQ    bits+104(FP), DX
+	MOVQ    DX, CX
+	MOVQ    $0x00000004, BX
+	SHLQ    CL, BX
+	MOVQ    levels_base+24(FP), CX
+	MOVQ    x_base+0(FP), SI
+	MOVQ    x_len+8(FP), DI
+	MOVQ    words_base+80(FP), R8
+	MOVQ    first+112(FP), R9
+	LEAQ    (SI)(DI*4), DI
+
+nextBlock:
+	MOVWQZX      (R8), R10
+	ADDQ         $0x02, R8
+	MOVQ         tableMask+128(FP), R11
+	ANDQ         R10, R11
+	XORQ         R11, R10
+	IMULQ        BX, R11
+	ADDQ         CX, R11
+	MOVL         R10, R12
+	ANDL         $0x00007fff, R12
+	XORL         R12, R10
+	SHLL         $0x10, R10
+	MOVL         step+140(FP), R13
+	IMULL        R12, R13
+	ADDL         base+136(FP), R13
+	TESTL        R12, R12
+	CMOVLEQ      R12, R13
+	ORL          R10, R13
+	VMOVD        R13, X4
+	VPBROADCASTD X4, Y4
+
+nextValues:
+	VBROADCASTSD (AX), Y5
+	ADDQ         DX, AX
+	VPSHUFB      Y1, Y5, Y5
+	VPSRLVD      Y2, Y5, Y5
+	VPAND        Y3, Y5, Y5
+	VPERMPS      (R11), Y5, Y5
+	VMULPS       Y4, Y5, Y5
+	VMULPS       (SI), Y5, Y5
+	VADDPS       Y5, Y0, Y0
+	ADDQ         $0x00000020, SI
+	CMPQ         SI, DI
+	JCC          done
+	SUBQ         $0x08, R9
+	JGT          nextValues
+	MOVQ         block+120(FP), R9
+	JMP          nextBlock
+
+done:
+	VEXTRACTF128 $0x01, Y0, X1
+	VADDPS       X1, X0, X0
+	VPSHUFD      $0x4e, X0, X1
+	VADDPS       X1, X0, X0
+	VPSHUFD      $0xb1, X0, X1
+	VADDPS       X1, X0, X0
+	MOVSS        X0, ret+144(FP)
+	VZEROUPPER
+	RET
+
+// func ExpandCodesFour(x []float32, levels []float32, layout *[24]uint32, codes []byte, words []byte, bits int, first int, block int, tableMask int, base uint32, step uint32)
+// Requires: AVX, AVX2, CMOV
+TEXT ·ExpandCodesFour(SB), NOSPLIT, $0-144
+	VXORPD  Y0, Y0, Y0
+	MOVQ    layout+48(FP), AX
+	VMOVUPD (AX), Y1
+	VMOVUPD 32(AX), Y2
+	VMOVUPD 64(AX), Y3
+	MOVQ    codes_base+56(FP), AX
+	MOVQ    bits+104(FP), DX
+	MOVQ    DX, CX
+	MOVQ    $0x00000004, BX
+	SHLQ    CL, BX
+	MOVQ    levels_base+24(FP), CX
+	MOVQ    x_base+0(FP), SI
+	MOVQ    x_len+8(FP), DI
+	MOVQ    words_base+80(FP), R8
+	MOVQ    first+112(FP), R9
+	LEAQ    (SI)(DI*4), DI
+
+nextBlock:
+	MOVWQZX      (R8), R10
+	ADDQ         $0x02, R8
+	MOVQ         tableMask+128(FP), R11
+	ANDQ         R10, R11
+	XORQ         R11, R10
+	IMULQ        BX, R11
+	ADDQ         CX, R11
+	MOVL         R10, R12
+	ANDL         $0x00007fff, R12
+	XORL         R12, R10
+	SHLL         $0x10, R10
+	MOVL         step+140(FP), R13
+	IMULL        R12, R13
+	ADDL         base+136(FP), R13
+	TESTL        R12, R12
+	CMOVLEQ      R12, R13
+	ORL          R10, R13
+	VMOVD        R13, X4
+	VPBROADCASTD X4, Y4
+
+nextValues:
+	VBROADCASTSD (AX), Y5
+	ADDQ         DX, AX
+	VPSHUFB      Y1, Y5, Y5
+	VPSRLVD      Y2, Y5, Y5
+	VPAND        Y3, Y5, Y5
+	VPERMPS      (R11), Y5, Y6
+	VPERMPS      32(R11), Y5, Y7
+	VPSLLD       $0x1c, Y5, Y5
+	VBLENDVPS    Y5, Y7, Y6, Y6
+	VMULPS       Y4, Y6, Y6
+	VADDPS       Y0, Y6, Y6
+	VMOVUPS      Y6, (SI)
+	ADDQ         $0x00000020, SI
+	CMPQ         SI, DI
+	JCC          done
+	SUBQ         $0x08, R9
+	JGT          nextValues
+	MOVQ         block+120(FP), R9
+	JMP          nextBlock
+
+done:
+	VZEROUPPER
+	RET
+
+// func DotCodesFour(x []float32, levels []float32, layout *[24]uint32, codes []byte, words []byte, bits int, first int, block int, tableMask int, base uint32, step uint32) float32
+// Requires: AVX, AVX2, CMOV, SSE
+TEXT ·DotCodesFour(SB), NOSPLIT, $0-148
+	VXORPD  Y0, Y0, Y0
+	MOVQ    layout+48(FP), AX
+	VMOVUPD (AX), Y1
+	VMOVUPD 32(AX), Y2
+	VMOVUPD 64(AX), Y3
+	MOVQ    codes_base+56(FP), AX
+	MOVQ    bits+104(FP), DX
+	MOVQ    DX, CX
+	MOVQ    $0x00000004, BX
+	SHLQ    CL, BX
+	MOVQ    levels_base+24(FP), CX
+	MOVQ    x_base+0(FP), SI
+	MOVQ    x_len+8(FP), DI
+	MOVQ    words_base+80(FP), R8
+	MOVQ    first+112(FP), R9
+	LEAQ    (SI)(DI*4), DI
+
+nextBlock:
+	MOVWQZX      (R8), R10
+	ADDQ         $0x02, R8
+	MOVQ         tableMask+128(FP), R11
+	ANDQ         R10, R11
+	XORQ         R11, R10
+	IMULQ        BX, R11
+	ADDQ         CX, R11
+	MOVL         R10, R12
+	ANDL         $0x00007fff, R12
+	XORL         R12, R10
+	SHLL         $0x10, R10
+	MOVL         step+140(FP), R13
+	IMULL        R12, R13
+	ADDL         base+136(FP), R13
+	TESTL        R12, R12
+	CMOVLEQ      R12, R13
+	ORL          R10, R13
+	VMOVD        R13, X4
+	VPBROADCASTD X4, Y4
+
+nextValues:
+	VBROADCASTSD (AX), Y5
+	ADDQ         DX, AX
+	VPSHUFB      Y1, Y5, Y5
+	VPSRLVD      Y2, Y5, Y5
+	VPAND        Y3, Y5, Y5
+	VPERMPS      (R11), Y5, Y6
+	VPERMPS      32(R11), Y5, Y7
+	VPSLLD       $0x1c, Y5, Y5
+	VBLENDVPS    Y5, Y7, Y6, Y6
+	VMULPS       Y4, Y6, Y6
+	VMULPS       (SI), Y6, Y6
+	VADDPS       Y6, Y0, Y0
+	ADDQ         $0x00000020, SI
+	CMPQ         SI, DI
+	JCC          done
+	SUBQ         $0x08, R9
+	JGT          nextValues
+	MOVQ         block+120(FP), R9
+	JMP          nextBlock
+
+done:
+	VEXTRACTF128 $0x01, Y0, X1
+	VADDPS       X1, X0, X0
+	VPSHUFD      $0x4e, X0, X1
+	VADDPS       X1, X0, X0
+	VPSHUFD      $0xb1, X0, X1
+	VADDPS       X1, X0, X0
+	MOVSS        X0, ret+144(FP)
+	VZEROUPPER
+	RET
+
+// func ExpandCodesWide(x []float32, levels []float32, layout *[24]uint32, codes []byte, words []byte, bits int, first int, block int, tableMask int, base uint32, step uint32)
+// Requires: AVX, AVX2, CMOV
+TEXT ·ExpandCodesWide(SB), NOSPLIT, $0-144
+	VXORPD  Y0, Y0, Y0
+	MOVQ    layout+48(FP), AX
+	VMOVUPD (AX), Y1
+	VMOVUPD 32(AX), Y2
+	VMOVUPD 64(AX), Y3
+	MOVQ    codes_base+56(FP), AX
+	MOVQ    bits+104(FP), DX
+	MOVQ    DX, CX
+	MOVQ    $0x00000004, BX
+	SHLQ    CL, BX
+	MOVQ    levels_base+24(FP), CX
+	MOVQ    x_base+0(FP), SI
+	MOVQ    x_len+8(FP), DI
+	MOVQ    words_base+80(FP), R8
+	MOVQ    first+112(FP), R9
+	LEAQ    (SI)(DI*4), DI
+
+nextBlock:
+	MOVWQZX      (R8), R10
+	ADDQ         $0x02, R8
+	MOVQ         tableMask+128(FP), R11
+	ANDQ         R10, R11
+	XORQ         R11, R10
+	IMULQ        BX, R11
+	ADDQ         CX, R11
+	MOVL         R10, R12
+	ANDL         $0x00007fff, R12
+	XORL         R12, R10
+	SHLL         $0x10, R10
+	MOVL         step+140(FP), R13
+	IMULL        R12, R13
+	ADDL         base+136(FP), R13
+	TESTL        R12, R12
+	CMOVLEQ      R12, R13
+	ORL          R10, R13
+	VMOVD        R13, X4
+	VPBROADCASTD X4, Y4
+
+nextValues:
+	VBROADCASTSD (AX), Y5
+	ADDQ         DX, AX
+	VPSHUFB      Y1, Y5, Y5
+	VPSRLVD      Y2, Y5, Y5
+	VPAND        Y3, Y5, Y5
+	VXORPD       Y6, Y6, Y6
+	VPCMPEQD     Y6, Y6, Y6
+	VXORPD       Y7, Y7, Y7
+	VGATHERDPS   Y6, (R11)(Y5*4), Y7
+	VMULPS       Y4, Y7, Y7
+	VADDPS       Y0, Y7, Y7
+	VMOVUPS      Y7, (SI)
+	ADDQ         $0x00000020, SI
+	CMPQ         SI, DI
+	JCC          done
+	SUBQ         $0x08, R9
+	JGT          nextValues
+	MOVQ         block+120(FP), R9
+	JMP          nextBlock
+
+done:
+	VZEROUPPER
+	RET
+
+// func DotCodesWide(x []float32, levels []float32, layout *[24]uint32, codes []byte, words []byte, bits int, first int, block int, tableMask int, base uint32, step uint32) float32
+// Requires: AVX, AVX2, CMOV, SSE
+TEXT ·DotCodesWide(SB), NOSPLIT, $0-148
+	VXORPD  Y0, Y0, Y0
+	MOVQ    layout+48(FP), AX
+	VMOVUPD (AX), Y1
+	VMOVUPD 32(AX), Y2
+	VMOVUPD 64(AX), Y3
+	MOVQ    codes_base+56(FP), AX
+	MOVQ    bits+104(FP), DX
+	MOVQ    DX, CX
+	MOVQ    $0x00000004, BX
+	SHLQ    CL, BX
+	MOVQ    levels_base+24(FP), CX
+	MOVQ    x_base+0(FP), SI
+	MOVQ    x_len+8(FP), DI
+	MOVQ    words_base+80(FP), R8
+	MOVQ    first+112(FP), R9
+	LEAQ    (SI)(DI*4), DI
+
+nextBlock:
+	MOVWQZX      (R8), R10
+	ADDQ         $0x02, R8
+	MOVQ         tableMask+128(FP), R11
+	ANDQ         R10, R11
+	XORQ         R11, R10
+	IMULQ        BX, R11
+	ADDQ         CX, R11
+	MOVL         R10, R12
+	ANDL         $0x00007fff, R12
+	XORL         R12, R10
+	SHLL         $0x10, R10
+	MOVL         step+140(FP), R13
+	IMULL        R12, R13
+	ADDL         base+136(FP), R13
+	TESTL        R12, R12
+	CMOVLEQ      R12, R13
+	ORL          R10, R13
+	VMOVD        R13, X4
+	VPBROADCASTD X4, Y4
+
+nextValues:
+	VBROADCASTSD (AX), Y5
+	ADDQ         DX, AX
+	VPSHUFB      Y1, Y5, Y5
+	VPSRLVD      Y2, Y5, Y5
+	VPAND        Y3, Y5, Y5
+	VXORPD       Y6, Y6, Y6
+	VPCMPEQD     Y6, Y6, Y6
+	VXORPD       Y7, Y7, Y7
+	VGATHERDPS   Y6, (R11)(Y5*4), Y7
+	VMULPS       Y4, Y7, Y7
+	VMULPS       (SI), Y7, Y7
+	VADDPS       Y7, Y0, Y0
+	ADDQ         $0x00000020, SI
+	CMPQ         SI, DI
+	JCC          done
+	SUBQ         $0x08, R9
+	JGT          nextValues
+	MOVQ         block+120(FP), R9
+	JMP          nextBlock
+
+done:
+	VEXTRACTF128 $0x01, Y0, X1
+	VADDPS       X1, X0, X0
+	VPSHUFD      $0x4e, X0, X1
+	VADDPS       X1, X0, X0
+	VPSHUFD      $0xb1, X0, X1
+	VADDPS       X1, X0, X0
+	MOVSS        X0, ret+144(FP)
+	VZEROUPPER
+	RET
+
+// func DotNibbles(x []float32, planes []byte, codes []byte, words []byte, bits int, first int, block int, tableMask int, base uint32, step uint32) float32
+// Requires: AVX, AVX2, CMOV, SSE
+TEXT ·DotNibbles(SB), NOSPLIT, $0-140
+	VMOVUPD nibbleOrder<>+0(SB), Y0
+	VMOVUPD nibbleMask<>+0(SB), Y1
+	MOVQ    codes_base+48(FP), AX
+	VXORPD  Y2, Y2, Y2
+	MOVQ    $0x00000040, CX
+	MOVQ    planes_base+24(FP), DX
+	MOVQ    x_base+0(FP), BX
+	MOVQ    x_len+8(FP), SI
+	MOVQ    words_base+72(FP), DI
+	MOVQ    first+104(FP), R8
+	LEAQ    (BX)(SI*4), SI
+
+nextBlock:
+	MOVWQZX      (DI), R9
+	ADDQ         $0x02, DI
+	MOVQ         tableMask+120(FP), R10
+	ANDQ         R9, R10
+	XORQ         R10, R9
+	IMULQ        CX, R10
+	ADDQ         DX, R10
+	MOVL         R9, R11
+	ANDL         $0x00007fff, R11
+	XORL         R11, R9
+	SHLL         $0x10, R9
+	MOVL         step+132(FP), R12
+	IMULL        R11, R12
+	ADDL         base+128(FP), R12
+	TESTL        R11, R11
+	CMOVLEQ      R11, R12
+	ORL          R9, R12
+	VMOVD        R12, X3
+	VPBROADCASTD X3, Y3
+
+nextValues:
+	VBROADCASTI128 (AX), Y4
+	ADDQ           $0x10, AX
+	VPSHUFB        Y0, Y4, Y4
+	VPSLLW         $0x04, Y4, Y5
+	VPOR           Y5, Y4, Y4
+	VPAND          Y1, Y4, Y4
+	VBROADCASTI128 (R10), Y5
+	VPSHUFB        Y4, Y5, Y5
+	VBROADCASTI128 16(R10), Y6
+	VPSHUFB        Y4, Y6, Y6
+	VBROADCASTI128 32(R10), Y7
+	VPSHUFB        Y4, Y7, Y7
+	VBROADCASTI128 48(R10), Y8
+	VPSHUFB        Y4, Y8, Y8
+	VPUNPCKLBW     Y6, Y5, Y4
+	VPUNPCKHBW     Y6, Y5, Y5
+	VPUNPCKLBW     Y8, Y7, Y6
+	VPUNPCKHBW     Y8, Y7, Y7
+	VPUNPCKLWD     Y6, Y4, Y8
+	VPUNPCKHWD     Y6, Y4, Y4
+	VPUNPCKLWD     Y7, Y5, Y6
+	VPUNPCKHWD     Y7, Y5, Y5
+	VMULPS         (BX), Y8, Y8
+	VMULPS         32(BX), Y4, Y4
+	VMULPS         64(BX), Y6, Y6
+	VMULPS         96(BX), Y5, Y5
+	VADDPS         Y4, Y8, Y8
+	VADDPS         Y5, Y6, Y6
+	VADDPS         Y6, Y8, Y8
+	VMULPS         Y3, Y8, Y8
+	VADDPS         Y8, Y2, Y2
+	ADDQ           $0x00000080, BX
+	CMPQ           BX, SI
+	JCC            done
+	SUBQ           $0x20, R8
+	JGT            nextValues
+	MOVQ           block+112(FP), R8
+	JMP            nextBlock
+
+done:
+	VEXTRACTF128 $0x01, Y2, X0
+	VADDPS       X0, X2, X2
+	VPSHUFD      $0x4e, X2, X0
+	VADDPS       X0, X2, X2
+	VPSHUFD      $0xb1, X2, X0
+	VADDPS       X0, X2, X2
+	MOVSS        X2, ret+136(FP)
+	VZEROUPPER
+	RET
+
+DATA nibbleOrder<>+0(SB)/8, $0x8005800480018000
+DATA nibbleOrder<>+8(SB)/8, $0x800d800c80098008
+DATA nibbleOrder<>+16(SB)/8, $0x8007800680038002
+DATA nibbleOrder<>+24(SB)/8, $0x800f800e800b800a
+GLOBL nibbleOrder<>(SB), RODATA|NOPTR, $32
+
+DATA nibbleMask<>+0(SB)/8, $0x0f0f0f0f0f0f0f0f
+DATA nibbleMask<>+8(SB)/8, $0x0f0f0f0f0f0f0f0f
+DATA nibbleMask<>+16(SB)/8, $0x0f0f0f0f0f0f0f0f
+DATA nibbleMask<>+24(SB)/8, $0x0f0f0f0f0f0f0f0f
+GLOBL nibbleMask<>(SB), RODATA|NOPTR, $32

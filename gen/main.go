@@ -58,6 +58,8 @@ func render() (map[string][]byte, error) {
 	assignments()
 	histograms()
 	selections()
+	cheapestColumns()
+	codedValues()
 
 	file, err := g.Result()
 	if err != nil {

@@ -1,0 +1,185 @@
+package main
+
+import (
+	op "github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
+)
+
+// codedParams describe codes and their blocks. The first block has `first`
+// values left. A block's word is a sign, a magnitude and, under tableMask, a table.
+const codedParams = "codes, words []byte, bits, first, block, tableMask int, base, step uint32"
+
+// lookUp fetches the levels of eight codes from the table at levels.
+type lookUp func(codes reg.VecVirtual, levels reg.Register) reg.VecVirtual
+
+func codedValues() {
+	for _, variant := range []struct {
+		suffix string
+		fetch  lookUp
+	}{{"Narrow", permuteLevels}, {"Four", blendLevels}, {"Wide", gatherLevels}} {
+		expandCodes("ExpandCodes"+variant.suffix, variant.fetch)
+		dotCodes("DotCodes"+variant.suffix, variant.fetch)
+	}
+	dotNibbles()
+}
+
+// permuteLevels serves codes of up to 3 bits.
+func permuteLevels(codes reg.VecVirtual, levels reg.Register) reg.VecVirtual {
+	v := g.YMM()
+	g.VPERMPS(op.Mem{Base: levels}, codes, v)
+	return v
+}
+
+// blendLevels serves codes of 4 bits, whose top bit chooses a half of the table.
+func blendLevels(codes reg.VecVirtual, levels reg.Register) reg.VecVirtual {
+	low, high := permuteLevels(codes, levels), g.YMM()
+	g.VPERMPS(op.Mem{Base: levels, Disp: 32}, codes, high)
+	g.VPSLLD(op.U8(28), codes, codes)
+	g.VBLENDVPS(codes, high, low, low)
+	return low
+}
+
+func gatherLevels(codes reg.VecVirtual, levels reg.Register) reg.VecVirtual {
+	all, v := allOnes(), zeroVector()
+	g.VGATHERDPS(all, op.Mem{Base: levels, Index: codes, Scale: 4}, v)
+	return v
+}
+
+func expandCodes(name string, fetch lookUp) {
+	begin(name, "func(x, levels []float32, layout *[24]uint32, "+codedParams+")", "needs a positive multiple of 8 values, and reads 8 bytes for each 8.")
+	zero := zeroVector()
+	eachEight(fetch, func(values reg.VecVirtual, x reg.Register) {
+		g.VADDPS(zero, values, values) // −0 becomes 0
+		g.VMOVUPS(values, op.Mem{Base: x})
+	})
+	end()
+}
+
+func dotCodes(name string, fetch lookUp) {
+	begin(name, "func(x, levels []float32, layout *[24]uint32, "+codedParams+") float32", "needs a positive multiple of 8 values, and reads 8 bytes for each 8.")
+	sum := zeroVector()
+	eachEight(fetch, func(values reg.VecVirtual, x reg.Register) {
+		g.VMULPS(op.Mem{Base: x}, values, values)
+		g.VADDPS(values, sum, sum)
+	})
+	g.Store(foldLanes(sum, g.VADDPS), g.ReturnIndex(0))
+	end()
+}
+
+// eachEight decodes eight values at a time. The three vectors of layout give
+// each lane the two bytes that hold its code, their shift, and the code's mask.
+func eachEight(fetch lookUp, use func(values reg.VecVirtual, x reg.Register)) {
+	layout := op.Mem{Base: integer("layout")}
+	pick, shift, mask := loaded(layout), loaded(layout.Offset(32)), loaded(layout.Offset(64))
+	codes, bits, tableSize := pointer("codes"), integer("bits"), g.GP64()
+	g.MOVQ(bits, reg.RCX)
+	g.MOVQ(op.U32(4), tableSize)
+	g.SHLQ(reg.CL, tableSize)
+	eachBlock(8, pointer("levels"), tableSize, func(x, levels reg.Register, scale reg.VecVirtual) {
+		v := broadcast(op.Mem{Base: codes})
+		g.ADDQ(bits, codes)
+		g.VPSHUFB(pick, v, v)
+		g.VPSRLVD(shift, v, v)
+		g.VPAND(mask, v, v)
+		v = fetch(v, levels)
+		g.VMULPS(scale, v, v)
+		use(v, x)
+	})
+}
+
+// dotNibbles looks up 32 codes at once, a byte of their levels at a time, and
+// interleaves the four bytes into floats.
+func dotNibbles() {
+	begin("DotNibbles", "func(x []float32, planes []byte, "+codedParams+") float32", "needs a positive multiple of 32 values.")
+	// Interleaving works within each half of a vector, so the low half gets codes
+	// 0-3, 8-11 and so on. Each pair of codes is first widened to 16 bits.
+	var order []uint32
+	for _, pair := range []uint32{0, 4, 8, 12, 2, 6, 10, 14} {
+		order = append(order, 0x80008000|pair|(pair+1)<<16)
+	}
+	pick, mask := loaded(dwords("nibbleOrder", order...)), loaded(eightDwords("nibbleMask", 0x0f0f0f0f))
+	codes, sum, tableSize := pointer("codes"), zeroVector(), g.GP64()
+	g.MOVQ(op.U32(64), tableSize)
+
+	interleave := func(low, high func(a, b, dst op.Op), a, b reg.VecVirtual) (first, second reg.VecVirtual) {
+		first, second = g.YMM(), g.YMM()
+		low(b, a, first)
+		high(b, a, second)
+		return first, second
+	}
+	bytes := func(a, b reg.VecVirtual) (first, second reg.VecVirtual) {
+		return interleave(func(a, b, dst op.Op) { g.VPUNPCKLBW(a, b, dst) }, func(a, b, dst op.Op) { g.VPUNPCKHBW(a, b, dst) }, a, b)
+	}
+	halves := func(a, b reg.VecVirtual) (first, second reg.VecVirtual) {
+		return interleave(func(a, b, dst op.Op) { g.VPUNPCKLWD(a, b, dst) }, func(a, b, dst op.Op) { g.VPUNPCKHWD(a, b, dst) }, a, b)
+	}
+
+	eachBlock(32, pointer("planes"), tableSize, func(x, planes reg.Register, scale reg.VecVirtual) {
+		v, shifted := g.YMM(), g.YMM()
+		g.VBROADCASTI128(op.Mem{Base: codes}, v)
+		g.ADDQ(op.U8(16), codes)
+		g.VPSHUFB(pick, v, v)
+		g.VPSLLW(op.U8(4), v, shifted)
+		g.VPOR(shifted, v, v)
+		g.VPAND(mask, v, v)
+		var plane, values [4]reg.VecVirtual
+		for p := range plane {
+			plane[p] = g.YMM()
+			g.VBROADCASTI128(op.Mem{Base: planes, Disp: 16 * p}, plane[p])
+			g.VPSHUFB(v, plane[p], plane[p])
+		}
+		lowFirst, lowSecond := bytes(plane[0], plane[1])
+		highFirst, highSecond := bytes(plane[2], plane[3])
+		values[0], values[1] = halves(lowFirst, highFirst)
+		values[2], values[3] = halves(lowSecond, highSecond)
+		for i, value := range values {
+			g.VMULPS(op.Mem{Base: x, Disp: 32 * i}, value, value)
+		}
+		g.VADDPS(values[1], values[0], values[0])
+		g.VADDPS(values[3], values[2], values[2])
+		g.VADDPS(values[2], values[0], values[0])
+		g.VMULPS(scale, values[0], values[0])
+		g.VADDPS(values[0], sum, sum)
+	})
+	g.Store(foldLanes(sum, g.VADDPS), g.ReturnIndex(0))
+	end()
+}
+
+// eachBlock emits body for every stride values of x, with their block's table and scale.
+func eachBlock(stride int, tables, tableSize reg.Register, body func(x, table reg.Register, scale reg.VecVirtual)) {
+	x, stop, words, left := pointer("x"), length("x"), pointer("words"), integer("first")
+	g.LEAQ(op.Mem{Base: x, Index: stop, Scale: 4}, stop)
+
+	g.Label("nextBlock")
+	word, table, magnitude, bits, scale := g.GP64(), g.GP64(), g.GP32(), g.GP32(), g.YMM()
+	g.MOVWQZX(op.Mem{Base: words}, word)
+	g.ADDQ(op.U8(2), words)
+	g.MOVQ(address("tableMask"), table)
+	g.ANDQ(word, table)
+	g.XORQ(table, word)
+	g.IMULQ(tableSize, table)
+	g.ADDQ(tables, table)
+	g.MOVL(word.As32(), magnitude)
+	g.ANDL(op.U32(0x7fff), magnitude)
+	g.XORL(magnitude, word.As32())
+	g.SHLL(op.U8(16), word.As32())
+	g.MOVL(address("step"), bits)
+	g.IMULL(magnitude, bits)
+	g.ADDL(address("base"), bits)
+	g.TESTL(magnitude, magnitude)
+	g.CMOVLEQ(magnitude, bits)
+	g.ORL(word.As32(), bits)
+	g.VMOVD(bits, scale.AsX())
+	g.VPBROADCASTD(scale.AsX(), scale)
+
+	g.Label("nextValues")
+	body(x, table, scale)
+	g.ADDQ(op.U32(4*stride), x)
+	g.CMPQ(x, stop)
+	g.JCC(op.LabelRef("done"))
+	g.SUBQ(op.U8(stride), left)
+	g.JGT(op.LabelRef("nextValues"))
+	g.MOVQ(address("block"), left)
+	g.JMP(op.LabelRef("nextBlock"))
+	g.Label("done")
+}

@@ -1,0 +1,52 @@
+package kernels
+
+import (
+	"math"
+
+	"github.com/condense-go/condense/asm"
+)
+
+// CheapestColumn adds up the listed rows of the matrix costs, each times its
+// weight unless w is nil, and returns the column whose sum is least. Sums must
+// not be negative; they are compared without their last 8 bits, and the lowest
+// column wins a tie.
+//
+// The matrix has a multiple of 16 columns, at most 256, and a power of two of
+// rows, modulo which the listed ones are taken. At most 4,096 may be listed.
+//
+//go:noinline
+func CheapestColumn(costs []float32, columns int, rows []uint16, w []float32) int {
+	must(columns > 0 && columns <= 256 && columns%16 == 0, "CheapestColumn needs 16 to 256 columns, in steps of 16")
+	rowMask := int(uint32(len(costs))/uint32(columns)) - 1
+	must(rowMask >= 0 && rowMask&(rowMask+1) == 0 && (rowMask+1)*columns == len(costs), "CheapestColumn needs a power of two of rows")
+	must(len(rows) <= 4096 && (w == nil || len(w) == len(rows)), "CheapestColumn needs at most 4,096 rows and a weight for each")
+	switch {
+	case !useAVX2() || len(rows) == 0:
+		return cheapestColumn(costs, columns, rowMask, rows, w)
+	case w == nil:
+		return int(asm.CheapestColumn(costs, rows, columns, rowMask) & 0xff)
+	}
+	return int(asm.WeightedCheapestColumn(costs, rows, w, columns, rowMask) & 0xff)
+}
+
+func cheapestColumn(costs []float32, columns, rowMask int, rows []uint16, w []float32) int {
+	least := uint32(math.MaxUint32)
+	for first := 0; first < columns; first += 8 {
+		var s0, s1, s2, s3, s4, s5, s6, s7 float32 // in registers, as an array would not be
+		if w == nil {
+			for _, row := range rows {
+				c := (*[8]float32)(costs[int(row)&rowMask*columns+first:])
+				s0, s1, s2, s3, s4, s5, s6, s7 = s0+c[0], s1+c[1], s2+c[2], s3+c[3], s4+c[4], s5+c[5], s6+c[6], s7+c[7]
+			}
+		}
+		for i, by := range w {
+			c := (*[8]float32)(costs[int(rows[i])&rowMask*columns+first:])
+			s0, s1, s2, s3 = s0+float32(by*c[0]), s1+float32(by*c[1]), s2+float32(by*c[2]), s3+float32(by*c[3])
+			s4, s5, s6, s7 = s4+float32(by*c[4]), s5+float32(by*c[5]), s6+float32(by*c[6]), s7+float32(by*c[7])
+		}
+		for lane, sum := range [8]float32{s0, s1, s2, s3, s4, s5, s6, s7} {
+			least = min(least, math.Float32bits(sum)&^0xff|uint32(first+lane))
+		}
+	}
+	return int(least & 0xff)
+}

@@ -1,0 +1,117 @@
+package kernels
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+	"strconv"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/condense-go/condense/internal/guarded"
+)
+
+// randomCoded returns n values, with every slice as short as it may be.
+func randomCoded(t *testing.T, r *rand.Rand, side guarded.Side, n, bits, block int) *Coded {
+	randomBytes := func(n int) []byte { return fill(n, func() byte { return byte(r.Uint32()) }) }
+	c := &Coded{Bits: bits, Block: block, TableMask: 1<<r.IntN(4) - 1, Base: math.Float32bits(0.5), Step: 512}
+	c.Codes = guarded.Copy(t, side, randomBytes((n*bits+7)/8))
+	c.Words = guarded.Copy(t, side, randomBytes((n+block-1)/block*2))
+	if len(c.Words) > 2 {
+		c.Words[2], c.Words[3] = byte(c.TableMask), 0x80 // a scale of −0
+	}
+	c.Levels = guarded.Copy(t, side, fill((c.TableMask+1)<<bits+8, func() float32 { return float32(r.NormFloat64()) }))
+	if bits == 4 {
+		c.Planes = guarded.Copy(t, side, LevelPlanes(c.Levels))
+	}
+	return c
+}
+
+// valueOf follows the documentation of Coded, a bit at a time.
+func valueOf(c *Coded, i int) float32 {
+	code := 0
+	for b := range c.Bits {
+		at := i*c.Bits + b
+		code |= int(c.Codes[at/8]>>(at%8)&1) << b
+	}
+	word := int(c.Words[i/c.Block*2]) + 256*int(c.Words[i/c.Block*2+1])
+	table := word % (c.TableMask + 1)
+	magnitude := word%32768 - table
+	if magnitude == 0 {
+		return 0
+	}
+	scale := math.Float32frombits(c.Base + uint32(magnitude)*c.Step)
+	if word >= 32768 {
+		scale = -scale
+	}
+	return scale * c.Levels[table<<c.Bits+code]
+}
+
+func TestCoded(t *testing.T) {
+	for _, bits := range []int{1, 2, 3, 4, 5, 6, 7, 8} {
+		if testing.Short() && bits != 3 && bits != 4 {
+			continue
+		}
+		t.Run(strconv.Itoa(bits), func(t *testing.T) {
+			everywhere(t, func(t *testing.T, r *rand.Rand, n int, side guarded.Side) []float64 {
+				start, block := r.IntN(2)*r.IntN(70), []int{8, 24, 32, 32, 64, 96}[r.IntN(6)]
+				c := randomCoded(t, r, side, start+n, bits, block)
+				x := guarded.Copy(t, side, fill(n, func() float32 { return float32(r.NormFloat64()) }))
+				values := guarded.Copy(t, side, make([]float32, n))
+				ExpandCoded(values, c, start)
+				var dot, size float64
+				for i, v := range values {
+					if math.Float32bits(v) != math.Float32bits(valueOf(c, start+i)) {
+						t.Fatalf("value %d of %d is %g, not %g", i, n, v, valueOf(c, start+i))
+					}
+					dot += float64(v) * float64(x[i])
+					size += math.Abs(float64(v) * float64(x[i]))
+				}
+				got := float64(DotCoded(x, c, start))
+				require.InDelta(t, dot, got, 1e-6*size)
+				return []float64{got}
+			})
+		})
+	}
+}
+
+func TestCodedRefusesShortSlices(t *testing.T) {
+	for name, damage := range map[string]func(*Coded){
+		"codes":  func(c *Coded) { c.Codes = c.Codes[1:] },
+		"words":  func(c *Coded) { c.Words = c.Words[1:] },
+		"levels": func(c *Coded) { c.Levels = c.Levels[1:] },
+		"planes": func(c *Coded) { c.Planes = c.Planes[1:] },
+	} {
+		c := randomCoded(t, rand.New(rand.NewPCG(1, 2)), guarded.End, 64, 4, 32)
+		damage(c)
+		require.PanicsWithValue(t, "kernels: Coded lacks "+name, func() { DotCoded(make([]float32, 64), c, 0) })
+	}
+}
+
+func TestCheapestColumn(t *testing.T) {
+	everywhere(t, func(t *testing.T, r *rand.Rand, n int, side guarded.Side) []float64 {
+		const height = 8
+		n = min(n, 4096)
+		columns := 16 * (1 + n%16)
+		costs := guarded.Copy(t, side, fill(height*columns, r.Float32))
+		rows := guarded.Copy(t, side, fill(n, func() uint16 { return uint16(r.Uint32()) }))
+		var found []float64
+		for _, w := range [][]float32{nil, guarded.Copy(t, side, fill(n, r.Float32))} {
+			sums := make([]float64, columns)
+			for i, row := range rows {
+				weight := 1.0
+				if w != nil {
+					weight = float64(w[i])
+				}
+				for column := range sums {
+					sums[column] += weight * float64(costs[int(row)%height*columns+column])
+				}
+			}
+			best := CheapestColumn(costs, columns, rows, w)
+			require.LessOrEqual(t, sums[best], slices.Min(sums)*1.0001)
+			found = append(found, float64(best))
+		}
+		return found
+	})
+}
