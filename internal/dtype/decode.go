@@ -16,8 +16,8 @@ var (
 	hostIsLittleEndian = binary.NativeEndian.Uint16([]byte{1, 0}) == 1
 )
 
-// float16Values maps bits to values; a look-up has no branch for subnormals.
-var float16Values = sync.OnceValue(func() *[1 << 16]float32 {
+// Float16Values maps bits to values, and must not be changed; a look-up has no branch for subnormals.
+var Float16Values = sync.OnceValue(func() *[1 << 16]float32 {
 	values := new([1 << 16]float32)
 	for i := range values {
 		values[i] = float16.Frombits(uint16(i)).Float32()
@@ -126,7 +126,7 @@ func decodeNarrow[F float32 | float64](t Type, dst []F, src []byte) {
 			dst[i] = F(le.Uint16(src[2*i:]))
 		}
 	case Float16:
-		values := float16Values()
+		values := Float16Values()
 		for i := range dst {
 			dst[i] = F(values[le.Uint16(src[2*i:])])
 		}

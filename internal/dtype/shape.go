@@ -33,3 +33,14 @@ func Extent(shape []int64, unit int64) (int64, error) {
 	}
 	return extent, nil
 }
+
+// IntShape converts a shape that passes Extent, unless a dimension or the number
+// of elements is too large for an int.
+func IntShape(shape []int64) ([]int, bool) {
+	n, _ := Extent(shape, 1)
+	dims := make([]int, len(shape))
+	for i, dim := range shape {
+		dims[i], n = int(dim), max(n, dim)
+	}
+	return dims, n <= math.MaxInt
+}

@@ -1,6 +1,7 @@
 package input
 
 import (
+	"errors"
 	"fmt"
 	"io"
 
@@ -19,6 +20,9 @@ type Array struct {
 	text *source // nil for binary formats, which set the fields below
 
 	openData    func() (io.Reader, error)
+	openMember  func() (io.Reader, error) // the whole .npy file of a numpy array
+	part        int                       // which of the .safetensors files holds it
+	packed      bool
 	spelling    string
 	bigEndian   bool
 	columnMajor bool
@@ -37,6 +41,9 @@ func (a *Array) Len() int64 {
 // Check returns nil if the array's type can be read, and otherwise the error
 // that Open would return.
 func (a *Array) Check() error {
+	if a.packed {
+		return a.wrap(errors.New(`is packed; restore it with "condense unpack" first`))
+	}
 	if err := a.Type.Check(a.spelling); err != nil {
 		return a.wrap(err)
 	}

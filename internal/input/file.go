@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"io"
 	"strings"
+
+	"github.com/condense-go/condense/internal/packfile"
 )
 
 // maxListedNames bounds the names in a message; a model has hundreds.
@@ -19,10 +21,12 @@ type File struct {
 	named   bool // the format gives arrays names
 	arrays  []*Array
 	sources []*source
+	origin  packfile.Manifest // without its tensors
 }
 
 // Open opens the file at path, or stdin if path is "-", and tells its format by
-// its content. What can be read only once, such as a pipe, is copied first.
+// its content. What can be read only once, such as a pipe, is copied first. A
+// folder stands for the model in it.
 func Open(path string, stdin io.Reader) (*File, error) {
 	f := &File{name: path}
 	var (
@@ -32,7 +36,8 @@ func Open(path string, stdin io.Reader) (*File, error) {
 	if path == "-" {
 		f.name = "stdin"
 		src, err = sourceOf(stdin)
-	} else {
+	} else if path, err = modelIn(path); err == nil {
+		f.name = path
 		src, err = openSource(path)
 	}
 	if err == nil {

@@ -10,6 +10,7 @@ import (
 	"github.com/condense-go/condense/internal/dtype"
 	"github.com/condense-go/condense/internal/npy"
 	"github.com/condense-go/condense/internal/numbers"
+	"github.com/condense-go/condense/internal/packfile"
 	"github.com/condense-go/condense/internal/safetensors"
 )
 
@@ -65,6 +66,7 @@ func looksLikeSafetensors(head string) bool {
 }
 
 func (f *File) loadNPY(src *source) error {
+	f.origin.Format = packfile.NPY
 	array, err := npy.Open(src, src.Size())
 	if err == nil {
 		f.addNumpy(array)
@@ -73,7 +75,7 @@ func (f *File) loadNPY(src *source) error {
 }
 
 func (f *File) loadNPZ(src *source) error {
-	f.named = true
+	f.named, f.origin.Format = true, packfile.NPZ
 	arrays, err := npy.OpenArchive(src, src.Size())
 	for _, array := range arrays {
 		f.addNumpy(array)
@@ -84,24 +86,28 @@ func (f *File) loadNPZ(src *source) error {
 func (f *File) addNumpy(array npy.Array) {
 	f.arrays = append(f.arrays, &Array{
 		Name: array.Name, Type: array.Type, Shape: array.Shape,
-		file: f, spelling: array.Descr, openData: array.OpenData,
+		file: f, spelling: array.Descr, openData: array.OpenData, openMember: array.OpenFile,
 		bigEndian: array.BigEndian, columnMajor: array.FortranOrder && orderMatters(array.Shape),
 	})
 }
 
 func (f *File) loadSafetensors(src *source) error {
-	f.named = true
+	f.named, f.origin.Format = true, packfile.Safetensors
 	header, err := safetensors.ReadHeader(src, src.Size())
+	f.origin.Parts = []packfile.Part{{Metadata: header.Metadata}}
 	for _, tensor := range header.Tensors {
 		f.addTensor(src, tensor)
 	}
 	return err
 }
 
+// addTensor adds a tensor of the latest part.
 func (f *File) addTensor(src *source, tensor safetensors.Tensor) {
+	part := len(f.origin.Parts) - 1
 	f.arrays = append(f.arrays, &Array{
 		Name: tensor.Name, Type: tensor.Type, Shape: tensor.Shape,
-		file: f, spelling: tensor.DType,
+		file: f, spelling: tensor.DType, part: part,
+		packed:   tensor.Type == dtype.Uint8 && packfile.IsPacked(f.origin.Parts[part].Metadata),
 		openData: func() (io.Reader, error) { return io.NewSectionReader(src, tensor.Offset, tensor.Size), nil },
 	})
 }

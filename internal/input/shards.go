@@ -3,11 +3,13 @@ package input
 import (
 	"errors"
 	"fmt"
+	"io"
 	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 
+	"github.com/condense-go/condense/internal/packfile"
 	"github.com/condense-go/condense/internal/safetensors"
 )
 
@@ -22,6 +24,11 @@ func (f *File) loadShards(src *source) error {
 	if src.path == "" {
 		return errors.New("a safetensors index must be given by its path, so that its shards can be found")
 	}
+	text, err := io.ReadAll(src.fromStart())
+	if err != nil {
+		return withoutPath(err)
+	}
+	f.origin.Format, f.origin.Index = packfile.Sharded, &packfile.Index{Name: filepath.Base(src.path), Text: string(text)}
 
 	found := map[string]bool{}
 	for _, name := range index.Shards() {
@@ -29,6 +36,7 @@ func (f *File) loadShards(src *source) error {
 		if err != nil {
 			return fmt.Errorf("shard %.200q: %w", name, err)
 		}
+		f.origin.Parts = append(f.origin.Parts, packfile.Part{Name: name, Metadata: header.Metadata})
 		for _, tensor := range header.Tensors {
 			if home, listed := index[tensor.Name]; listed && home != name {
 				continue

@@ -32,9 +32,6 @@ func openSource(path string) (*source, error) {
 		return &source{section, path, file.Close}, nil
 	}
 	defer func() { _ = file.Close() }() // only read
-	if info, err := file.Stat(); err == nil && info.IsDir() {
-		return nil, errors.New("is a folder; name a file in it, such as a model's .index.json")
-	}
 	return spool(file)
 }
 

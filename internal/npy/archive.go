@@ -73,7 +73,8 @@ func openMember(member *zip.File) (Array, error) {
 			return Array{}, fmt.Errorf("does not inflate to the %d bytes that it claims: %w", member.UncompressedSize64, err)
 		}
 	}
-	return Array{Header: header, OpenData: func() (io.Reader, error) {
+	whole := func() (io.Reader, error) { return member.Open() }
+	return Array{Header: header, OpenFile: whole, OpenData: func() (io.Reader, error) {
 		content, err := member.Open()
 		if err != nil {
 			return nil, err

@@ -1,5 +1,5 @@
 // Package npy reads numpy's .npy files, versions 1.0 to 3.0, and the .npz
-// archives made of them.
+// archives made of them. It also writes the header of a .npy file.
 package npy
 
 import "io"
@@ -12,6 +12,8 @@ type Array struct {
 	// OpenData returns the array's bytes as stored. In an archive, a wrong
 	// checksum is reported in place of io.EOF.
 	OpenData func() (io.Reader, error)
+	// OpenFile returns the header too.
+	OpenFile func() (io.Reader, error)
 }
 
 // Open reads the header of the .npy file in r and checks it against size.
@@ -20,7 +22,8 @@ func Open(r io.ReaderAt, size int64) (Array, error) {
 	if err != nil {
 		return Array{}, err
 	}
-	return Array{Header: header, OpenData: func() (io.Reader, error) {
+	whole := func() (io.Reader, error) { return io.NewSectionReader(r, 0, size), nil }
+	return Array{Header: header, OpenFile: whole, OpenData: func() (io.Reader, error) {
 		return io.NewSectionReader(r, header.dataOffset, size-header.dataOffset), nil
 	}}, nil
 }

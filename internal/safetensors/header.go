@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"strings"
 
 	"github.com/condense-go/condense/internal/dtype"
 )
@@ -83,15 +82,15 @@ func parseTensor(decoder *json.Decoder, name string) (Tensor, error) {
 		return Tensor{}, fmt.Errorf("data_offsets %v are not a range of bytes", entry.Offsets)
 	}
 
-	element, known := types[strings.SplitAfterN(entry.DType, "_", 2)[0]]
-	bits, err := dtype.Extent(entry.Shape, element.bits)
+	typ, elementBits := TypeOf(entry.DType)
+	bits, err := dtype.Extent(entry.Shape, elementBits)
 	if err != nil {
 		return Tensor{}, err
 	}
-	if known && (bits%8 != 0 || bits/8 != end-begin) {
-		return Tensor{}, fmt.Errorf("%s values of shape %v do not take the %d bytes that data_offsets give", element.typ, entry.Shape, end-begin)
+	if elementBits > 0 && (bits%8 != 0 || bits/8 != end-begin) {
+		return Tensor{}, fmt.Errorf("%s values of shape %v do not take the %d bytes that data_offsets give", typ, entry.Shape, end-begin)
 	}
-	return Tensor{Name: name, Type: element.typ, DType: entry.DType, Shape: entry.Shape, Offset: begin, Size: end - begin}, nil
+	return Tensor{Name: name, Type: typ, DType: entry.DType, Shape: entry.Shape, Offset: begin, Size: end - begin}, nil
 }
 
 // plainJSONError keeps the names of Go types out of a message.

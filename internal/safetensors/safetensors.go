@@ -1,5 +1,5 @@
-// Package safetensors reads the headers of .safetensors files and the index of
-// a model that is split into shards.
+// Package safetensors reads and writes the headers of .safetensors files, and
+// reads the index of a model that is split into shards.
 //
 // A file is the length of its header in 8 little-endian bytes, the header in
 // JSON, and the tensors' little-endian, row-major data without gaps.

@@ -1,0 +1,175 @@
+// Package packfile reads and writes the container of packed tensors: a
+// .safetensors file whose metadata holds a version, a checksum of the header,
+// and a manifest of what each tensor was. docs/packed-format.md specifies it.
+package packfile
+
+import (
+	"errors"
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"github.com/condense-go/condense/internal/dtype"
+	"github.com/condense-go/condense/internal/safetensors"
+)
+
+// Version is the version that is written, and the newest that is read.
+const Version = 1
+
+// The keys of the metadata.
+const (
+	versionKey  = "condense.version"
+	manifestKey = "condense.manifest"
+	checksumKey = "condense.crc32"
+)
+
+// Format is the kind of file that was packed.
+type Format string
+
+// The formats.
+const (
+	Safetensors Format = "safetensors"
+	Sharded     Format = "sharded"
+	NPZ         Format = "npz"
+	NPY         Format = "npy"
+)
+
+// Form is how a tensor is stored.
+type Form string
+
+// The forms.
+const (
+	Plain  Form = "plain"  // as an ordinary tensor
+	Packed Form = "packed" // as the bytes of a packed tensor
+	Member Form = "npy"    // as the bytes of its .npy file, for a type that safetensors lacks
+)
+
+// Manifest says what was packed, so that it can be restored.
+type Manifest struct {
+	Format  Format   `json:"format"`
+	Parts   []Part   `json:"parts,omitempty"`
+	Index   *Index   `json:"index,omitempty"`
+	Tensors []Tensor `json:"tensors"` // in their original order
+}
+
+// Part is one original .safetensors file. Only a shard has a name.
+type Part struct {
+	Name     string            `json:"name,omitempty"`
+	Metadata map[string]string `json:"metadata,omitzero"`
+}
+
+// Index is the index of a sharded model, as it was.
+type Index struct {
+	Name string `json:"name"`
+	Text string `json:"text"`
+}
+
+// Tensor describes an original tensor.
+type Tensor struct {
+	Name      string  `json:"name"`
+	Form      Form    `json:"form"`
+	DType     string  `json:"dtype"` // as safetensors spells it; for a Member, as numpy does
+	Shape     []int64 `json:"shape"`
+	BigEndian bool    `json:"big_endian,omitempty"`
+	Part      int     `json:"part,omitempty"`
+	Checksum  string  `json:"crc32"` // of the stored bytes
+
+	// Offset and Size locate the stored bytes.
+	Offset int64 `json:"-"`
+	Size   int64 `json:"-"`
+}
+
+// Type returns the type of the original elements, which is unknown for a Member.
+func (t *Tensor) Type() dtype.Type {
+	if t.Form == Member {
+		return dtype.Unknown
+	}
+	typ, _ := safetensors.TypeOf(t.DType)
+	return typ
+}
+
+// Len returns the number of original elements.
+func (t *Tensor) Len() int64 {
+	n, _ := dtype.Extent(t.Shape, 1) // check has passed the shape
+	return n
+}
+
+// stored describes the tensor as the container's own header does.
+func (t *Tensor) stored() safetensors.Tensor {
+	if t.Form == Plain {
+		return safetensors.Tensor{Name: t.Name, DType: t.DType, Shape: t.Shape, Size: t.Size}
+	}
+	return safetensors.Tensor{Name: t.Name, DType: "U8", Shape: []int64{t.Size}, Size: t.Size}
+}
+
+// IsPacked reports whether a .safetensors file with this metadata is a packed
+// one, perhaps damaged.
+func IsPacked(metadata map[string]string) bool {
+	return metadata[versionKey] != "" || metadata[manifestKey] != "" || metadata[checksumKey] != ""
+}
+
+func (m *Manifest) check() error {
+	var partsFit bool
+	switch m.Format {
+	case Safetensors:
+		partsFit = len(m.Parts) == 1
+	case Sharded:
+		if err := m.checkShards(); err != nil {
+			return err
+		}
+		partsFit = true
+	case NPZ:
+		partsFit = len(m.Parts) == 0
+	case NPY:
+		partsFit = len(m.Parts) == 0 && len(m.Tensors) == 1
+	}
+	if !partsFit {
+		return fmt.Errorf("the format %.40q cannot have %d parts and %d tensors", m.Format, len(m.Parts), len(m.Tensors))
+	}
+	for i := range m.Tensors {
+		if err := m.checkTensor(&m.Tensors[i]); err != nil {
+			return fmt.Errorf("tensor %.200q: %w", m.Tensors[i].Name, err)
+		}
+	}
+	return nil
+}
+
+func (m *Manifest) checkTensor(t *Tensor) error {
+	fromNumpy := m.Format == NPZ || m.Format == NPY
+	switch {
+	case t.Part < 0 || t.Part >= len(m.Parts) && (t.Part > 0 || !fromNumpy):
+		return fmt.Errorf("there is no part %d", t.Part)
+	case t.Form != Plain && (t.Form != Packed || !t.Type().IsFloat()) && (t.Form != Member || !fromNumpy):
+		return fmt.Errorf("%.40q values cannot have the form %.40q", t.DType, t.Form)
+	}
+	_, err := dtype.Extent(t.Shape, 64)
+	return err
+}
+
+// checkShards makes sure that the shards and their index are different files
+// within one folder, and that the index names no others.
+func (m *Manifest) checkShards() error {
+	if m.Index == nil {
+		return errors.New("the shards have no index")
+	}
+	if !filepath.IsLocal(m.Index.Name) || filepath.Base(m.Index.Name) != m.Index.Name {
+		return fmt.Errorf("the index's name %.200q is not that of a file in its folder", m.Index.Name)
+	}
+	taken := map[string]bool{m.Index.Name: true}
+	for _, part := range m.Parts {
+		if !filepath.IsLocal(part.Name) {
+			return fmt.Errorf("the shard name %.200q leads outside the index's folder", part.Name)
+		}
+		if taken[filepath.Clean(part.Name)] {
+			return fmt.Errorf("the shard name %.200q is that of another shard or of the index", part.Name)
+		}
+		taken[filepath.Clean(part.Name)] = true
+	}
+	index, err := safetensors.ReadIndex(strings.NewReader(m.Index.Text), int64(len(m.Index.Text)))
+	for _, shard := range index.Shards() {
+		if !taken[filepath.Clean(shard)] {
+			return fmt.Errorf("the index names the unknown shard %.200q", shard)
+		}
+	}
+	return err
+}

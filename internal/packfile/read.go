@@ -1,0 +1,127 @@
+package packfile
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"io"
+	"slices"
+	"strconv"
+
+	"github.com/condense-go/condense/internal/safetensors"
+)
+
+// ErrNotPacked is returned for a sound .safetensors file that is not a container.
+var ErrNotPacked = errors.New(`is not a packed file; make one with "condense pack"`)
+
+// File is an open container whose header is sound.
+type File struct {
+	Manifest
+	Version int
+	data    io.ReaderAt
+}
+
+// Open reads and checks the header of the container in r.
+func Open(r io.ReaderAt, size int64) (*File, error) {
+	header, err := safetensors.ReadHeader(r, size)
+	if err != nil {
+		return nil, err
+	}
+	if !IsPacked(header.Metadata) {
+		return nil, ErrNotPacked
+	}
+	f := &File{data: r}
+	if f.Version, err = strconv.Atoi(header.Metadata[versionKey]); err != nil || f.Version < 1 {
+		return nil, fmt.Errorf("damaged: its version is %.40q", header.Metadata[versionKey])
+	}
+	if f.Version > Version {
+		return nil, fmt.Errorf("has version %d of the packed format, but this release reads up to version %d; upgrade condense", f.Version, Version)
+	}
+	if len(header.Tensors) > 0 {
+		size = header.Tensors[0].Offset
+	}
+	raw := make([]byte, size)
+	if _, err := io.ReadFull(io.NewSectionReader(r, 0, size), raw); err != nil {
+		return nil, err
+	}
+	copy(checksumDigits(raw), noChecksum)
+	if spellChecksum(crc32.ChecksumIEEE(raw)) != header.Metadata[checksumKey] {
+		return nil, errors.New("damaged: its header does not match its checksum")
+	}
+	if err := f.readManifest(header); err != nil {
+		return nil, fmt.Errorf("damaged manifest: %w", err)
+	}
+	return f, nil
+}
+
+func (f *File) readManifest(header safetensors.Header) error {
+	if err := json.Unmarshal([]byte(header.Metadata[manifestKey]), &f.Manifest); err != nil {
+		return err
+	}
+	if err := f.check(); err != nil {
+		return err
+	}
+	if len(f.Tensors) != len(header.Tensors) {
+		return fmt.Errorf("it lists %d tensors, but the file holds %d", len(f.Tensors), len(header.Tensors))
+	}
+	unclaimed := make(map[string]safetensors.Tensor, len(header.Tensors))
+	for _, held := range header.Tensors {
+		unclaimed[held.Name] = held
+	}
+	for i := range f.Tensors {
+		t := &f.Tensors[i]
+		held, found := unclaimed[t.Name]
+		delete(unclaimed, t.Name)
+		t.Offset, t.Size = held.Offset, held.Size
+		if want := t.stored(); !found || held.DType != want.DType || !slices.Equal(held.Shape, want.Shape) {
+			return fmt.Errorf("the file does not hold tensor %.200q as it is listed", t.Name)
+		}
+	}
+	return nil
+}
+
+// Reader returns a tensor's stored bytes. If they do not match their checksum,
+// it reports that in place of io.EOF.
+func (f *File) Reader(t *Tensor) io.Reader {
+	return &checkedReader{data: io.NewSectionReader(f.data, t.Offset, t.Size), tensor: t}
+}
+
+// Bytes returns a tensor's stored bytes, checked.
+func (f *File) Bytes(t *Tensor) ([]byte, error) {
+	if t.Size != int64(int(t.Size)) {
+		return nil, fmt.Errorf("tensor %.200q is too large for this machine", t.Name)
+	}
+	data := make([]byte, t.Size)
+	if _, err := io.ReadFull(io.NewSectionReader(f.data, t.Offset, t.Size), data); err != nil {
+		return nil, fmt.Errorf("reading tensor %.200q: %w", t.Name, err)
+	}
+	return data, t.Verify(data)
+}
+
+// Verify checks a tensor's stored bytes against their checksum.
+func (t *Tensor) Verify(data []byte) error { return t.verifySum(crc32.ChecksumIEEE(data)) }
+
+func (t *Tensor) verifySum(sum uint32) error {
+	if spellChecksum(sum) != t.Checksum {
+		return fmt.Errorf("damaged: tensor %.200q does not match its checksum", t.Name)
+	}
+	return nil
+}
+
+type checkedReader struct {
+	data   io.Reader
+	tensor *Tensor
+	sum    uint32
+}
+
+func (r *checkedReader) Read(p []byte) (int, error) {
+	n, err := r.data.Read(p)
+	r.sum = crc32.Update(r.sum, crc32.IEEETable, p[:n])
+	if err == io.EOF {
+		if mismatch := r.tensor.verifySum(r.sum); mismatch != nil {
+			return n, mismatch
+		}
+	}
+	return n, err
+}
