@@ -138,3 +138,28 @@ func DotCodesWide(x []float32, levels []float32, layout *[24]uint32, codes []byt
 //
 //go:noescape
 func DotNibbles(x []float32, planes []byte, codes []byte, words []byte, bits int, first int, block int, tableMask int, base uint32, step uint32) float32
+
+// ExtremeBits needs a positive multiple of 8 values.
+//
+//go:noescape
+func ExtremeBits(x []float32) uint32
+
+// Normalize needs a positive multiple of 8 values.
+//
+//go:noescape
+func Normalize(u []float32, cells []uint16, x []float32, by float32, half float32, middle float32, last float32)
+
+// NearestLevels needs a positive multiple of 8 values.
+//
+//go:noescape
+func NearestLevels(codes []uint8, u []float32, tree []float32, bits int, by float32) (cross float32, square float32)
+
+// WeightedNearestLevels needs a positive multiple of 8 values.
+//
+//go:noescape
+func WeightedNearestLevels(codes []uint8, u []float32, w []float32, tree []float32, bits int, by float32) (cross float32, square float32)
+
+// SquaredError needs a positive multiple of 4 values.
+//
+//go:noescape
+func SquaredError(sums *[2][4]float64, x []float32, y []float32)

@@ -3904,3 +3904,308 @@ DATA nibbleMask<>+8(SB)/8, $0x0f0f0f0f0f0f0f0f
 DATA nibbleMask<>+16(SB)/8, $0x0f0f0f0f0f0f0f0f
 DATA nibbleMask<>+24(SB)/8, $0x0f0f0f0f0f0f0f0f
 GLOBL nibbleMask<>(SB), RODATA|NOPTR, $32
+
+// func ExtremeBits(x []float32) uint32
+// Requires: AVX, AVX2
+TEXT ·ExtremeBits(SB), NOSPLIT, $0-28
+	MOVQ   x_base+0(FP), AX
+	VXORPD Y0, Y0, Y0
+	MOVQ   x_len+8(FP), CX
+	XORL   DX, DX
+
+next:
+	VMOVUPD      (AX)(DX*4), Y1
+	VPSRLD       $0x1f, Y1, Y2
+	VPADDD       Y1, Y1, Y1
+	VPOR         Y2, Y1, Y1
+	VPMAXUD      Y1, Y0, Y0
+	ADDQ         $0x00000008, DX
+	CMPQ         DX, CX
+	JLT          next
+	VEXTRACTF128 $0x01, Y0, X1
+	VPMAXUD      X1, X0, X0
+	VPSHUFD      $0x4e, X0, X1
+	VPMAXUD      X1, X0, X0
+	VPSHUFD      $0xb1, X0, X1
+	VPMAXUD      X1, X0, X0
+	VMOVD        X0, AX
+	MOVL         AX, ret+24(FP)
+	VZEROUPPER
+	RET
+
+// func Normalize(u []float32, cells []uint16, x []float32, by float32, half float32, middle float32, last float32)
+// Requires: AVX, AVX2
+TEXT ·Normalize(SB), NOSPLIT, $0-88
+	MOVQ         u_base+0(FP), AX
+	MOVQ         cells_base+24(FP), CX
+	MOVQ         x_base+48(FP), DX
+	VBROADCASTSS by+72(FP), Y0
+	VBROADCASTSS half+76(FP), Y1
+	VBROADCASTSS middle+80(FP), Y2
+	VBROADCASTSS last+84(FP), Y3
+	VXORPD       Y4, Y4, Y4
+	MOVQ         x_len+56(FP), BX
+	XORL         SI, SI
+
+next:
+	VMOVUPD      (DX)(SI*4), Y5
+	VDIVPS       Y0, Y5, Y5
+	VMOVUPS      Y5, (AX)(SI*4)
+	VMULPS       Y1, Y5, Y5
+	VADDPS       Y2, Y5, Y5
+	VMAXPS       Y4, Y5, Y5
+	VMINPS       Y3, Y5, Y5
+	VCVTTPS2DQ   Y5, Y5
+	VEXTRACTI128 $0x01, Y5, X6
+	VPACKUSDW    X6, X5, X5
+	VMOVDQU      X5, (CX)(SI*2)
+	ADDQ         $0x00000008, SI
+	CMPQ         SI, BX
+	JLT          next
+	VZEROUPPER
+	RET
+
+// func NearestLevels(codes []uint8, u []float32, tree []float32, bits int, by float32) (cross float32, square float32)
+// Requires: AVX, AVX2, SSE
+TEXT ·NearestLevels(SB), NOSPLIT, $0-96
+	MOVQ         codes_base+0(FP), AX
+	MOVQ         u_base+24(FP), CX
+	MOVQ         tree_base+48(FP), DX
+	MOVQ         bits+72(FP), BX
+	VBROADCASTSS by+80(FP), Y0
+	VXORPD       Y1, Y1, Y1
+	VXORPD       Y2, Y2, Y2
+	MOVQ         u_len+32(FP), SI
+	XORL         DI, DI
+
+next:
+	VXORPD         Y4, Y4, Y4
+	VMULPS         (CX)(DI*4), Y0, Y3
+	VBROADCASTSS   4(DX), Y5
+	VCMPPS         $0x11, Y3, Y5, Y5
+	VPADDD         Y4, Y4, Y4
+	VPSUBD         Y5, Y4, Y4
+	VBROADCASTF128 8(DX), Y5
+	VPERMILPS      Y4, Y5, Y5
+	CMPQ           BX, $0x01
+	JEQ            leaf
+	VCMPPS         $0x11, Y3, Y5, Y5
+	VPADDD         Y4, Y4, Y4
+	VPSUBD         Y5, Y4, Y4
+	VBROADCASTF128 16(DX), Y5
+	VPERMILPS      Y4, Y5, Y5
+	CMPQ           BX, $0x02
+	JEQ            leaf
+	VCMPPS         $0x11, Y3, Y5, Y5
+	VPADDD         Y4, Y4, Y4
+	VPSUBD         Y5, Y4, Y4
+	VPERMPS        32(DX), Y4, Y5
+	CMPQ           BX, $0x03
+	JEQ            leaf
+	VCMPPS         $0x11, Y3, Y5, Y5
+	VPADDD         Y4, Y4, Y4
+	VPSUBD         Y5, Y4, Y4
+	VPERMPS        64(DX), Y4, Y5
+	VPERMPS        96(DX), Y4, Y6
+	VPSLLD         $0x1c, Y4, Y7
+	VBLENDVPS      Y7, Y6, Y5, Y5
+	CMPQ           BX, $0x04
+	JEQ            leaf
+	VCMPPS         $0x11, Y3, Y5, Y5
+	VPADDD         Y4, Y4, Y4
+	VPSUBD         Y5, Y4, Y4
+	VXORPD         Y6, Y6, Y6
+	VPCMPEQD       Y6, Y6, Y6
+	VGATHERDPS     Y6, 128(DX)(Y4*4), Y5
+	CMPQ           BX, $0x05
+	JEQ            leaf
+	VCMPPS         $0x11, Y3, Y5, Y5
+	VPADDD         Y4, Y4, Y4
+	VPSUBD         Y5, Y4, Y4
+	VXORPD         Y6, Y6, Y6
+	VPCMPEQD       Y6, Y6, Y6
+	VGATHERDPS     Y6, 256(DX)(Y4*4), Y5
+	CMPQ           BX, $0x06
+	JEQ            leaf
+	VCMPPS         $0x11, Y3, Y5, Y5
+	VPADDD         Y4, Y4, Y4
+	VPSUBD         Y5, Y4, Y4
+	VXORPD         Y6, Y6, Y6
+	VPCMPEQD       Y6, Y6, Y6
+	VGATHERDPS     Y6, 512(DX)(Y4*4), Y5
+	CMPQ           BX, $0x07
+	JEQ            leaf
+	VCMPPS         $0x11, Y3, Y5, Y5
+	VPADDD         Y4, Y4, Y4
+	VPSUBD         Y5, Y4, Y4
+	VXORPD         Y3, Y3, Y3
+	VPCMPEQD       Y3, Y3, Y3
+	VGATHERDPS     Y3, 1024(DX)(Y4*4), Y5
+	CMPQ           BX, $0x08
+	JEQ            leaf
+
+leaf:
+	VEXTRACTI128 $0x01, Y4, X3
+	VPACKUSDW    X3, X4, X4
+	VPACKUSWB    X4, X4, X4
+	VMOVQ        X4, (AX)(DI*1)
+	VMULPS       (CX)(DI*4), Y5, Y3
+	VADDPS       Y3, Y1, Y1
+	VMULPS       Y5, Y5, Y3
+	VADDPS       Y3, Y2, Y2
+	ADDQ         $0x00000008, DI
+	CMPQ         DI, SI
+	JLT          next
+	VEXTRACTF128 $0x01, Y1, X0
+	VADDPS       X0, X1, X1
+	VPSHUFD      $0x4e, X1, X0
+	VADDPS       X0, X1, X1
+	VPSHUFD      $0xb1, X1, X0
+	VADDPS       X0, X1, X1
+	MOVSS        X1, cross+88(FP)
+	VEXTRACTF128 $0x01, Y2, X0
+	VADDPS       X0, X2, X2
+	VPSHUFD      $0x4e, X2, X0
+	VADDPS       X0, X2, X2
+	VPSHUFD      $0xb1, X2, X0
+	VADDPS       X0, X2, X2
+	MOVSS        X2, square+92(FP)
+	VZEROUPPER
+	RET
+
+// func WeightedNearestLevels(codes []uint8, u []float32, w []float32, tree []float32, bits int, by float32) (cross float32, square float32)
+// Requires: AVX, AVX2, SSE
+TEXT ·WeightedNearestLevels(SB), NOSPLIT, $0-120
+	MOVQ         codes_base+0(FP), AX
+	MOVQ         u_base+24(FP), CX
+	MOVQ         tree_base+72(FP), DX
+	MOVQ         bits+96(FP), BX
+	MOVQ         w_base+48(FP), SI
+	VBROADCASTSS by+104(FP), Y0
+	VXORPD       Y1, Y1, Y1
+	VXORPD       Y2, Y2, Y2
+	MOVQ         u_len+32(FP), DI
+	XORL         R8, R8
+
+next:
+	VXORPD         Y4, Y4, Y4
+	VMULPS         (CX)(R8*4), Y0, Y3
+	VBROADCASTSS   4(DX), Y5
+	VCMPPS         $0x11, Y3, Y5, Y5
+	VPADDD         Y4, Y4, Y4
+	VPSUBD         Y5, Y4, Y4
+	VBROADCASTF128 8(DX), Y5
+	VPERMILPS      Y4, Y5, Y5
+	CMPQ           BX, $0x01
+	JEQ            leaf
+	VCMPPS         $0x11, Y3, Y5, Y5
+	VPADDD         Y4, Y4, Y4
+	VPSUBD         Y5, Y4, Y4
+	VBROADCASTF128 16(DX), Y5
+	VPERMILPS      Y4, Y5, Y5
+	CMPQ           BX, $0x02
+	JEQ            leaf
+	VCMPPS         $0x11, Y3, Y5, Y5
+	VPADDD         Y4, Y4, Y4
+	VPSUBD         Y5, Y4, Y4
+	VPERMPS        32(DX), Y4, Y5
+	CMPQ           BX, $0x03
+	JEQ            leaf
+	VCMPPS         $0x11, Y3, Y5, Y5
+	VPADDD         Y4, Y4, Y4
+	VPSUBD         Y5, Y4, Y4
+	VPERMPS        64(DX), Y4, Y5
+	VPERMPS        96(DX), Y4, Y6
+	VPSLLD         $0x1c, Y4, Y7
+	VBLENDVPS      Y7, Y6, Y5, Y5
+	CMPQ           BX, $0x04
+	JEQ            leaf
+	VCMPPS         $0x11, Y3, Y5, Y5
+	VPADDD         Y4, Y4, Y4
+	VPSUBD         Y5, Y4, Y4
+	VXORPD         Y6, Y6, Y6
+	VPCMPEQD       Y6, Y6, Y6
+	VGATHERDPS     Y6, 128(DX)(Y4*4), Y5
+	CMPQ           BX, $0x05
+	JEQ            leaf
+	VCMPPS         $0x11, Y3, Y5, Y5
+	VPADDD         Y4, Y4, Y4
+	VPSUBD         Y5, Y4, Y4
+	VXORPD         Y6, Y6, Y6
+	VPCMPEQD       Y6, Y6, Y6
+	VGATHERDPS     Y6, 256(DX)(Y4*4), Y5
+	CMPQ           BX, $0x06
+	JEQ            leaf
+	VCMPPS         $0x11, Y3, Y5, Y5
+	VPADDD         Y4, Y4, Y4
+	VPSUBD         Y5, Y4, Y4
+	VXORPD         Y6, Y6, Y6
+	VPCMPEQD       Y6, Y6, Y6
+	VGATHERDPS     Y6, 512(DX)(Y4*4), Y5
+	CMPQ           BX, $0x07
+	JEQ            leaf
+	VCMPPS         $0x11, Y3, Y5, Y5
+	VPADDD         Y4, Y4, Y4
+	VPSUBD         Y5, Y4, Y4
+	VXORPD         Y3, Y3, Y3
+	VPCMPEQD       Y3, Y3, Y3
+	VGATHERDPS     Y3, 1024(DX)(Y4*4), Y5
+	CMPQ           BX, $0x08
+	JEQ            leaf
+
+leaf:
+	VEXTRACTI128 $0x01, Y4, X3
+	VPACKUSDW    X3, X4, X4
+	VPACKUSWB    X4, X4, X4
+	VMOVQ        X4, (AX)(R8*1)
+	VMULPS       (SI)(R8*4), Y5, Y4
+	VMULPS       (CX)(R8*4), Y4, Y3
+	VADDPS       Y3, Y1, Y1
+	VMULPS       Y5, Y4, Y3
+	VADDPS       Y3, Y2, Y2
+	ADDQ         $0x00000008, R8
+	CMPQ         R8, DI
+	JLT          next
+	VEXTRACTF128 $0x01, Y1, X0
+	VADDPS       X0, X1, X1
+	VPSHUFD      $0x4e, X1, X0
+	VADDPS       X0, X1, X1
+	VPSHUFD      $0xb1, X1, X0
+	VADDPS       X0, X1, X1
+	MOVSS        X1, cross+112(FP)
+	VEXTRACTF128 $0x01, Y2, X0
+	VADDPS       X0, X2, X2
+	VPSHUFD      $0x4e, X2, X0
+	VADDPS       X0, X2, X2
+	VPSHUFD      $0xb1, X2, X0
+	VADDPS       X0, X2, X2
+	MOVSS        X2, square+116(FP)
+	VZEROUPPER
+	RET
+
+// func SquaredError(sums *[2][4]float64, x []float32, y []float32)
+// Requires: AVX
+TEXT ·SquaredError(SB), NOSPLIT, $0-56
+	MOVQ   x_base+8(FP), AX
+	MOVQ   y_base+32(FP), CX
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	MOVQ   x_len+16(FP), DX
+	XORL   BX, BX
+
+next:
+	VCVTPS2PD (AX)(BX*4), Y2
+	VCVTPS2PD (CX)(BX*4), Y3
+	VSUBPD    Y3, Y2, Y3
+	VMULPD    Y3, Y3, Y3
+	VMULPD    Y2, Y2, Y2
+	VADDPD    Y3, Y0, Y0
+	VADDPD    Y2, Y1, Y1
+	ADDQ      $0x00000004, BX
+	CMPQ      BX, DX
+	JLT       next
+	MOVQ      sums+0(FP), AX
+	VMOVUPD   Y0, (AX)
+	VMOVUPD   Y1, 32(AX)
+	VZEROUPPER
+	RET

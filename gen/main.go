@@ -60,6 +60,7 @@ func render() (map[string][]byte, error) {
 	selections()
 	cheapestColumns()
 	codedValues()
+	blockSteps()
 
 	file, err := g.Result()
 	if err != nil {

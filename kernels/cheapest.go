@@ -19,7 +19,7 @@ func CheapestColumn(costs []float32, columns int, rows []uint16, w []float32) in
 	must(columns > 0 && columns <= 256 && columns%16 == 0, "CheapestColumn needs 16 to 256 columns, in steps of 16")
 	rowMask := int(uint32(len(costs))/uint32(columns)) - 1
 	must(rowMask >= 0 && rowMask&(rowMask+1) == 0 && (rowMask+1)*columns == len(costs), "CheapestColumn needs a power of two of rows")
-	must(len(rows) <= 4096 && (w == nil || len(w) == len(rows)), "CheapestColumn needs at most 4,096 rows and a weight for each")
+	must(len(rows) <= longestBlock && (w == nil || len(w) == len(rows)), "CheapestColumn needs at most 4,096 rows and a weight for each")
 	switch {
 	case !useAVX2() || len(rows) == 0:
 		return cheapestColumn(costs, columns, rowMask, rows, w)

@@ -92,7 +92,7 @@ func TestCodedRefusesShortSlices(t *testing.T) {
 func TestCheapestColumn(t *testing.T) {
 	everywhere(t, func(t *testing.T, r *rand.Rand, n int, side guarded.Side) []float64 {
 		const height = 8
-		n = min(n, 4096)
+		n = min(n, longestBlock)
 		columns := 16 * (1 + n%16)
 		costs := guarded.Copy(t, side, fill(height*columns, r.Float32))
 		rows := guarded.Copy(t, side, fill(n, func() uint16 { return uint16(r.Uint32()) }))

@@ -1,0 +1,149 @@
+package main
+
+import (
+	op "github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
+)
+
+func blockSteps() {
+	extremeBits()
+	normalize()
+	nearestLevels("NearestLevels", false)
+	nearestLevels("WeightedNearestLevels", true)
+	squaredError()
+}
+
+// at32 addresses element index of an array of 4-byte values.
+func at32(base, index reg.Register) op.Mem { return op.Mem{Base: base, Index: index, Scale: 4} }
+
+func broadcast32(param string) reg.VecVirtual {
+	v := g.YMM()
+	g.VBROADCASTSS(address(param), v)
+	return v
+}
+
+// extremeBits rotates the sign to the lowest bit, so that magnitudes order as integers.
+func extremeBits() {
+	begin("ExtremeBits", "func(x []float32) uint32", "needs a positive multiple of 8 values.")
+	x, greatest := pointer("x"), zeroVector()
+	loop("next", length("x"), 8, func(i reg.Register) {
+		v, sign := loaded(at32(x, i)), g.YMM()
+		g.VPSRLD(op.U8(31), v, sign)
+		g.VPADDD(v, v, v)
+		g.VPOR(sign, v, v)
+		g.VPMAXUD(v, greatest, greatest)
+	})
+	bits := g.GP32()
+	g.VMOVD(foldLanes(greatest, g.VPMAXUD), bits)
+	g.Store(bits, g.ReturnIndex(0))
+	end()
+}
+
+// narrowed packs eight 32-bit lanes into the low half of v as 16-bit ones.
+func narrowed(v reg.VecVirtual) reg.Register {
+	high := g.XMM()
+	g.VEXTRACTI128(op.U8(1), v, high)
+	g.VPACKUSDW(high, v.AsX(), v.AsX())
+	return v.AsX()
+}
+
+func normalize() {
+	begin("Normalize", "func(u []float32, cells []uint16, x []float32, by, half, middle, last float32)", "needs a positive multiple of 8 values.")
+	u, cells, x := pointer("u"), pointer("cells"), pointer("x")
+	by, half, middle, last, zero := broadcast32("by"), broadcast32("half"), broadcast32("middle"), broadcast32("last"), zeroVector()
+	loop("next", length("x"), 8, func(i reg.Register) {
+		v := loaded(at32(x, i))
+		g.VDIVPS(by, v, v)
+		g.VMOVUPS(v, at32(u, i))
+		g.VMULPS(half, v, v)
+		g.VADDPS(middle, v, v)
+		g.VMAXPS(zero, v, v) // also NaN becomes 0
+		g.VMINPS(last, v, v)
+		g.VCVTTPS2DQ(v, v)
+		g.VMOVDQU(narrowed(v), op.Mem{Base: cells, Index: i, Scale: 2})
+	})
+	end()
+}
+
+// nearestLevels walks eight values down a tree whose nodes of depth d start at
+// index 2^d. The nodes of depth bits are the levels.
+func nearestLevels(name string, weighted bool) {
+	inputs := "u"
+	if weighted {
+		inputs = "u, w"
+	}
+	begin(name, "func(codes []uint8, "+inputs+", tree []float32, bits int, by float32) (cross, square float32)", "needs a positive multiple of 8 values.")
+	codes, u, tree, bits := pointer("codes"), pointer("u"), pointer("tree"), integer("bits")
+	var w reg.Register
+	if weighted {
+		w = pointer("w")
+	}
+	by, cross, square := broadcast32("by"), zeroVector(), zeroVector()
+	loop("next", length("u"), 8, func(i reg.Register) {
+		v, code, node := g.YMM(), zeroVector(), g.YMM()
+		g.VMULPS(at32(u, i), by, v)
+		g.VBROADCASTSS(op.Mem{Base: tree, Disp: 4}, node)
+		for depth := 1; depth <= 8; depth++ {
+			g.VCMPPS(less, v, node, node)
+			g.VPADDD(code, code, code)
+			g.VPSUBD(node, code, code)
+			fetchNode(node, code, op.Mem{Base: tree, Disp: 4 << depth}, depth)
+			g.CMPQ(bits, op.U8(depth))
+			g.JEQ(op.LabelRef("leaf"))
+		}
+		g.Label("leaf")
+		words := narrowed(code)
+		g.VPACKUSWB(words, words, words)
+		g.VMOVQ(words, op.Mem{Base: codes, Index: i, Scale: 1})
+		factor := node
+		if weighted {
+			factor = g.YMM()
+			g.VMULPS(at32(w, i), node, factor)
+		}
+		g.VMULPS(at32(u, i), factor, v)
+		g.VADDPS(v, cross, cross)
+		g.VMULPS(node, factor, v)
+		g.VADDPS(v, square, square)
+	})
+	g.Store(foldLanes(cross, g.VADDPS), g.ReturnIndex(0))
+	g.Store(foldLanes(square, g.VADDPS), g.ReturnIndex(1))
+	end()
+}
+
+// fetchNode sets dst to the nodes that code numbers, in the quickest way for their count.
+func fetchNode(dst, code reg.VecVirtual, nodes op.Mem, depth int) {
+	switch {
+	case depth <= 2:
+		g.VBROADCASTF128(nodes, dst)
+		g.VPERMILPS(code, dst, dst)
+	case depth == 3:
+		g.VPERMPS(nodes, code, dst)
+	case depth == 4:
+		high, top := g.YMM(), g.YMM()
+		g.VPERMPS(nodes, code, dst)
+		g.VPERMPS(nodes.Offset(32), code, high)
+		g.VPSLLD(op.U8(28), code, top)
+		g.VBLENDVPS(top, high, dst, dst)
+	default:
+		g.VGATHERDPS(allOnes(), nodes.Idx(code, 4), dst)
+	}
+}
+
+func squaredError() {
+	begin("SquaredError", "func(sums *[2][4]float64, x, y []float32)", "needs a positive multiple of 4 values.")
+	x, y, miss, total := pointer("x"), pointer("y"), zeroVector(), zeroVector()
+	loop("next", length("x"), 4, func(i reg.Register) {
+		wanted, got := g.YMM(), g.YMM()
+		g.VCVTPS2PD(at32(x, i), wanted)
+		g.VCVTPS2PD(at32(y, i), got)
+		g.VSUBPD(got, wanted, got)
+		g.VMULPD(got, got, got)
+		g.VMULPD(wanted, wanted, wanted)
+		g.VADDPD(got, miss, miss)
+		g.VADDPD(wanted, total, total)
+	})
+	sums := op.Mem{Base: integer("sums")}
+	g.VMOVUPD(miss, sums)
+	g.VMOVUPD(total, sums.Offset(32))
+	end()
+}
