@@ -3408,21 +3408,21 @@ TEXT ·ExpandCodesNarrow(SB), NOSPLIT, $0-144
 	MOVQ    DX, CX
 	MOVQ    $0x00000004, BX
 	SHLQ    CL, BX
-	MOVQ    levels_base+24(FP), CX
-	MOVQ    x_base+0(FP), SI
-	MOVQ    x_len+8(FP), DI
-	MOVQ    words_base+80(FP), R8
+	MOVQ    x_base+0(FP), CX
+	MOVQ    x_len+8(FP), SI
+	MOVQ    words_base+80(FP), DI
+	LEAQ    (CX)(SI*4), SI
+	MOVQ    levels_base+24(FP), R8
 	MOVQ    first+112(FP), R9
-	LEAQ    (SI)(DI*4), DI
 
 nextBlock:
-	MOVWQZX      (R8), R10
-	ADDQ         $0x02, R8
+	MOVWQZX      (DI), R10
+	ADDQ         $0x02, DI
 	MOVQ         tableMask+128(FP), R11
 	ANDQ         R10, R11
 	XORQ         R11, R10
 	IMULQ        BX, R11
-	ADDQ         CX, R11
+	ADDQ         R8, R11
 	MOVL         R10, R12
 	ANDL         $0x00007fff, R12
 	XORL         R12, R10
@@ -3445,9 +3445,9 @@ nextValues:
 	VPERMPS      (R11), Y5, Y5
 	VMULPS       Y4, Y5, Y5
 	VADDPS       Y0, Y5, Y5
-	VMOVUPS      Y5, (SI)
-	ADDQ         $0x00000020, SI
-	CMPQ         SI, DI
+	VMOVUPS      Y5, (CX)
+	ADDQ         $0x00000020, CX
+	CMPQ         CX, SI
 	JCC          done
 	SUBQ         $0x08, R9
 	JGT          nextValues
@@ -3471,21 +3471,21 @@ TEXT ·DotCodesNarrow(SB), NOSPLIT, $0-148
 	MOVQ    DX, CX
 	MOVQ    $0x00000004, BX
 	SHLQ    CL, BX
-	MOVQ    levels_base+24(FP), CX
-	MOVQ    x_base+0(FP), SI
-	MOVQ    x_len+8(FP), DI
-	MOVQ    words_base+80(FP), R8
+	MOVQ    x_base+0(FP), CX
+	MOVQ    x_len+8(FP), SI
+	MOVQ    words_base+80(FP), DI
+	LEAQ    (CX)(SI*4), SI
+	MOVQ    levels_base+24(FP), R8
 	MOVQ    first+112(FP), R9
-	LEAQ    (SI)(DI*4), DI
 
 nextBlock:
-	MOVWQZX      (R8), R10
-	ADDQ         $0x02, R8
+	MOVWQZX      (DI), R10
+	ADDQ         $0x02, DI
 	MOVQ         tableMask+128(FP), R11
 	ANDQ         R10, R11
 	XORQ         R11, R10
 	IMULQ        BX, R11
-	ADDQ         CX, R11
+	ADDQ         R8, R11
 	MOVL         R10, R12
 	ANDL         $0x00007fff, R12
 	XORL         R12, R10
@@ -3507,10 +3507,10 @@ nextValues:
 	VPAND        Y3, Y5, Y5
 	VPERMPS      (R11), Y5, Y5
 	VMULPS       Y4, Y5, Y5
-	VMULPS       (SI), Y5, Y5
+	VMULPS       (CX), Y5, Y5
 	VADDPS       Y5, Y0, Y0
-	ADDQ         $0x00000020, SI
-	CMPQ         SI, DI
+	ADDQ         $0x00000020, CX
+	CMPQ         CX, SI
 	JCC          done
 	SUBQ         $0x08, R9
 	JGT          nextValues
@@ -3541,21 +3541,21 @@ TEXT ·ExpandCodesFour(SB), NOSPLIT, $0-144
 	MOVQ    DX, CX
 	MOVQ    $0x00000004, BX
 	SHLQ    CL, BX
-	MOVQ    levels_base+24(FP), CX
-	MOVQ    x_base+0(FP), SI
-	MOVQ    x_len+8(FP), DI
-	MOVQ    words_base+80(FP), R8
+	MOVQ    x_base+0(FP), CX
+	MOVQ    x_len+8(FP), SI
+	MOVQ    words_base+80(FP), DI
+	LEAQ    (CX)(SI*4), SI
+	MOVQ    levels_base+24(FP), R8
 	MOVQ    first+112(FP), R9
-	LEAQ    (SI)(DI*4), DI
 
 nextBlock:
-	MOVWQZX      (R8), R10
-	ADDQ         $0x02, R8
+	MOVWQZX      (DI), R10
+	ADDQ         $0x02, DI
 	MOVQ         tableMask+128(FP), R11
 	ANDQ         R10, R11
 	XORQ         R11, R10
 	IMULQ        BX, R11
-	ADDQ         CX, R11
+	ADDQ         R8, R11
 	MOVL         R10, R12
 	ANDL         $0x00007fff, R12
 	XORL         R12, R10
@@ -3581,9 +3581,9 @@ nextValues:
 	VBLENDVPS    Y5, Y7, Y6, Y6
 	VMULPS       Y4, Y6, Y6
 	VADDPS       Y0, Y6, Y6
-	VMOVUPS      Y6, (SI)
-	ADDQ         $0x00000020, SI
-	CMPQ         SI, DI
+	VMOVUPS      Y6, (CX)
+	ADDQ         $0x00000020, CX
+	CMPQ         CX, SI
 	JCC          done
 	SUBQ         $0x08, R9
 	JGT          nextValues
@@ -3607,21 +3607,21 @@ TEXT ·DotCodesFour(SB), NOSPLIT, $0-148
 	MOVQ    DX, CX
 	MOVQ    $0x00000004, BX
 	SHLQ    CL, BX
-	MOVQ    levels_base+24(FP), CX
-	MOVQ    x_base+0(FP), SI
-	MOVQ    x_len+8(FP), DI
-	MOVQ    words_base+80(FP), R8
+	MOVQ    x_base+0(FP), CX
+	MOVQ    x_len+8(FP), SI
+	MOVQ    words_base+80(FP), DI
+	LEAQ    (CX)(SI*4), SI
+	MOVQ    levels_base+24(FP), R8
 	MOVQ    first+112(FP), R9
-	LEAQ    (SI)(DI*4), DI
 
 nextBlock:
-	MOVWQZX      (R8), R10
-	ADDQ         $0x02, R8
+	MOVWQZX      (DI), R10
+	ADDQ         $0x02, DI
 	MOVQ         tableMask+128(FP), R11
 	ANDQ         R10, R11
 	XORQ         R11, R10
 	IMULQ        BX, R11
-	ADDQ         CX, R11
+	ADDQ         R8, R11
 	MOVL         R10, R12
 	ANDL         $0x00007fff, R12
 	XORL         R12, R10
@@ -3646,10 +3646,10 @@ nextValues:
 	VPSLLD       $0x1c, Y5, Y5
 	VBLENDVPS    Y5, Y7, Y6, Y6
 	VMULPS       Y4, Y6, Y6
-	VMULPS       (SI), Y6, Y6
+	VMULPS       (CX), Y6, Y6
 	VADDPS       Y6, Y0, Y0
-	ADDQ         $0x00000020, SI
-	CMPQ         SI, DI
+	ADDQ         $0x00000020, CX
+	CMPQ         CX, SI
 	JCC          done
 	SUBQ         $0x08, R9
 	JGT          nextValues
@@ -3680,21 +3680,21 @@ TEXT ·ExpandCodesWide(SB), NOSPLIT, $0-144
 	MOVQ    DX, CX
 	MOVQ    $0x00000004, BX
 	SHLQ    CL, BX
-	MOVQ    levels_base+24(FP), CX
-	MOVQ    x_base+0(FP), SI
-	MOVQ    x_len+8(FP), DI
-	MOVQ    words_base+80(FP), R8
+	MOVQ    x_base+0(FP), CX
+	MOVQ    x_len+8(FP), SI
+	MOVQ    words_base+80(FP), DI
+	LEAQ    (CX)(SI*4), SI
+	MOVQ    levels_base+24(FP), R8
 	MOVQ    first+112(FP), R9
-	LEAQ    (SI)(DI*4), DI
 
 nextBlock:
-	MOVWQZX      (R8), R10
-	ADDQ         $0x02, R8
+	MOVWQZX      (DI), R10
+	ADDQ         $0x02, DI
 	MOVQ         tableMask+128(FP), R11
 	ANDQ         R10, R11
 	XORQ         R11, R10
 	IMULQ        BX, R11
-	ADDQ         CX, R11
+	ADDQ         R8, R11
 	MOVL         R10, R12
 	ANDL         $0x00007fff, R12
 	XORL         R12, R10
@@ -3720,9 +3720,9 @@ nextValues:
 	VGATHERDPS   Y6, (R11)(Y5*4), Y7
 	VMULPS       Y4, Y7, Y7
 	VADDPS       Y0, Y7, Y7
-	VMOVUPS      Y7, (SI)
-	ADDQ         $0x00000020, SI
-	CMPQ         SI, DI
+	VMOVUPS      Y7, (CX)
+	ADDQ         $0x00000020, CX
+	CMPQ         CX, SI
 	JCC          done
 	SUBQ         $0x08, R9
 	JGT          nextValues
@@ -3746,21 +3746,21 @@ TEXT ·DotCodesWide(SB), NOSPLIT, $0-148
 	MOVQ    DX, CX
 	MOVQ    $0x00000004, BX
 	SHLQ    CL, BX
-	MOVQ    levels_base+24(FP), CX
-	MOVQ    x_base+0(FP), SI
-	MOVQ    x_len+8(FP), DI
-	MOVQ    words_base+80(FP), R8
+	MOVQ    x_base+0(FP), CX
+	MOVQ    x_len+8(FP), SI
+	MOVQ    words_base+80(FP), DI
+	LEAQ    (CX)(SI*4), SI
+	MOVQ    levels_base+24(FP), R8
 	MOVQ    first+112(FP), R9
-	LEAQ    (SI)(DI*4), DI
 
 nextBlock:
-	MOVWQZX      (R8), R10
-	ADDQ         $0x02, R8
+	MOVWQZX      (DI), R10
+	ADDQ         $0x02, DI
 	MOVQ         tableMask+128(FP), R11
 	ANDQ         R10, R11
 	XORQ         R11, R10
 	IMULQ        BX, R11
-	ADDQ         CX, R11
+	ADDQ         R8, R11
 	MOVL         R10, R12
 	ANDL         $0x00007fff, R12
 	XORL         R12, R10
@@ -3785,10 +3785,10 @@ nextValues:
 	VXORPD       Y7, Y7, Y7
 	VGATHERDPS   Y6, (R11)(Y5*4), Y7
 	VMULPS       Y4, Y7, Y7
-	VMULPS       (SI), Y7, Y7
+	VMULPS       (CX), Y7, Y7
 	VADDPS       Y7, Y0, Y0
-	ADDQ         $0x00000020, SI
-	CMPQ         SI, DI
+	ADDQ         $0x00000020, CX
+	CMPQ         CX, SI
 	JCC          done
 	SUBQ         $0x08, R9
 	JGT          nextValues
@@ -3808,27 +3808,316 @@ done:
 
 // func DotNibbles(x []float32, planes []byte, codes []byte, words []byte, bits int, first int, block int, tableMask int, base uint32, step uint32) float32
 // Requires: AVX, AVX2, CMOV, SSE
-TEXT ·DotNibbles(SB), NOSPLIT, $0-140
-	VMOVUPD nibbleOrder<>+0(SB), Y0
-	VMOVUPD nibbleMask<>+0(SB), Y1
-	MOVQ    codes_base+48(FP), AX
-	VXORPD  Y2, Y2, Y2
-	MOVQ    $0x00000040, CX
-	MOVQ    planes_base+24(FP), DX
-	MOVQ    x_base+0(FP), BX
-	MOVQ    x_len+8(FP), SI
-	MOVQ    words_base+72(FP), DI
-	MOVQ    first+104(FP), R8
-	LEAQ    (BX)(SI*4), SI
+TEXT ·DotNibbles(SB), NOSPLIT, $64-140
+	MOVQ         x_base+0(FP), AX
+	MOVQ         x_len+8(FP), CX
+	MOVQ         words_base+72(FP), DX
+	LEAQ         (AX)(CX*4), CX
+	MOVQ         codes_base+48(FP), BX
+	VMOVUPD      nibbleOrder<>+0(SB), Y0
+	VMOVUPD      nibbleMask<>+0(SB), Y1
+	VXORPD       Y2, Y2, Y2
+	MOVQ         planes_base+24(FP), SI
+	MOVQ         $0x00000040, DI
+	CMPQ         block+112(FP), $0x20
+	JNE          single
+	VBROADCASTSS base+128(FP), Y4
+	VBROADCASTSS step+132(FP), Y5
+	MOVQ         tableMask+120(FP), R8
+	VMOVQ        R8, X3
+	VPBROADCASTD X3, Y3
+
+eight:
+	LEAQ           1024(AX), R8
+	CMPQ           R8, CX
+	JHI            single
+	VPMOVZXWD      (DX), Y6
+	VPAND          Y3, Y6, Y7
+	VPXOR          Y7, Y6, Y6
+	VPSLLD         $0x06, Y7, Y7
+	VMOVDQU        Y7, 32(SP)
+	VPAND          magnitudeMask<>+0(SB), Y6, Y7
+	VPXOR          Y7, Y6, Y6
+	VPSLLD         $0x10, Y6, Y6
+	VPMULLD        Y5, Y7, Y8
+	VPADDD         Y4, Y8, Y8
+	VPSIGND        Y7, Y8, Y8
+	VPOR           Y6, Y8, Y8
+	VMOVDQU        Y8, (SP)
+	MOVL           32(SP), R9
+	VBROADCASTSS   (SP), Y6
+	VBROADCASTI128 (BX), Y7
+	VPSHUFB        Y0, Y7, Y7
+	VPSLLW         $0x04, Y7, Y8
+	VPOR           Y8, Y7, Y7
+	VPAND          Y1, Y7, Y7
+	VBROADCASTI128 (SI)(R9*1), Y8
+	VPSHUFB        Y7, Y8, Y8
+	VBROADCASTI128 16(SI)(R9*1), Y9
+	VPSHUFB        Y7, Y9, Y9
+	VBROADCASTI128 32(SI)(R9*1), Y10
+	VPSHUFB        Y7, Y10, Y10
+	VBROADCASTI128 48(SI)(R9*1), Y11
+	VPSHUFB        Y7, Y11, Y11
+	VPUNPCKLBW     Y9, Y8, Y7
+	VPUNPCKHBW     Y9, Y8, Y8
+	VPUNPCKLBW     Y11, Y10, Y9
+	VPUNPCKHBW     Y11, Y10, Y10
+	VPUNPCKLWD     Y9, Y7, Y11
+	VPUNPCKHWD     Y9, Y7, Y7
+	VPUNPCKLWD     Y10, Y8, Y9
+	VPUNPCKHWD     Y10, Y8, Y8
+	VMULPS         (AX), Y11, Y11
+	VMULPS         32(AX), Y7, Y7
+	VMULPS         64(AX), Y9, Y9
+	VMULPS         96(AX), Y8, Y8
+	VADDPS         Y7, Y11, Y11
+	VADDPS         Y8, Y9, Y9
+	VADDPS         Y9, Y11, Y11
+	VMULPS         Y6, Y11, Y11
+	VADDPS         Y11, Y2, Y2
+	MOVL           36(SP), R9
+	VBROADCASTSS   4(SP), Y6
+	VBROADCASTI128 16(BX), Y7
+	VPSHUFB        Y0, Y7, Y7
+	VPSLLW         $0x04, Y7, Y8
+	VPOR           Y8, Y7, Y7
+	VPAND          Y1, Y7, Y7
+	VBROADCASTI128 (SI)(R9*1), Y8
+	VPSHUFB        Y7, Y8, Y8
+	VBROADCASTI128 16(SI)(R9*1), Y9
+	VPSHUFB        Y7, Y9, Y9
+	VBROADCASTI128 32(SI)(R9*1), Y10
+	VPSHUFB        Y7, Y10, Y10
+	VBROADCASTI128 48(SI)(R9*1), Y11
+	VPSHUFB        Y7, Y11, Y11
+	VPUNPCKLBW     Y9, Y8, Y7
+	VPUNPCKHBW     Y9, Y8, Y8
+	VPUNPCKLBW     Y11, Y10, Y9
+	VPUNPCKHBW     Y11, Y10, Y10
+	VPUNPCKLWD     Y9, Y7, Y11
+	VPUNPCKHWD     Y9, Y7, Y7
+	VPUNPCKLWD     Y10, Y8, Y9
+	VPUNPCKHWD     Y10, Y8, Y8
+	VMULPS         128(AX), Y11, Y11
+	VMULPS         160(AX), Y7, Y7
+	VMULPS         192(AX), Y9, Y9
+	VMULPS         224(AX), Y8, Y8
+	VADDPS         Y7, Y11, Y11
+	VADDPS         Y8, Y9, Y9
+	VADDPS         Y9, Y11, Y11
+	VMULPS         Y6, Y11, Y11
+	VADDPS         Y11, Y2, Y2
+	MOVL           40(SP), R9
+	VBROADCASTSS   8(SP), Y6
+	VBROADCASTI128 32(BX), Y7
+	VPSHUFB        Y0, Y7, Y7
+	VPSLLW         $0x04, Y7, Y8
+	VPOR           Y8, Y7, Y7
+	VPAND          Y1, Y7, Y7
+	VBROADCASTI128 (SI)(R9*1), Y8
+	VPSHUFB        Y7, Y8, Y8
+	VBROADCASTI128 16(SI)(R9*1), Y9
+	VPSHUFB        Y7, Y9, Y9
+	VBROADCASTI128 32(SI)(R9*1), Y10
+	VPSHUFB        Y7, Y10, Y10
+	VBROADCASTI128 48(SI)(R9*1), Y11
+	VPSHUFB        Y7, Y11, Y11
+	VPUNPCKLBW     Y9, Y8, Y7
+	VPUNPCKHBW     Y9, Y8, Y8
+	VPUNPCKLBW     Y11, Y10, Y9
+	VPUNPCKHBW     Y11, Y10, Y10
+	VPUNPCKLWD     Y9, Y7, Y11
+	VPUNPCKHWD     Y9, Y7, Y7
+	VPUNPCKLWD     Y10, Y8, Y9
+	VPUNPCKHWD     Y10, Y8, Y8
+	VMULPS         256(AX), Y11, Y11
+	VMULPS         288(AX), Y7, Y7
+	VMULPS         320(AX), Y9, Y9
+	VMULPS         352(AX), Y8, Y8
+	VADDPS         Y7, Y11, Y11
+	VADDPS         Y8, Y9, Y9
+	VADDPS         Y9, Y11, Y11
+	VMULPS         Y6, Y11, Y11
+	VADDPS         Y11, Y2, Y2
+	MOVL           44(SP), R9
+	VBROADCASTSS   12(SP), Y6
+	VBROADCASTI128 48(BX), Y7
+	VPSHUFB        Y0, Y7, Y7
+	VPSLLW         $0x04, Y7, Y8
+	VPOR           Y8, Y7, Y7
+	VPAND          Y1, Y7, Y7
+	VBROADCASTI128 (SI)(R9*1), Y8
+	VPSHUFB        Y7, Y8, Y8
+	VBROADCASTI128 16(SI)(R9*1), Y9
+	VPSHUFB        Y7, Y9, Y9
+	VBROADCASTI128 32(SI)(R9*1), Y10
+	VPSHUFB        Y7, Y10, Y10
+	VBROADCASTI128 48(SI)(R9*1), Y11
+	VPSHUFB        Y7, Y11, Y11
+	VPUNPCKLBW     Y9, Y8, Y7
+	VPUNPCKHBW     Y9, Y8, Y8
+	VPUNPCKLBW     Y11, Y10, Y9
+	VPUNPCKHBW     Y11, Y10, Y10
+	VPUNPCKLWD     Y9, Y7, Y11
+	VPUNPCKHWD     Y9, Y7, Y7
+	VPUNPCKLWD     Y10, Y8, Y9
+	VPUNPCKHWD     Y10, Y8, Y8
+	VMULPS         384(AX), Y11, Y11
+	VMULPS         416(AX), Y7, Y7
+	VMULPS         448(AX), Y9, Y9
+	VMULPS         480(AX), Y8, Y8
+	VADDPS         Y7, Y11, Y11
+	VADDPS         Y8, Y9, Y9
+	VADDPS         Y9, Y11, Y11
+	VMULPS         Y6, Y11, Y11
+	VADDPS         Y11, Y2, Y2
+	MOVL           48(SP), R9
+	VBROADCASTSS   16(SP), Y6
+	VBROADCASTI128 64(BX), Y7
+	VPSHUFB        Y0, Y7, Y7
+	VPSLLW         $0x04, Y7, Y8
+	VPOR           Y8, Y7, Y7
+	VPAND          Y1, Y7, Y7
+	VBROADCASTI128 (SI)(R9*1), Y8
+	VPSHUFB        Y7, Y8, Y8
+	VBROADCASTI128 16(SI)(R9*1), Y9
+	VPSHUFB        Y7, Y9, Y9
+	VBROADCASTI128 32(SI)(R9*1), Y10
+	VPSHUFB        Y7, Y10, Y10
+	VBROADCASTI128 48(SI)(R9*1), Y11
+	VPSHUFB        Y7, Y11, Y11
+	VPUNPCKLBW     Y9, Y8, Y7
+	VPUNPCKHBW     Y9, Y8, Y8
+	VPUNPCKLBW     Y11, Y10, Y9
+	VPUNPCKHBW     Y11, Y10, Y10
+	VPUNPCKLWD     Y9, Y7, Y11
+	VPUNPCKHWD     Y9, Y7, Y7
+	VPUNPCKLWD     Y10, Y8, Y9
+	VPUNPCKHWD     Y10, Y8, Y8
+	VMULPS         512(AX), Y11, Y11
+	VMULPS         544(AX), Y7, Y7
+	VMULPS         576(AX), Y9, Y9
+	VMULPS         608(AX), Y8, Y8
+	VADDPS         Y7, Y11, Y11
+	VADDPS         Y8, Y9, Y9
+	VADDPS         Y9, Y11, Y11
+	VMULPS         Y6, Y11, Y11
+	VADDPS         Y11, Y2, Y2
+	MOVL           52(SP), R9
+	VBROADCASTSS   20(SP), Y6
+	VBROADCASTI128 80(BX), Y7
+	VPSHUFB        Y0, Y7, Y7
+	VPSLLW         $0x04, Y7, Y8
+	VPOR           Y8, Y7, Y7
+	VPAND          Y1, Y7, Y7
+	VBROADCASTI128 (SI)(R9*1), Y8
+	VPSHUFB        Y7, Y8, Y8
+	VBROADCASTI128 16(SI)(R9*1), Y9
+	VPSHUFB        Y7, Y9, Y9
+	VBROADCASTI128 32(SI)(R9*1), Y10
+	VPSHUFB        Y7, Y10, Y10
+	VBROADCASTI128 48(SI)(R9*1), Y11
+	VPSHUFB        Y7, Y11, Y11
+	VPUNPCKLBW     Y9, Y8, Y7
+	VPUNPCKHBW     Y9, Y8, Y8
+	VPUNPCKLBW     Y11, Y10, Y9
+	VPUNPCKHBW     Y11, Y10, Y10
+	VPUNPCKLWD     Y9, Y7, Y11
+	VPUNPCKHWD     Y9, Y7, Y7
+	VPUNPCKLWD     Y10, Y8, Y9
+	VPUNPCKHWD     Y10, Y8, Y8
+	VMULPS         640(AX), Y11, Y11
+	VMULPS         672(AX), Y7, Y7
+	VMULPS         704(AX), Y9, Y9
+	VMULPS         736(AX), Y8, Y8
+	VADDPS         Y7, Y11, Y11
+	VADDPS         Y8, Y9, Y9
+	VADDPS         Y9, Y11, Y11
+	VMULPS         Y6, Y11, Y11
+	VADDPS         Y11, Y2, Y2
+	MOVL           56(SP), R9
+	VBROADCASTSS   24(SP), Y6
+	VBROADCASTI128 96(BX), Y7
+	VPSHUFB        Y0, Y7, Y7
+	VPSLLW         $0x04, Y7, Y8
+	VPOR           Y8, Y7, Y7
+	VPAND          Y1, Y7, Y7
+	VBROADCASTI128 (SI)(R9*1), Y8
+	VPSHUFB        Y7, Y8, Y8
+	VBROADCASTI128 16(SI)(R9*1), Y9
+	VPSHUFB        Y7, Y9, Y9
+	VBROADCASTI128 32(SI)(R9*1), Y10
+	VPSHUFB        Y7, Y10, Y10
+	VBROADCASTI128 48(SI)(R9*1), Y11
+	VPSHUFB        Y7, Y11, Y11
+	VPUNPCKLBW     Y9, Y8, Y7
+	VPUNPCKHBW     Y9, Y8, Y8
+	VPUNPCKLBW     Y11, Y10, Y9
+	VPUNPCKHBW     Y11, Y10, Y10
+	VPUNPCKLWD     Y9, Y7, Y11
+	VPUNPCKHWD     Y9, Y7, Y7
+	VPUNPCKLWD     Y10, Y8, Y9
+	VPUNPCKHWD     Y10, Y8, Y8
+	VMULPS         768(AX), Y11, Y11
+	VMULPS         800(AX), Y7, Y7
+	VMULPS         832(AX), Y9, Y9
+	VMULPS         864(AX), Y8, Y8
+	VADDPS         Y7, Y11, Y11
+	VADDPS         Y8, Y9, Y9
+	VADDPS         Y9, Y11, Y11
+	VMULPS         Y6, Y11, Y11
+	VADDPS         Y11, Y2, Y2
+	MOVL           60(SP), R9
+	VBROADCASTSS   28(SP), Y6
+	VBROADCASTI128 112(BX), Y7
+	VPSHUFB        Y0, Y7, Y7
+	VPSLLW         $0x04, Y7, Y8
+	VPOR           Y8, Y7, Y7
+	VPAND          Y1, Y7, Y7
+	VBROADCASTI128 (SI)(R9*1), Y8
+	VPSHUFB        Y7, Y8, Y8
+	VBROADCASTI128 16(SI)(R9*1), Y9
+	VPSHUFB        Y7, Y9, Y9
+	VBROADCASTI128 32(SI)(R9*1), Y10
+	VPSHUFB        Y7, Y10, Y10
+	VBROADCASTI128 48(SI)(R9*1), Y11
+	VPSHUFB        Y7, Y11, Y11
+	VPUNPCKLBW     Y9, Y8, Y7
+	VPUNPCKHBW     Y9, Y8, Y8
+	VPUNPCKLBW     Y11, Y10, Y9
+	VPUNPCKHBW     Y11, Y10, Y10
+	VPUNPCKLWD     Y9, Y7, Y11
+	VPUNPCKHWD     Y9, Y7, Y7
+	VPUNPCKLWD     Y10, Y8, Y9
+	VPUNPCKHWD     Y10, Y8, Y8
+	VMULPS         896(AX), Y11, Y11
+	VMULPS         928(AX), Y7, Y7
+	VMULPS         960(AX), Y9, Y9
+	VMULPS         992(AX), Y8, Y8
+	VADDPS         Y7, Y11, Y11
+	VADDPS         Y8, Y9, Y9
+	VADDPS         Y9, Y11, Y11
+	VMULPS         Y6, Y11, Y11
+	VADDPS         Y11, Y2, Y2
+	ADDQ           $0x10, DX
+	ADDQ           $0x00000080, BX
+	MOVQ           R8, AX
+	CMPQ           R8, CX
+	JNE            eight
+	JMP            done
+
+single:
+	MOVQ first+104(FP), R8
 
 nextBlock:
-	MOVWQZX      (DI), R9
-	ADDQ         $0x02, DI
+	MOVWQZX      (DX), R9
+	ADDQ         $0x02, DX
 	MOVQ         tableMask+120(FP), R10
 	ANDQ         R9, R10
 	XORQ         R10, R9
-	IMULQ        CX, R10
-	ADDQ         DX, R10
+	IMULQ        DI, R10
+	ADDQ         SI, R10
 	MOVL         R9, R11
 	ANDL         $0x00007fff, R11
 	XORL         R11, R9
@@ -3843,8 +4132,7 @@ nextBlock:
 	VPBROADCASTD X3, Y3
 
 nextValues:
-	VBROADCASTI128 (AX), Y4
-	ADDQ           $0x10, AX
+	VBROADCASTI128 (BX), Y4
 	VPSHUFB        Y0, Y4, Y4
 	VPSLLW         $0x04, Y4, Y5
 	VPOR           Y5, Y4, Y4
@@ -3865,17 +4153,18 @@ nextValues:
 	VPUNPCKHWD     Y6, Y4, Y4
 	VPUNPCKLWD     Y7, Y5, Y6
 	VPUNPCKHWD     Y7, Y5, Y5
-	VMULPS         (BX), Y8, Y8
-	VMULPS         32(BX), Y4, Y4
-	VMULPS         64(BX), Y6, Y6
-	VMULPS         96(BX), Y5, Y5
+	VMULPS         (AX), Y8, Y8
+	VMULPS         32(AX), Y4, Y4
+	VMULPS         64(AX), Y6, Y6
+	VMULPS         96(AX), Y5, Y5
 	VADDPS         Y4, Y8, Y8
 	VADDPS         Y5, Y6, Y6
 	VADDPS         Y6, Y8, Y8
 	VMULPS         Y3, Y8, Y8
 	VADDPS         Y8, Y2, Y2
-	ADDQ           $0x00000080, BX
-	CMPQ           BX, SI
+	ADDQ           $0x10, BX
+	ADDQ           $0x00000080, AX
+	CMPQ           AX, CX
 	JCC            done
 	SUBQ           $0x20, R8
 	JGT            nextValues
@@ -3904,6 +4193,12 @@ DATA nibbleMask<>+8(SB)/8, $0x0f0f0f0f0f0f0f0f
 DATA nibbleMask<>+16(SB)/8, $0x0f0f0f0f0f0f0f0f
 DATA nibbleMask<>+24(SB)/8, $0x0f0f0f0f0f0f0f0f
 GLOBL nibbleMask<>(SB), RODATA|NOPTR, $32
+
+DATA magnitudeMask<>+0(SB)/8, $0x00007fff00007fff
+DATA magnitudeMask<>+8(SB)/8, $0x00007fff00007fff
+DATA magnitudeMask<>+16(SB)/8, $0x00007fff00007fff
+DATA magnitudeMask<>+24(SB)/8, $0x00007fff00007fff
+GLOBL magnitudeMask<>(SB), RODATA|NOPTR, $32
 
 // func ExtremeBits(x []float32) uint32
 // Requires: AVX, AVX2

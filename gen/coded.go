@@ -75,7 +75,7 @@ func eachEight(fetch lookUp, use func(values reg.VecVirtual, x reg.Register)) {
 	g.MOVQ(bits, reg.RCX)
 	g.MOVQ(op.U32(4), tableSize)
 	g.SHLQ(reg.CL, tableSize)
-	eachBlock(8, pointer("levels"), tableSize, func(x, levels reg.Register, scale reg.VecVirtual) {
+	newCursor().eachBlock(8, pointer("levels"), tableSize, func(x, levels reg.Register, scale reg.VecVirtual) {
 		v := broadcast(op.Mem{Base: codes})
 		g.ADDQ(bits, codes)
 		g.VPSHUFB(pick, v, v)
@@ -87,69 +87,19 @@ func eachEight(fetch lookUp, use func(values reg.VecVirtual, x reg.Register)) {
 	})
 }
 
-// dotNibbles looks up 32 codes at once, a byte of their levels at a time, and
-// interleaves the four bytes into floats.
-func dotNibbles() {
-	begin("DotNibbles", "func(x []float32, planes []byte, "+codedParams+") float32", "needs a positive multiple of 32 values.")
-	// Interleaving works within each half of a vector, so the low half gets codes
-	// 0-3, 8-11 and so on. Each pair of codes is first widened to 16 bits.
-	var order []uint32
-	for _, pair := range []uint32{0, 4, 8, 12, 2, 6, 10, 14} {
-		order = append(order, 0x80008000|pair|(pair+1)<<16)
-	}
-	pick, mask := loaded(dwords("nibbleOrder", order...)), loaded(eightDwords("nibbleMask", 0x0f0f0f0f))
-	codes, sum, tableSize := pointer("codes"), zeroVector(), g.GP64()
-	g.MOVQ(op.U32(64), tableSize)
+// cursor is the place in x, its end, and the next block's word.
+type cursor struct{ x, stop, words reg.Register }
 
-	interleave := func(low, high func(a, b, dst op.Op), a, b reg.VecVirtual) (first, second reg.VecVirtual) {
-		first, second = g.YMM(), g.YMM()
-		low(b, a, first)
-		high(b, a, second)
-		return first, second
-	}
-	bytes := func(a, b reg.VecVirtual) (first, second reg.VecVirtual) {
-		return interleave(func(a, b, dst op.Op) { g.VPUNPCKLBW(a, b, dst) }, func(a, b, dst op.Op) { g.VPUNPCKHBW(a, b, dst) }, a, b)
-	}
-	halves := func(a, b reg.VecVirtual) (first, second reg.VecVirtual) {
-		return interleave(func(a, b, dst op.Op) { g.VPUNPCKLWD(a, b, dst) }, func(a, b, dst op.Op) { g.VPUNPCKHWD(a, b, dst) }, a, b)
-	}
-
-	eachBlock(32, pointer("planes"), tableSize, func(x, planes reg.Register, scale reg.VecVirtual) {
-		v, shifted := g.YMM(), g.YMM()
-		g.VBROADCASTI128(op.Mem{Base: codes}, v)
-		g.ADDQ(op.U8(16), codes)
-		g.VPSHUFB(pick, v, v)
-		g.VPSLLW(op.U8(4), v, shifted)
-		g.VPOR(shifted, v, v)
-		g.VPAND(mask, v, v)
-		var plane, values [4]reg.VecVirtual
-		for p := range plane {
-			plane[p] = g.YMM()
-			g.VBROADCASTI128(op.Mem{Base: planes, Disp: 16 * p}, plane[p])
-			g.VPSHUFB(v, plane[p], plane[p])
-		}
-		lowFirst, lowSecond := bytes(plane[0], plane[1])
-		highFirst, highSecond := bytes(plane[2], plane[3])
-		values[0], values[1] = halves(lowFirst, highFirst)
-		values[2], values[3] = halves(lowSecond, highSecond)
-		for i, value := range values {
-			g.VMULPS(op.Mem{Base: x, Disp: 32 * i}, value, value)
-		}
-		g.VADDPS(values[1], values[0], values[0])
-		g.VADDPS(values[3], values[2], values[2])
-		g.VADDPS(values[2], values[0], values[0])
-		g.VMULPS(scale, values[0], values[0])
-		g.VADDPS(values[0], sum, sum)
-	})
-	g.Store(foldLanes(sum, g.VADDPS), g.ReturnIndex(0))
-	end()
+func newCursor() cursor {
+	c := cursor{pointer("x"), length("x"), pointer("words")}
+	g.LEAQ(at32(c.x, c.stop), c.stop)
+	return c
 }
 
-// eachBlock emits body for every stride values of x, with their block's table and scale.
-func eachBlock(stride int, tables, tableSize reg.Register, body func(x, table reg.Register, scale reg.VecVirtual)) {
-	x, stop, words, left := pointer("x"), length("x"), pointer("words"), integer("first")
-	g.LEAQ(op.Mem{Base: x, Index: stop, Scale: 4}, stop)
-
+// eachBlock emits body for every stride values of x, with their block's table
+// and scale. It ends at the label done.
+func (c cursor) eachBlock(stride int, tables, tableSize reg.Register, body func(x, table reg.Register, scale reg.VecVirtual)) {
+	x, stop, words, left := c.x, c.stop, c.words, integer("first")
 	g.Label("nextBlock")
 	word, table, magnitude, bits, scale := g.GP64(), g.GP64(), g.GP32(), g.GP32(), g.YMM()
 	g.MOVWQZX(op.Mem{Base: words}, word)

@@ -115,3 +115,18 @@ func TestCheapestColumn(t *testing.T) {
 		return found
 	})
 }
+
+// Blocks of 32 nibbles are taken eight at a time, and then singly.
+func TestDotCodedOnEveryCountOfBlocks(t *testing.T) {
+	everywhere(t, func(t *testing.T, r *rand.Rand, n int, side guarded.Side) []float64 {
+		n = 32 * (n % 26)
+		c, x := randomCoded(t, r, side, n, 4, 32), normalFloats(t, r, side, n)
+		var want float64
+		for i, v := range x {
+			want += float64(v) * float64(valueOf(c, i))
+		}
+		got := float64(DotCoded(x, c, 0))
+		require.InDelta(t, want, got, 1e-3)
+		return []float64{got}
+	})
+}
