@@ -1,0 +1,176 @@
+package packed
+
+import (
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"math"
+	"math/bits"
+
+	"github.com/x448/float16"
+
+	"github.com/condense-go/condense/internal/dtype"
+	"github.com/condense-go/condense/kernels"
+)
+
+// A tensor's bytes are its header, shape, tables, block words and codes, and
+// zeros up to a multiple of 8. docs/packed-format.md specifies them.
+const (
+	version    = 1
+	headerSize = 20
+	maxTables  = 256
+	// maxWeights keeps every count of bits within an int64.
+	maxWeights = min(math.MaxInt-maxBlock, 1<<48)
+)
+
+var le = binary.LittleEndian
+
+type header struct {
+	bits       int
+	levelSize  int    // bytes: 2 or 4
+	block      int    // weights to a scale, or 0 without scales
+	count      int    // the tables or, without scales, the rows to a table
+	base, step uint32 // of the scales' bits; base is a signed number
+	shape      []int
+}
+
+// flatten sees a shape as a matrix: its first dimension by all the others.
+// Below two dimensions there is one row.
+func flatten(shape []int) (rows, columns int, err error) {
+	wide := make([]int64, len(shape))
+	for i, dim := range shape {
+		if wide[i] = int64(dim); wide[i] > math.MaxUint32 {
+			return 0, 0, fmt.Errorf("shape %v has a dimension of 2³² or more", shape)
+		}
+	}
+	n, err := dtype.Extent(wide, 1)
+	if err != nil {
+		return 0, 0, err
+	}
+	rows, rest := 1, wide
+	if len(shape) > 1 {
+		rows, rest = shape[0], wide[1:]
+	}
+	width, _ := dtype.Extent(rest, 1) // a part of a sound shape
+	if max(n, width) > maxWeights {
+		return 0, 0, fmt.Errorf("shape %v is too large for this machine", shape)
+	}
+	return rows, int(width), nil
+}
+
+// tableMask selects the bits of a block's word that number its table.
+func tableMask(tables int) int { return 1<<bits.Len(uint(tables-1)) - 1 }
+
+// sections returns where the levels, words and codes start and the codes end.
+func (h *header) sections() (levels, words, codes, end int64) {
+	rows, columns, _ := flatten(h.shape) // checked by whatever made h
+	tables, blocks := h.count, 0
+	if h.block == 0 {
+		tables = ceilDiv(rows, h.count)
+	} else {
+		blocks = ceilDiv(rows*columns, h.block)
+	}
+	levels = int64(headerSize + 4*len(h.shape))
+	words = levels + int64(tables)*int64(h.levelSize<<h.bits)
+	codes = words + 2*int64(blocks)
+	return levels, words, codes, codes + (int64(rows*columns)*int64(h.bits)+7)/8
+}
+
+// newTensor lays out a tensor whose words and codes are yet to be filled in.
+func newTensor(h *header, levels []float32) (*Tensor, error) {
+	_, _, _, end := h.sections()
+	if end > math.MaxInt-8 {
+		return nil, errors.New("the packed tensor is too large for this machine")
+	}
+	data := make([]byte, 0, (end+7)&^7)
+	data = append(data, version, byte(h.bits), byte(h.levelSize), byte(len(h.shape)))
+	for _, field := range []uint32{uint32(h.block), uint32(h.count), h.base, h.step} {
+		data = le.AppendUint32(data, field)
+	}
+	for _, dim := range h.shape {
+		data = le.AppendUint32(data, uint32(dim))
+	}
+	for _, level := range levels {
+		if h.levelSize == 2 {
+			data = le.AppendUint16(data, float16.Fromfloat32(level).Bits())
+		} else {
+			data = le.AppendUint32(data, math.Float32bits(level))
+		}
+	}
+	return parseTensor(data[:cap(data)])
+}
+
+func parseHeader(data []byte) (*header, error) {
+	if len(data) > 0 && data[0] != version {
+		return nil, fmt.Errorf("its layout has version %d, but this release reads version %d", data[0], version)
+	}
+	if len(data) < headerSize || len(data) < headerSize+4*int(data[3]) {
+		return nil, errors.New("truncated: it ends inside its header")
+	}
+	h := &header{
+		bits: int(data[1]), levelSize: int(data[2]), shape: make([]int, data[3]),
+		block: int(le.Uint32(data[4:])), count: int(le.Uint32(data[8:])),
+		base: le.Uint32(data[12:]), step: le.Uint32(data[16:]),
+	}
+	for i := range h.shape {
+		h.shape[i] = int(le.Uint32(data[headerSize+4*i:]))
+	}
+	rows, columns, err := flatten(h.shape)
+	switch {
+	case err != nil:
+		return nil, err
+	case rows*columns == 0:
+		return nil, fmt.Errorf("shape %v holds no weights", h.shape)
+	case h.bits < 1 || h.bits > 8 || h.levelSize != 2 && h.levelSize != 4:
+		return nil, fmt.Errorf("it has codes of %d bits and levels of %d bytes", h.bits, h.levelSize)
+	case h.block == 0 && (h.count < 1 || h.count > rows || h.step != 0):
+		return nil, fmt.Errorf("it has a table for every %d of %d rows, and a scale step of %d", h.count, rows, h.step)
+	case h.block != 0 && (!validBlock(h.block) || h.count < 1 || h.count > maxTables):
+		return nil, fmt.Errorf("it has blocks of %d and %d tables", h.block, h.count)
+	}
+	if _, _, _, end := h.sections(); (end+7)&^7 != int64(len(data)) {
+		return nil, fmt.Errorf("its header calls for %d bytes, but it has %d", (end+7)&^7, len(data))
+	}
+	return h, nil
+}
+
+// parseTensor checks data and returns a tensor that refers to it.
+func parseTensor(data []byte) (*Tensor, error) {
+	h, err := parseHeader(data)
+	if err != nil {
+		return nil, err
+	}
+	levels, words, codes, _ := h.sections()
+	t := &Tensor{data: data, shape: h.shape}
+	t.rows, t.columns, _ = flatten(h.shape)
+	t.coded = kernels.Coded{Codes: data[codes:], Bits: h.bits, Base: h.base, Step: h.step}
+	c, count := &t.coded, int(words-levels)/h.levelSize
+	if h.block == 0 {
+		// To the kernels, each table's rows are one endless block of magnitude 1.
+		t.span = h.count * t.columns
+		c.Words, c.Block = []byte{1, 0}, math.MaxInt&^31
+	} else {
+		c.Words, c.Block, c.TableMask = data[words:codes], h.block, tableMask(h.count)
+		for at := 0; h.count <= c.TableMask && at < len(c.Words); at += 2 {
+			if table := int(c.Words[at]) & c.TableMask; table >= h.count {
+				return nil, fmt.Errorf("block %d uses table %d of %d", at/2, table, h.count)
+			}
+		}
+	}
+
+	c.Levels = make([]float32, max(count, (c.TableMask+1)<<h.bits)+8)
+	levelType := dtype.Float32
+	if h.levelSize == 2 {
+		levelType = dtype.Float16
+	}
+	levelType.DecodeFloat32(c.Levels[:count], data[levels:words])
+	if h.bits == 4 {
+		c.Planes = kernels.LevelPlanes(c.Levels)
+	}
+	scaleBits := func(m int) int64 { return int64(int32(h.base)) + int64(m)*int64(h.step) }
+	least, greatest := scaleBits(c.TableMask+1), scaleBits(wordValues-1-c.TableMask)
+	if least < 0 || greatest > greatestBits || magnitudeBits(kernels.Extreme(c.Levels)*math.Float32frombits(uint32(greatest))) > greatestBits {
+		return nil, errors.New("its levels times its scales are not all finite")
+	}
+	return t, nil
+}

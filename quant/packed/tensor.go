@@ -1,0 +1,154 @@
+package packed
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/condense-go/condense/kernels"
+)
+
+// Tensor is a packed tensor, or one that a packed file holds unchanged. It is
+// used as a matrix whose rows are the first dimension and whose columns are all
+// the others; below two dimensions it has one row.
+//
+// Methods other than UnmarshalBinary may be called concurrently, and those that
+// decode or multiply allocate nothing.
+type Tensor struct {
+	shape         []int
+	rows, columns int
+
+	data  []byte // the stored form, to which coded refers
+	coded kernels.Coded
+	span  int // the weights to a table, if there are no scales
+
+	plain []float32 // the values of a tensor that is not packed
+}
+
+// Shape returns the tensor's dimensions.
+func (t *Tensor) Shape() []int { return slices.Clone(t.shape) }
+
+// Dims returns the tensor's size as a matrix.
+func (t *Tensor) Dims() (rows, columns int) { return t.rows, t.columns }
+
+// Bits returns the width of a code, or 0 if the tensor is not packed.
+func (t *Tensor) Bits() int { return t.coded.Bits }
+
+// BitsPerWeight returns the stored size for each weight, with scales, tables
+// and header. It is 32 if the tensor is not packed.
+func (t *Tensor) BitsPerWeight() float64 {
+	if t.data == nil {
+		return 32
+	}
+	return 8 * float64(len(t.data)) / float64(t.rows*t.columns)
+}
+
+// Decode sets dst to all the weights, in row-major order.
+func (t *Tensor) Decode(dst []float32) error {
+	if len(dst) != t.rows*t.columns {
+		return fmt.Errorf("the tensor has %d weights, but there is room for %d", t.rows*t.columns, len(dst))
+	}
+	t.expand(dst, 0)
+	return nil
+}
+
+// Row sets dst to the weights of one row, as for an embedding look-up.
+func (t *Tensor) Row(dst []float32, row int) error {
+	if err := t.checkRow(row, dst); err != nil {
+		return err
+	}
+	t.expand(dst, row*t.columns)
+	return nil
+}
+
+// Dot returns the product of one row and the vector x.
+func (t *Tensor) Dot(row int, x []float32) (float32, error) {
+	if err := t.checkRow(row, x); err != nil {
+		return 0, err
+	}
+	return t.dot(row, x), nil
+}
+
+// MulVec sets dst[i] to the product of row i and the vector x, on one thread.
+// The two slices must not overlap.
+func (t *Tensor) MulVec(dst, x []float32) error {
+	if len(dst) != t.rows || len(x) != t.columns {
+		return fmt.Errorf("the tensor takes %d values to %d, not %d to %d", t.columns, t.rows, len(x), len(dst))
+	}
+	for row := range dst {
+		dst[row] = t.dot(row, x)
+	}
+	return nil
+}
+
+// MarshalBinary returns the bytes that a packed file holds for the tensor. They
+// carry a version, but no checksum.
+func (t *Tensor) MarshalBinary() ([]byte, error) {
+	if t.data == nil {
+		return nil, errors.New("the tensor is not packed")
+	}
+	return bytes.Clone(t.data), nil
+}
+
+// UnmarshalBinary sets t to a copy of the tensor that MarshalBinary wrote.
+func (t *Tensor) UnmarshalBinary(data []byte) error {
+	parsed, err := parseTensor(bytes.Clone(data))
+	if err != nil {
+		return fmt.Errorf("invalid packed tensor: %w", err)
+	}
+	*t = *parsed
+	return nil
+}
+
+func (t *Tensor) checkRow(row int, vector []float32) error {
+	switch {
+	case row < 0 || row >= t.rows:
+		return fmt.Errorf("the tensor has %d rows, so there is no row %d", t.rows, row)
+	case len(vector) != t.columns:
+		return fmt.Errorf("a row has %d weights, not %d", t.columns, len(vector))
+	}
+	return nil
+}
+
+// codedAt returns, for a tensor without scales, the view that is right for the
+// weights that share a table with the one at index.
+func (t *Tensor) codedAt(index int) kernels.Coded {
+	c, first := t.coded, index/t.span<<t.coded.Bits
+	c.Levels = c.Levels[first:]
+	if c.Planes != nil {
+		c.Planes = c.Planes[4*first:]
+	}
+	return c
+}
+
+func (t *Tensor) expand(dst []float32, start int) {
+	switch {
+	case t.data == nil:
+		copy(dst, t.plain[start:])
+	case t.span == 0:
+		kernels.ExpandCoded(dst, &t.coded, start)
+	default:
+		for len(dst) > 0 {
+			c, n := t.codedAt(start), min(len(dst), t.span-start%t.span)
+			kernels.ExpandCoded(dst[:n], &c, start)
+			dst, start = dst[n:], start+n
+		}
+	}
+}
+
+func (t *Tensor) dot(row int, x []float32) float32 {
+	start := row * t.columns
+	switch {
+	case t.data == nil:
+		var sum float64
+		for i, v := range t.plain[start : start+len(x)] {
+			sum += float64(v) * float64(x[i])
+		}
+		return float32(sum)
+	case t.span == 0:
+		return kernels.DotCoded(x, &t.coded, start)
+	}
+	c := t.codedAt(start)
+	return kernels.DotCoded(x, &c, start)
+}
