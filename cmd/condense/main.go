@@ -22,10 +22,13 @@ import (
 //
 //	Run(ctx context.Context, c *console) error
 type commands struct {
-	Fit   fitCommand   `cmd:"" help:"Find the optimal levels for the values in files."`
-	Demo  demoCommand  `cmd:"" help:"Fit a synthetic sample, to see the program work."`
-	Bench benchCommand `cmd:"" help:"Time the kernels and whole fits on this machine."`
-	CPU   cpuCommand   `cmd:"" name:"cpu" help:"Show the processor and the kernels chosen for it."`
+	Fit     fitCommand     `cmd:"" help:"Find the optimal levels for the values in files."`
+	Pack    packCommand    `cmd:"" help:"Shrink a model file to a few bits a weight."`
+	Unpack  unpackCommand  `cmd:"" help:"Restore a packed file to its original format."`
+	Inspect inspectCommand `cmd:"" help:"List what a file holds."`
+	Demo    demoCommand    `cmd:"" help:"Fit a synthetic sample, to see the program work."`
+	Bench   benchCommand   `cmd:"" help:"Time the kernels and whole fits on this machine."`
+	CPU     cpuCommand     `cmd:"" name:"cpu" help:"Show the processor and the kernels chosen for it."`
 
 	Version kong.VersionFlag `help:"Show the version."`
 }
