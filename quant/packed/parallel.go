@@ -1,31 +1,25 @@
 package packed
 
-import (
-	"sync"
-	"sync/atomic"
-)
+import "github.com/condense-go/condense/quant/internal/parallel"
 
 // inParallel runs jobs 0 to count-1, until the context ends. Each thread calls
 // newWorker once, so that a worker can own its buffers.
 func (s *settings) inParallel(count int, newWorker func() func(job int)) error {
-	var next atomic.Int64
-	work := func() {
-		do := newWorker()
-		for s.ctx.Err() == nil {
-			job := next.Add(1) - 1
-			if job >= int64(count) {
-				return
-			}
-			do(int(job))
-		}
+	threads := max(1, min(s.threads, count))
+	return parallel.Do(s.ctx, threads, count, &crew{newWorker, make([]func(int), threads)})
+}
+
+type crew struct {
+	newWorker func() func(job int)
+	workers   []func(job int)
+}
+
+func (c *crew) Run(worker, job int) error {
+	if c.workers[worker] == nil {
+		c.workers[worker] = c.newWorker()
 	}
-	var others sync.WaitGroup
-	for range min(s.threads, count) - 1 {
-		others.Go(work)
-	}
-	work()
-	others.Wait()
-	return s.ctx.Err()
+	c.workers[worker](job)
+	return nil
 }
 
 // ceilDiv returns how many parts of a size it takes to hold n, which is not negative.
