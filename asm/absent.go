@@ -145,7 +145,7 @@ func ExtremeBits(x []float32) uint32 {
 }
 
 // Normalize is never called in this build.
-func Normalize(u []float32, cells []uint16, x []float32, by float32, half float32, middle float32, last float32) {
+func Normalize(u []float32, cells []uint16, x []float32, by float32, scale float32, middle float32, last float32) {
 	panic("asm: not built")
 }
 

@@ -147,7 +147,7 @@ func ExtremeBits(x []float32) uint32
 // Normalize needs a positive multiple of 8 values.
 //
 //go:noescape
-func Normalize(u []float32, cells []uint16, x []float32, by float32, half float32, middle float32, last float32)
+func Normalize(u []float32, cells []uint16, x []float32, by float32, scale float32, middle float32, last float32)
 
 // NearestLevels needs a positive multiple of 8 values.
 //

@@ -4228,14 +4228,14 @@ next:
 	VZEROUPPER
 	RET
 
-// func Normalize(u []float32, cells []uint16, x []float32, by float32, half float32, middle float32, last float32)
+// func Normalize(u []float32, cells []uint16, x []float32, by float32, scale float32, middle float32, last float32)
 // Requires: AVX, AVX2
 TEXT ·Normalize(SB), NOSPLIT, $0-88
 	MOVQ         u_base+0(FP), AX
 	MOVQ         cells_base+24(FP), CX
 	MOVQ         x_base+48(FP), DX
 	VBROADCASTSS by+72(FP), Y0
-	VBROADCASTSS half+76(FP), Y1
+	VBROADCASTSS scale+76(FP), Y1
 	VBROADCASTSS middle+80(FP), Y2
 	VBROADCASTSS last+84(FP), Y3
 	VXORPD       Y4, Y4, Y4

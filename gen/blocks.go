@@ -48,14 +48,14 @@ func narrowed(v reg.VecVirtual) reg.Register {
 }
 
 func normalize() {
-	begin("Normalize", "func(u []float32, cells []uint16, x []float32, by, half, middle, last float32)", "needs a positive multiple of 8 values.")
+	begin("Normalize", "func(u []float32, cells []uint16, x []float32, by, scale, middle, last float32)", "needs a positive multiple of 8 values.")
 	u, cells, x := pointer("u"), pointer("cells"), pointer("x")
-	by, half, middle, last, zero := broadcast32("by"), broadcast32("half"), broadcast32("middle"), broadcast32("last"), zeroVector()
+	by, scale, middle, last, zero := broadcast32("by"), broadcast32("scale"), broadcast32("middle"), broadcast32("last"), zeroVector()
 	loop("next", length("x"), 8, func(i reg.Register) {
 		v := loaded(at32(x, i))
 		g.VDIVPS(by, v, v)
 		g.VMOVUPS(v, at32(u, i))
-		g.VMULPS(half, v, v)
+		g.VMULPS(scale, v, v)
 		g.VADDPS(middle, v, v)
 		g.VMAXPS(zero, v, v) // also NaN becomes 0
 		g.VMINPS(last, v, v)

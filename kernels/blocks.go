@@ -31,15 +31,13 @@ func extremeBits(x []float32) (greatest uint32) {
 	return greatest
 }
 
-// Normalize sets u to x/by, and cells to the nearest of 2·half+1 evenly spaced
-// points from -1 to 1. NaN gets cell 0. It takes at most 4,096 values.
+// Normalize sets u to x/by, and cells to the integer from 0 to lastCell that is
+// nearest to u·scale + offset. NaN gets cell 0. It takes at most 4,096 values.
 //
 //go:noinline
-func Normalize(u []float32, cells []uint16, x []float32, by float32, half int) {
+func Normalize(u []float32, cells []uint16, x []float32, by, scale, offset float32, lastCell uint16) {
 	must(len(u) == len(x) && len(cells) == len(x) && len(x) <= longestBlock, "Normalize needs equal lengths of at most 4,096")
-	must(half >= 0 && half < 1<<15, "Normalize has more points than cells")
-	scale := float32(half)
-	done, middle, last := 0, scale+0.5, 2*scale
+	done, middle, last := 0, offset+0.5, float32(lastCell)
 	if useAVX2() && len(x) >= 8 {
 		done = len(x) &^ 7
 		asm.Normalize(u, cells, x[:done], by, scale, middle, last)
@@ -56,13 +54,16 @@ func Normalize(u []float32, cells []uint16, x []float32, by float32, half int) {
 	}
 }
 
+// LevelTree holds levels for NearestLevels. The children of node i are 2i and
+// 2i+1, the root is 1, and the leaves are the levels. Each other node is the
+// greatest value that is as near to its left side as to its right.
+type LevelTree []float32
+
 // LevelTreeSize is the length of a tree for codes of so many bits.
 func LevelTreeSize(bits int) int { return max(2<<bits, 8) }
 
-// LevelTree arranges 2^bits ascending levels for NearestLevels. The children of
-// node i are 2i and 2i+1, the root is 1, and the leaves are the levels. Each
-// other node is the greatest value that is as near to its left side as to its right.
-func LevelTree(tree, levels []float32) {
+// Set arranges a power of two of ascending levels.
+func (tree LevelTree) Set(levels []float32) {
 	n := len(levels)
 	copy(tree[n:2*n], levels)
 	for first, span := 1, n; first < n; first, span = 2*first, span/2 {
@@ -80,7 +81,7 @@ func LevelTree(tree, levels []float32) {
 // those levels to u. A nil w stands for ones. It takes at most 4,096 values.
 //
 //go:noinline
-func NearestLevels(codes []uint8, u, w, tree []float32, bits int, by float32) (cross, square float32) {
+func NearestLevels(codes []uint8, u, w []float32, tree LevelTree, bits int, by float32) (cross, square float32) {
 	must(len(codes) == len(u) && (w == nil || len(w) == len(u)) && len(u) <= longestBlock, "NearestLevels needs equal lengths of at most 4,096")
 	must(bits >= 1 && bits <= 8 && len(tree) >= LevelTreeSize(bits), "NearestLevels needs a tree for 1 to 8 bits")
 	done := len(u) &^ 7

@@ -41,7 +41,7 @@ func TestNormalize(t *testing.T) {
 		if n > 0 {
 			x[0] = float32(math.NaN())
 		}
-		Normalize(u, cells, x, -1.5, 127)
+		Normalize(u, cells, x, -1.5, 127, 127, 254)
 		for i := 1; i < n; i++ {
 			if want := 127 * (1 + max(-1, min(float64(u[i]), 1))); u[i] != x[i]/-1.5 || math.Abs(want-float64(cells[i])) > 0.501 || cells[0] != 0 {
 				t.Fatalf("%g became %g in cell %d", x[i], u[i], cells[i])
@@ -59,7 +59,7 @@ func TestNearestLevels(t *testing.T) {
 		levels, u := normalFloats(t, r, side, 1<<bits), normalFloats(t, r, side, n)
 		slices.Sort(levels)
 		tree, codes := guarded.Copy(t, side, make([]float32, LevelTreeSize(bits))), guarded.Copy(t, side, make([]uint8, n))
-		LevelTree(tree, levels)
+		LevelTree(tree).Set(levels)
 		for _, w := range [][]float32{nil, guarded.Copy(t, side, fill(n, r.Float32))} {
 			cross, square := NearestLevels(codes, u, w, tree, bits, 0.5)
 			var wantCross, wantSquare float64
@@ -88,7 +88,7 @@ func TestLevelTreeSeparatesAdjacentFloats(t *testing.T) {
 		levels[i+1] = math.Nextafter32(levels[i], 2)
 	}
 	tree, codes := make([]float32, LevelTreeSize(2)), make([]uint8, 4)
-	LevelTree(tree, levels)
+	LevelTree(tree).Set(levels)
 	NearestLevels(codes, levels, nil, tree, 2, 1)
 	require.Equal(t, []uint8{0, 1, 2, 3}, codes)
 }

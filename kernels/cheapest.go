@@ -7,29 +7,32 @@ import (
 )
 
 // CheapestColumn adds up the listed rows of the matrix costs, each times its
-// weight unless w is nil, and returns the column whose sum is least. Sums must
-// not be negative; they are compared without their last 8 bits, and the lowest
-// column wins a tie.
+// weight unless w is nil, and returns the column whose sum is least, and that sum.
+// Sums must not be negative; they lose their last 8 bits, and the lowest column
+// wins a tie.
 //
 // The matrix has a multiple of 16 columns, at most 256, and a power of two of
 // rows, modulo which the listed ones are taken. At most 4,096 may be listed.
 //
 //go:noinline
-func CheapestColumn(costs []float32, columns int, rows []uint16, w []float32) int {
+func CheapestColumn(costs []float32, columns int, rows []uint16, w []float32) (column int, sum float32) {
 	must(columns > 0 && columns <= 256 && columns%16 == 0, "CheapestColumn needs 16 to 256 columns, in steps of 16")
 	rowMask := int(uint32(len(costs))/uint32(columns)) - 1
 	must(rowMask >= 0 && rowMask&(rowMask+1) == 0 && (rowMask+1)*columns == len(costs), "CheapestColumn needs a power of two of rows")
 	must(len(rows) <= longestBlock && (w == nil || len(w) == len(rows)), "CheapestColumn needs at most 4,096 rows and a weight for each")
+	var key uint32 // the sum's bits, with the column as their low byte
 	switch {
 	case !useAVX2() || len(rows) == 0:
-		return cheapestColumn(costs, columns, rowMask, rows, w)
+		key = cheapestColumn(costs, columns, rowMask, rows, w)
 	case w == nil:
-		return int(asm.CheapestColumn(costs, rows, columns, rowMask) & 0xff)
+		key = asm.CheapestColumn(costs, rows, columns, rowMask)
+	default:
+		key = asm.WeightedCheapestColumn(costs, rows, w, columns, rowMask)
 	}
-	return int(asm.WeightedCheapestColumn(costs, rows, w, columns, rowMask) & 0xff)
+	return int(key & 0xff), math.Float32frombits(key &^ 0xff)
 }
 
-func cheapestColumn(costs []float32, columns, rowMask int, rows []uint16, w []float32) int {
+func cheapestColumn(costs []float32, columns, rowMask int, rows []uint16, w []float32) uint32 {
 	least := uint32(math.MaxUint32)
 	for first := 0; first < columns; first += 8 {
 		var s0, s1, s2, s3, s4, s5, s6, s7 float32 // in registers, as an array would not be
@@ -48,5 +51,5 @@ func cheapestColumn(costs []float32, columns, rowMask int, rows []uint16, w []fl
 			least = min(least, math.Float32bits(sum)&^0xff|uint32(first+lane))
 		}
 	}
-	return int(least & 0xff)
+	return least
 }

@@ -23,20 +23,22 @@ type Coded struct {
 	Base, Step uint32
 	// Levels holds TableMask+1 tables of 2^Bits levels, and 8 more values.
 	Levels []float32
-	// Planes is LevelPlanes(Levels) if Bits is 4.
+	// Planes is set by Prepare. It has 4 bytes for each level, if Bits is 4.
 	Planes []byte
 }
 
-// LevelPlanes rearranges each table of 16 levels for DotCoded: the lowest byte
-// of every level, then the second, and so on.
-func LevelPlanes(levels []float32) []byte {
-	planes := make([]byte, len(levels)/16*64)
-	for i, level := range levels[:len(levels)&^15] {
+// Prepare must follow any change to Levels. It rearranges each table of 16 levels
+// into Planes: the lowest byte of every level, then the second, and so on.
+func (c *Coded) Prepare() {
+	if c.Bits != 4 {
+		return
+	}
+	c.Planes = make([]byte, len(c.Levels)/16*64)
+	for i, level := range c.Levels[:len(c.Levels)&^15] {
 		for b := range 4 {
-			planes[i/16*64+b*16+i%16] = byte(math.Float32bits(level) >> (8 * b))
+			c.Planes[i/16*64+b*16+i%16] = byte(math.Float32bits(level) >> (8 * b))
 		}
 	}
-	return planes
 }
 
 // ExpandCoded sets dst to the values of c from index start on. None is −0.

@@ -13,8 +13,9 @@ func ExampleCoded() {
 	c := &kernels.Coded{
 		Codes: []byte{0x10, 0x22}, Bits: 4, // 0, 1, 2, 2
 		Words: []byte{1, 0}, Block: 8, Base: math.Float32bits(3),
-		Levels: levels, Planes: kernels.LevelPlanes(levels),
+		Levels: levels,
 	}
+	c.Prepare()
 	values := make([]float32, 4)
 	kernels.ExpandCoded(values, c, 0)
 	fmt.Println(values, kernels.DotCoded([]float32{1, 1, 1, 10}, c, 0))
@@ -23,7 +24,7 @@ func ExampleCoded() {
 
 func ExampleNormalize() {
 	x, u, cells := []float32{1, -4, 4, 0}, make([]float32, 4), make([]uint16, 4)
-	kernels.Normalize(u, cells, x, -kernels.Extreme(x), 4)
+	kernels.Normalize(u, cells, x, -kernels.Extreme(x), 4, 4, 8)
 	fmt.Println(u, cells)
 	// Output: [0.25 -1 1 0] [5 0 8 4]
 }
@@ -34,12 +35,12 @@ func ExampleCheapestColumn() {
 		costs[column], costs[16+column] = float32(column*column), float32((10-column)*(10-column))
 	}
 	fmt.Println(kernels.CheapestColumn(costs, 16, []uint16{0, 1}, nil))
-	// Output: 5
+	// Output: 5 50
 }
 
 func ExampleNearestLevels() {
-	tree, codes := make([]float32, kernels.LevelTreeSize(1)), make([]uint8, 3)
-	kernels.LevelTree(tree, []float32{-1, 1})
+	tree, codes := make(kernels.LevelTree, kernels.LevelTreeSize(1)), make([]uint8, 3)
+	tree.Set([]float32{-1, 1})
 	cross, square := kernels.NearestLevels(codes, []float32{-2, 3, 4}, nil, tree, 1, 1)
 	fmt.Println(codes, cross/square)
 	// Output: [0 1 1] 3

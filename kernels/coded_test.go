@@ -22,9 +22,8 @@ func randomCoded(t *testing.T, r *rand.Rand, side guarded.Side, n, bits, block i
 		c.Words[2], c.Words[3] = byte(c.TableMask), 0x80 // a scale of −0
 	}
 	c.Levels = guarded.Copy(t, side, fill((c.TableMask+1)<<bits+8, func() float32 { return float32(r.NormFloat64()) }))
-	if bits == 4 {
-		c.Planes = guarded.Copy(t, side, LevelPlanes(c.Levels))
-	}
+	c.Prepare()
+	c.Planes = guarded.Copy(t, side, c.Planes)
 	return c
 }
 
@@ -108,9 +107,10 @@ func TestCheapestColumn(t *testing.T) {
 					sums[column] += weight * float64(costs[int(row)%height*columns+column])
 				}
 			}
-			best := CheapestColumn(costs, columns, rows, w)
+			best, sum := CheapestColumn(costs, columns, rows, w)
 			require.LessOrEqual(t, sums[best], slices.Min(sums)*1.0001)
-			found = append(found, float64(best))
+			require.InDelta(t, sums[best], sum, 1e-4*sums[best])
+			found = append(found, float64(best), float64(sum))
 		}
 		return found
 	})

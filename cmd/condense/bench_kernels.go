@@ -44,7 +44,7 @@ func kernelCalls() []kernelCall {
 	counter.Reset(grid)
 	sums, flags, set := make([][2]float64, grid.Buckets+1), make([]uint32, n/32), filled(grid.Buckets/32+1, r.Uint32)
 
-	return []kernelCall{
+	calls := []kernelCall{
 		{"PrefixSum", func() { kernels.PrefixSum(dst, x) }},
 		{"SuffixSum", func() { kernels.SuffixSum(dst, x) }},
 		{"WeightedPrefixSum", func() { kernels.WeightedPrefixSum(dst, x, w) }},
@@ -62,6 +62,7 @@ func kernelCalls() []kernelCall {
 		{"Assign float32, k=16", func() { kernels.Assign(codes, x32, fewThresholds) }},
 		{"Assign float32, k=256", func() { kernels.Assign(codes, x32, thresholds) }},
 	}
+	return append(calls, packingKernelCalls(r)...)
 }
 
 func filled[T any](n int, next func() T) []T {

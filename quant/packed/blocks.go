@@ -26,24 +26,49 @@ func newPlan(n, bits, block int, scales scaleRange) plan {
 	return p
 }
 
+// surprise is how far a tensor's error may exceed what its sample foretold
+// before the sample is taken to have missed a kind of block.
+const surprise = 1.25
+
 // packBlocks learns a few tables, and gives each block one of them and a scale.
+// If the tables serve some blocks badly, it tries again with those in the sample.
 func packBlocks(src *source, h *header, set *settings) (*Tensor, error) {
 	extremes, err := src.extremes(set, set.size)
 	if err != nil {
 		return nil, err
 	}
 	scales := rangeOf(extremes)
-	s := newSearch(newPlan(src.n, h.bits, set.size, scales))
-	if err := s.learn(src, extremes, scales.typical, set); err != nil {
-		return nil, err
+	p := newPlan(src.n, h.bits, set.size, scales)
+	shares, costs := sharesOf(extremes, scales.typical), make([]float32, len(extremes))
+	attempt := func(drawn sample) (*Tensor, error) {
+		s := newSearch(p)
+		if err := s.learn(src, extremes, drawn, set); err != nil {
+			return nil, err
+		}
+		return s.encode(src, h, extremes, scales, costs, set)
 	}
-	grid := scales.grid(s.tables, magnitude(kernels.Extreme(s.levels)))
-	h.levelSize, h.block, h.count, h.base, h.step = 2, s.block, s.tables, uint32(grid.base), uint32(grid.step)
+
+	drawn := draw(shares, shares, p.sample)
+	first, err := attempt(drawn)
+	firstCost := totalCost(shares, costs)
+	if err != nil || firstCost <= surprise*drawn.foretell(costs) {
+		return first, err
+	}
+	second, err := attempt(draw(shares, interestAfter(shares, costs), 2*p.sample))
+	if err != nil || totalCost(shares, costs) < firstCost {
+		return second, err
+	}
+	return first, nil
+}
+
+// encode packs every block with the learned tables, and sets its cost.
+func (s *search) encode(src *source, h *header, extremes []float32, scales scaleRange, costs []float32, set *settings) (*Tensor, error) {
+	grid := scales.grid(s.tables, s.reach, magnitude(kernels.Extreme(s.levels)))
+	h.levelSize, h.block, h.count, h.base, h.step = s.levelSize(), s.block, s.tables, uint32(grid.base), uint32(grid.step)
 	t, err := newTensor(h, s.levels)
 	if err != nil {
 		return nil, err
 	}
-
 	batch := min(blocksInBatch(s.block), len(extremes))
 	return t, set.inParallel(ceilDiv(len(extremes), batch), func() func(int) {
 		room, codes := newBlocks(batch, s.block, src.importance != nil)
@@ -56,6 +81,7 @@ func packBlocks(src *source, h *header, set *settings) (*Tensor, error) {
 			s.choose(blocks)
 			for i := range blocks {
 				le.PutUint16(t.coded.Words[2*(first+i):], s.settle(&blocks[i], extremes[first+i], grid))
+				costs[first+i] = blocks[i].cost + s.costBeyondCells(&blocks[i])
 			}
 			lo := first * s.block
 			storeCodes(t, lo, codes[:min(len(codes), src.n-lo)])
@@ -73,4 +99,18 @@ func (s *search) settle(b *block, extreme float32, grid scaleGrid) uint16 {
 	}
 	kernels.NearestLevels(b.codes, b.u, nil, s.tree(b.table), s.bits, extreme/scale)
 	return word | uint16(b.table)
+}
+
+// costBeyondCells returns the error that the search did not see, of a block's
+// values below the first cell.
+func (s *search) costBeyondCells(b *block) (cost float32) {
+	if s.reach == 1 {
+		return 0
+	}
+	for i, u := range b.u {
+		if gap := 1 - (s.reach + s.reach) - u; gap > 0 {
+			cost += float32(b.weigh(i, float64(gap*gap)))
+		}
+	}
+	return cost
 }

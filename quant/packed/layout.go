@@ -164,9 +164,7 @@ func parseTensor(data []byte) (*Tensor, error) {
 		levelType = dtype.Float16
 	}
 	levelType.DecodeFloat32(c.Levels[:count], data[levels:words])
-	if h.bits == 4 {
-		c.Planes = kernels.LevelPlanes(c.Levels)
-	}
+	c.Prepare()
 	scaleBits := func(m int) int64 { return int64(int32(h.base)) + int64(m)*int64(h.step) }
 	least, greatest := scaleBits(c.TableMask+1), scaleBits(wordValues-1-c.TableMask)
 	if least < 0 || greatest > greatestBits || magnitudeBits(kernels.Extreme(c.Levels)*math.Float32frombits(uint32(greatest))) > greatestBits {

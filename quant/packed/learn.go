@@ -16,16 +16,23 @@ const (
 // learn fits the tables to a sample of the blocks. Blocks of similar shape first
 // share the table that is optimal for them. Then, in each round, every block
 // chooses a table and a scale, and every level moves to the values that chose it.
-func (s *search) learn(src *source, extremes []float32, typical float32, set *settings) error {
-	if typical == 0 {
+func (s *search) learn(src *source, extremes []float32, drawn sample, set *settings) error {
+	if len(drawn.indices) == 0 {
 		s.tabulate()
 		return nil
 	}
-	indices, weights := drawBlocks(extremes, typical, s.sample)
-	blocks, _ := newBlocks(len(indices), s.block, src.importance != nil)
-	for i, index := range indices {
-		s.load(&blocks[i], src, index, extremes[index])
+	blocks, _ := newBlocks(len(drawn.indices), s.block, src.importance != nil)
+	load := func() {
+		for i, index := range drawn.indices {
+			s.load(&blocks[i], src, index, extremes[index])
+		}
 	}
+	load()
+	if reach := reachOf(blocks); reach < 1 {
+		s.setReach(reach)
+		load()
+	}
+	weights := drawn.weights
 	if err := s.seed(blocks, weights, set); err != nil {
 		return err
 	}
@@ -40,11 +47,36 @@ func (s *search) learn(src *source, extremes []float32, typical float32, set *se
 		}
 		s.moveLevels(blocks, weights, set.zero)
 	}
-	for i, level := range s.levels {
-		s.levels[i] = roundToHalf(level)
+	if s.levelSize() == 2 {
+		for i, level := range s.levels {
+			s.levels[i] = roundToHalf(level)
+		}
 	}
 	s.tabulate()
 	return nil
+}
+
+// reachOf returns the least power of two that is a sufficient reach for the
+// blocks. It is below 1 only if each block's values have one sign.
+func reachOf(blocks []block) float32 {
+	reach := float32(0x1p-12)
+	for i := 0; i < len(blocks) && reach < 1; i++ {
+		for _, u := range blocks[i].u {
+			for reach+reach < 1-u {
+				reach *= 2
+			}
+		}
+	}
+	return reach
+}
+
+// levelSize returns the bytes to store a level in. Just below 1, float16 has
+// steps of 2⁻¹¹, which may be too coarse beside the cells.
+func (s *search) levelSize() int {
+	if s.cellScale > 1<<11 && slices.ContainsFunc(s.levels, func(level float32) bool { return roundToHalf(level) != level }) {
+		return 4
+	}
+	return 2
 }
 
 // seed cuts the blocks, in order of shape, into a group for each table, and
@@ -97,11 +129,11 @@ func (s *search) byShape(blocks []block) []uint64 {
 	if s.tables == 1 {
 		return keys
 	}
-	half := s.half()
+	zero := max(int(s.cellOffset), 0)
 	for i := range blocks {
 		distance := 0
 		for _, cell := range blocks[i].cells {
-			distance += max(int(cell)-half, half-int(cell))
+			distance += max(int(cell)-zero, zero-int(cell))
 		}
 		keys[i] |= uint64(distance) << 32
 	}

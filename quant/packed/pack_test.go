@@ -322,3 +322,26 @@ func FuzzPack(f *testing.F) {
 		}
 	})
 }
+
+func TestOffsetWeightsKeepTheirDetail(t *testing.T) {
+	noise := normal(1, 6000)
+	for _, offset := range []float32{4, -10, 100, 1000} {
+		x := mapped(noise, func(_ int, v float32) float32 { return v + offset })
+		detail := mapped(roundTrip(t, x, 4), func(_ int, v float32) float32 { return v - offset })
+		require.Less(t, relativeError(noise, detail, nil), 0.01, "offset %g", offset)
+	}
+}
+
+func TestRareBlocksAreServed(t *testing.T) {
+	noise := normal(1, 32_000)
+	for _, common := range []func(float32) float32{func(float32) float32 { return 2 }, magnitude} {
+		for _, at := range []int{320, 9600, 30_016} {
+			x := mapped(noise, func(_ int, v float32) float32 { return common(v) })
+			copy(x[at:at+32], noise)
+			require.Less(t, relativeError(noise[:32], roundTrip(t, x, 4)[at:], nil), 0.2)
+			if testing.Short() {
+				break
+			}
+		}
+	}
+}

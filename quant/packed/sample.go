@@ -9,11 +9,14 @@ import (
 // full. The limit keeps the tables from serving one outlier alone.
 const outlierRatio = 64
 
-// drawBlocks returns about count blocks to learn from, and the weights of their
-// errors in units of their extremes. A block is drawn with a chance in proportion
-// to its share of the error, up to certainty, and its weight makes up for that.
-func drawBlocks(extremes []float32, typical float32, count int) (indices []int, weights []float64) {
-	shares, unit := make([]float32, len(extremes)), 1/(outlierRatio*float64(typical))
+// sharesOf returns how much each block's cost counts: the square of its extreme,
+// in whose units the cost is measured.
+func sharesOf(extremes []float32, typical float32) []float32 {
+	shares := make([]float32, len(extremes))
+	if typical == 0 {
+		return shares
+	}
+	unit := 1 / (outlierRatio * float64(typical))
 	for i, v := range extremes {
 		size := math.Abs(float64(v)) * unit
 		if size > 1 {
@@ -21,38 +24,85 @@ func drawBlocks(extremes []float32, typical float32, count int) (indices []int, 
 		}
 		shares[i] = float32(size * size)
 	}
-	// Shares add up along a line on which every interval holds one draw. The
-	// interval shrinks until the blocks that fill one leave the others their due.
-	interval := math.SmallestNonzeroFloat64
-	if count < len(extremes) {
-		interval = math.MaxFloat64
-		for range 3 {
-			var length float64
-			for _, share := range shares {
-				if float64(share) < interval {
-					length += float64(share)
-				} else {
-					length += interval
-				}
-			}
-			interval = length / float64(count)
-		}
-	}
+	return shares
+}
 
+func totalCost(shares, costs []float32) (total float64) {
+	for i, share := range shares {
+		total += float64(float64(share) * float64(costs[i]))
+	}
+	return total
+}
+
+// interestAfter raises the shares of the blocks that cost more than most.
+func interestAfter(shares, costs []float32) []float32 {
+	var total float64
+	for _, share := range shares {
+		total += float64(share)
+	}
+	interest, meanCost := make([]float32, len(shares)), totalCost(shares, costs)/total
+	for i, share := range shares {
+		interest[i] = float32(float64(share) * (1 + float64(costs[i])/meanCost))
+	}
+	return interest
+}
+
+// sample is the blocks to learn from. A block's weight is its share over its
+// chance of being drawn.
+type sample struct {
+	indices []int
+	weights []float64
+}
+
+// foretell estimates totalCost from the sample.
+func (s sample) foretell(costs []float32) (total float64) {
+	for i, index := range s.indices {
+		total += float64(s.weights[i] * float64(costs[index]))
+	}
+	return total
+}
+
+// draw picks about count blocks, each with a chance in proportion to its
+// interest, up to certainty: interests add up along a line on which every
+// interval holds one draw.
+func draw(shares, interest []float32, count int) (drawn sample) {
+	interval := intervalFor(interest, count)
 	jitter := rand.New(rand.NewPCG(1, 1)) // keeps the draws out of step with the rows
 	var due float64
 	next := float64(jitter.Float64() * interval)
-	for i, share := range shares {
-		if share == 0 {
+	for i, v := range interest {
+		length, weight := float64(v), float64(shares[i])
+		if weight == 0 {
 			continue
 		}
-		if float64(share) < interval {
-			if due += float64(share); due <= next {
+		if length < interval {
+			if due += length; due <= next {
 				continue
 			}
-			due, next = due-interval, float64(jitter.Float64()*interval)
+			due, next, weight = due-interval, float64(jitter.Float64()*interval), weight*interval/length
 		}
-		indices, weights = append(indices, i), append(weights, max(float64(share), interval))
+		drawn.indices, drawn.weights = append(drawn.indices, i), append(drawn.weights, weight)
 	}
-	return indices, weights
+	return drawn
+}
+
+// intervalFor shrinks the interval until the blocks that fill one leave the
+// others about their due.
+func intervalFor(interest []float32, count int) float64 {
+	if count >= len(interest) {
+		return 0
+	}
+	interval := math.MaxFloat64
+	for range 3 {
+		var length float64
+		for _, v := range interest {
+			if float64(v) < interval {
+				length += float64(v)
+			} else {
+				length += interval
+			}
+		}
+		interval = length / float64(count)
+	}
+	return interval
 }

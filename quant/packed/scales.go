@@ -65,17 +65,18 @@ type scaleGrid struct {
 	base, step, unit int64
 }
 
-// grid spans the range with a factor of 2 to spare on each side. The greatest
-// extreme is on the grid, so that a constant tensor is exact, and no scale times
-// greatestLevel overflows.
-func (r scaleRange) grid(tables int, greatestLevel float32) scaleGrid {
+// grid spans the range with a factor of 2 to spare on each side, or less if the
+// search's reach is below 1. The greatest extreme is on the grid, so that a
+// constant tensor is exact, and no scale times greatestLevel overflows.
+func (r scaleRange) grid(tables int, reach, greatestLevel float32) scaleGrid {
 	ceiling := int64(greatestBits)
 	if greatestLevel > 1 {
 		ceiling = magnitudeBits(math.MaxFloat32/greatestLevel) - 1
 	}
 	// The bits of a subnormal number grow as the number does.
-	greatest, least := min(r.greatest, ceiling), max(r.least-octave, r.least/2)
-	headroom := min(octave, greatest, ceiling-greatest)
+	spare := int64(octave * reach)
+	greatest, least := min(r.greatest, ceiling), max(r.least-spare, r.least/2)
+	headroom := min(spare, greatest, ceiling-greatest)
 	unit := int64(tableMask(tables) + 1)
 	last := wordValues - unit
 	step := max(1, (greatest+headroom-least)/last)

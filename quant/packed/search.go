@@ -15,43 +15,52 @@ import (
 // of its values.
 type search struct {
 	plan
+	// The cells cover the values from 1 - 2·reach to 1. Value u lies at u·cellScale + cellOffset.
+	reach, cellScale, cellOffset float32
+
 	ratioList []float32
 	levels    []float32 // the tables, each ascending
-	trees     []float32 // the same, as kernels.LevelTree arranges them
+	trees     []float32 // the same, each as a kernels.LevelTree
 
 	candidates int       // table·ratios + ratio, then repeats up to a multiple of 16
 	costs      []float32 // by cell, then candidate
 }
 
 func newSearch(p plan) *search {
-	s := &search{plan: p, candidates: ceilDiv(p.tables*p.ratios, 16) * 16}
-	for i := range p.ratios {
-		s.ratioList = append(s.ratioList, 1+float32(p.spread*float32(2*i+1-p.ratios))/float32(p.ratios))
-	}
+	s := &search{plan: p, candidates: ceilDiv(p.tables*p.ratios, 16) * 16, ratioList: make([]float32, p.ratios)}
 	s.levels, s.trees = make([]float32, p.tables<<p.bits), make([]float32, p.tables*kernels.LevelTreeSize(p.bits))
 	s.costs = make([]float32, p.cells*s.candidates)
+	s.setReach(1)
 	return s
+}
+
+// setReach sizes the cells and the spread of the ratios. Both ends of the cells'
+// range and its middle are centres of cells; the very last cell is not used.
+func (s *search) setReach(reach float32) {
+	half := float32(s.cells/2 - 1)
+	s.reach, s.cellScale = reach, half/reach
+	s.cellOffset = half + half - s.cellScale
+	for i := range s.ratioList {
+		s.ratioList[i] = 1 + float32(reach*s.spread*float32(2*i+1-s.ratios))/float32(s.ratios)
+	}
 }
 
 func (s *search) table(i int) []float32 { return s.levels[i<<s.bits:][:1<<s.bits] }
 
-func (s *search) tree(i int) []float32 {
+func (s *search) tree(i int) kernels.LevelTree {
 	size := kernels.LevelTreeSize(s.bits)
 	return s.trees[i*size:][:size]
 }
-
-// half is the cell of 0. The cells of -1, 0 and 1 are centred on them.
-func (s *search) half() int { return s.cells/2 - 1 }
 
 // tabulate brings the trees and costs up to date with the levels.
 func (s *search) tabulate() {
 	for i := range s.tables {
 		slices.Sort(s.table(i))
-		kernels.LevelTree(s.tree(i), s.table(i))
+		s.tree(i).Set(s.table(i))
 	}
 	centres, codes := make([]float32, s.cells), make([]uint8, s.cells)
 	for cell := range centres {
-		centres[cell] = float32(cell-s.half()) / float32(s.half())
+		centres[cell] = (float32(cell) - s.cellOffset) / s.cellScale
 	}
 	for candidate := range s.candidates {
 		distinct := min(candidate, s.tables*s.ratios-1)
@@ -73,6 +82,7 @@ type block struct {
 
 	table int
 	ratio float32 // of its scale to its extreme
+	cost  float32 // about its squared error, in the units of u
 }
 
 // newBlocks returns room for count blocks, whose codes are consecutive.
@@ -102,7 +112,7 @@ func (s *search) load(b *block, src *source, index int, extreme float32) {
 	if b.w != nil {
 		b.w = src.importances(b.w[:len(b.u)], lo)
 	}
-	kernels.Normalize(b.u, b.cells, src.values(b.u, lo), extreme, s.half())
+	kernels.Normalize(b.u, b.cells, src.values(b.u, lo), extreme, s.cellScale, s.cellOffset, uint16(s.cells-2))
 }
 
 // choose gives each block its best candidate and its codes under that, and then
@@ -111,8 +121,8 @@ func (s *search) load(b *block, src *source, index int, extreme float32) {
 func (s *search) choose(blocks []block) {
 	for i := range blocks {
 		b := &blocks[i]
-		candidate := uint32(kernels.CheapestColumn(s.costs, s.candidates, b.cells, b.w))
-		b.table, b.ratio = int(candidate/uint32(s.ratios)), s.ratioList[candidate%uint32(s.ratios)]
+		candidate, cost := kernels.CheapestColumn(s.costs, s.candidates, b.cells, b.w)
+		b.table, b.ratio, b.cost = candidate/s.ratios, s.ratioList[candidate%s.ratios], cost
 	}
 	for i := range blocks {
 		b := &blocks[i]

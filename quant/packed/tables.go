@@ -87,7 +87,7 @@ func assignTables(t *Tensor, src *source, s *settings) error {
 	bits, scale := t.coded.Bits, math.Float32frombits(t.coded.Base)
 	return s.inParallel(ceilDiv(src.n, batch), func() func(int) {
 		buffer, codes := make([]float32, batch), make([]uint8, batch)
-		levels, tree := make([]float32, 1<<bits), make([]float32, kernels.LevelTreeSize(bits))
+		levels, tree := make([]float32, 1<<bits), make(kernels.LevelTree, kernels.LevelTreeSize(bits))
 		return func(job int) {
 			lo := job * batch
 			x := src.values(buffer[:min(batch, src.n-lo)], lo)
@@ -95,7 +95,7 @@ func assignTables(t *Tensor, src *source, s *settings) error {
 				for i, level := range t.codedAt(lo + at).Levels[:len(levels)] {
 					levels[i] = level * scale
 				}
-				kernels.LevelTree(tree, levels)
+				tree.Set(levels)
 				end := at + min(len(x)-at, t.span-(lo+at)%t.span)
 				kernels.NearestLevels(codes[at:end], x[at:end], nil, tree, bits, 1)
 				at = end
