@@ -17,6 +17,7 @@ func normalFloats(t *testing.T, r *rand.Rand, side guarded.Side, n int) []float3
 
 func TestExtreme(t *testing.T) {
 	everywhere(t, func(t *testing.T, r *rand.Rand, n int, side guarded.Side) []float64 {
+		n = capped(n, n)
 		x := normalFloats(t, r, side, n)
 		var want float32
 		for _, v := range x {
@@ -36,7 +37,7 @@ func TestExtreme(t *testing.T) {
 
 func TestNormalize(t *testing.T) {
 	everywhere(t, func(t *testing.T, r *rand.Rand, n int, side guarded.Side) (got []float64) {
-		n = min(n, longestBlock)
+		n = capped(n, longestBlock)
 		x, u, cells := normalFloats(t, r, side, n), guarded.Copy(t, side, make([]float32, n)), guarded.Copy(t, side, make([]uint16, n))
 		if n > 0 {
 			x[0] = float32(math.NaN())
@@ -54,7 +55,7 @@ func TestNormalize(t *testing.T) {
 
 func TestNearestLevels(t *testing.T) {
 	everywhere(t, func(t *testing.T, r *rand.Rand, n int, side guarded.Side) (got []float64) {
-		n = min(n, longestBlock)
+		n = capped(n, longestBlock)
 		bits := 1 + r.IntN(8)
 		levels, u := normalFloats(t, r, side, 1<<bits), normalFloats(t, r, side, n)
 		slices.Sort(levels)
@@ -95,6 +96,7 @@ func TestLevelTreeSeparatesAdjacentFloats(t *testing.T) {
 
 func TestSquaredError(t *testing.T) {
 	everywhere(t, func(t *testing.T, r *rand.Rand, n int, side guarded.Side) []float64 {
+		n = capped(n, n)
 		x, y := normalFloats(t, r, side, n), normalFloats(t, r, side, n)
 		var wantMiss, wantTotal float64
 		for i, v := range x {

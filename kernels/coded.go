@@ -167,7 +167,10 @@ func (c *Coded) dot(x []float32, start int) float32 {
 	if c.Bits != 4 || c.Block%32 != 0 || lo == hi {
 		return c.dotEights(x, start)
 	}
-	sum := c.dotEights(x[:lo], start) + c.dotEights(x[hi:], start+hi)
+	var sum float32
+	if hi-lo < len(x) {
+		sum = c.dotEights(x[:lo], start) + c.dotEights(x[hi:], start+hi)
+	}
 	if !useAVX2() {
 		return sum + c.dotNibblesGeneric(x[lo:hi], start+lo)
 	}

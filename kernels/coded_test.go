@@ -12,6 +12,14 @@ import (
 	"github.com/condense-go/condense/internal/guarded"
 )
 
+// capped limits a length, and much more so for the slow targets that run short tests.
+func capped(n, limit int) int {
+	if testing.Short() {
+		limit = 100
+	}
+	return min(n, limit)
+}
+
 // randomCoded returns n values, with every slice as short as it may be.
 func randomCoded(t *testing.T, r *rand.Rand, side guarded.Side, n, bits, block int) *Coded {
 	randomBytes := func(n int) []byte { return fill(n, func() byte { return byte(r.Uint32()) }) }
@@ -54,6 +62,7 @@ func TestCoded(t *testing.T) {
 		}
 		t.Run(strconv.Itoa(bits), func(t *testing.T) {
 			everywhere(t, func(t *testing.T, r *rand.Rand, n int, side guarded.Side) []float64 {
+				n = capped(n, n)
 				start, block := r.IntN(2)*r.IntN(70), []int{8, 24, 32, 32, 64, 96}[r.IntN(6)]
 				c := randomCoded(t, r, side, start+n, bits, block)
 				x := guarded.Copy(t, side, fill(n, func() float32 { return float32(r.NormFloat64()) }))
@@ -91,7 +100,7 @@ func TestCodedRefusesShortSlices(t *testing.T) {
 func TestCheapestColumn(t *testing.T) {
 	everywhere(t, func(t *testing.T, r *rand.Rand, n int, side guarded.Side) []float64 {
 		const height = 8
-		n = min(n, longestBlock)
+		n = capped(n, longestBlock)
 		columns := 16 * (1 + n%16)
 		costs := guarded.Copy(t, side, fill(height*columns, r.Float32))
 		rows := guarded.Copy(t, side, fill(n, func() uint16 { return uint16(r.Uint32()) }))
@@ -119,7 +128,7 @@ func TestCheapestColumn(t *testing.T) {
 // Blocks of 32 nibbles are taken eight at a time, and then singly.
 func TestDotCodedOnEveryCountOfBlocks(t *testing.T) {
 	everywhere(t, func(t *testing.T, r *rand.Rand, n int, side guarded.Side) []float64 {
-		n = 32 * (n % 26)
+		n = capped(32*(n%26), 800) &^ 31
 		c, x := randomCoded(t, r, side, n, 4, 32), normalFloats(t, r, side, n)
 		var want float64
 		for i, v := range x {

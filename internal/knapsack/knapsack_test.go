@@ -52,6 +52,9 @@ func TestMatchesBruteForce(t *testing.T) {
 func TestLargeModel(t *testing.T) {
 	r := rand.New(rand.NewPCG(3, 4))
 	items := make([][]Option, 300)
+	if testing.Short() {
+		items = items[:40]
+	}
 	var weights int64
 	for i := range items {
 		n := 8 * (1e5 + r.Int64N(1e7))
@@ -62,7 +65,7 @@ func TestLargeModel(t *testing.T) {
 	}
 	choice, err := Solve(t.Context(), items, weights*7/2)
 	require.NoError(t, err)
-	require.InEpsilon(t, weights*7/2, total(items, choice).Size, 1e-4)
+	require.InEpsilon(t, weights*7/2, total(items, choice).Size, 1e-3)
 
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()

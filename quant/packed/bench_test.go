@@ -81,15 +81,17 @@ func BenchmarkPack(b *testing.B) {
 	run("normal-2048x2048", func(*testing.B) []weights { return []weights{{shape: []int{2048, 2048}, values: normal(1, 2048*2048)}} })
 }
 
-// BenchmarkMulVec compares a 4096×4096 product with gonum's in float32, which
-// runs on one thread too.
+// BenchmarkMulVec compares a product with gonum's in float32, which runs on one
+// thread too.
 func BenchmarkMulVec(b *testing.B) {
-	const n = 4096
-	matrix := blas32.General{Rows: n, Cols: n, Stride: n, Data: normal(1, n*n)}
-	x, y := blas32.Vector{N: n, Inc: 1, Data: normal(2, n)}, blas32.Vector{N: n, Inc: 1, Data: make([]float32, n)}
-	for _, bits := range []int{2, 3, 4, 8} {
-		b.Run(fmt.Sprintf("bits=%d", bits), func(b *testing.B) {
-			tensor, _, err := Pack(matrix.Data, []int{n, n}, bits)
+	for _, c := range []struct{ rows, columns, bits, block int }{
+		{4096, 4096, 4, 32}, {4096, 4096, 4, 64}, {4096, 4096, 2, 32}, {4096, 4096, 3, 32}, {4096, 4096, 6, 32}, {4096, 4096, 8, 32}, {20000, 300, 4, 32},
+	} {
+		b.Run(fmt.Sprintf("%dx%d,bits=%d,block=%d", c.rows, c.columns, c.bits, c.block), func(b *testing.B) {
+			matrix := blas32.General{Rows: c.rows, Cols: c.columns, Stride: c.columns, Data: normal(1, c.rows*c.columns)}
+			x := blas32.Vector{N: c.columns, Inc: 1, Data: normal(2, c.columns)}
+			y := blas32.Vector{N: c.rows, Inc: 1, Data: make([]float32, c.rows)}
+			tensor, _, err := Pack(matrix.Data, []int{c.rows, c.columns}, c.bits, WithBlock(c.block))
 			require.NoError(b, err)
 			var ours, theirs time.Duration
 			for b.Loop() {

@@ -117,7 +117,7 @@ func TestEveryShapeDecodesAndMultiplies(t *testing.T) {
 			got, err := tensor.Dot(i, vector)
 			require.NoError(t, err)
 			require.InDelta(t, want, got, 1e-4)
-			require.Equal(t, got, products[i])
+			require.InDelta(t, want, products[i], 1e-4)
 		}
 	}
 }

@@ -76,10 +76,30 @@ func (t *Tensor) MulVec(dst, x []float32) error {
 	if len(dst) != t.rows || len(x) != t.columns {
 		return fmt.Errorf("the tensor takes %d values to %d, not %d to %d", t.columns, t.rows, len(x), len(dst))
 	}
+	if t.data != nil && t.span == 0 && t.columns%kernelGroup != 0 && t.columns <= longestPadded {
+		t.mulPadded(dst, x)
+		return nil
+	}
 	for row := range dst {
 		dst[row] = t.dot(row, x)
 	}
 	return nil
+}
+
+// The kernels are quickest on whole groups of weights. In rows up to
+// longestPadded, the partial groups at the ends would take much of the time.
+const kernelGroup, longestPadded = 32, 2048
+
+// mulPadded widens each row to whole groups, and x with zeros to match.
+func (t *Tensor) mulPadded(dst, x []float32) {
+	var padded [kernelGroup + longestPadded + kernelGroup]float32
+	copy(padded[kernelGroup:], x)
+	for row := range dst {
+		start := row * t.columns
+		lo := start &^ (kernelGroup - 1)
+		hi := min((start+t.columns+kernelGroup-1)&^(kernelGroup-1), t.rows*t.columns)
+		dst[row] = kernels.DotCoded(padded[kernelGroup-(start-lo):][:hi-lo], &t.coded, lo)
+	}
 }
 
 // MarshalBinary returns the bytes that a packed file holds for the tensor. They
