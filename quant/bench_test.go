@@ -87,6 +87,29 @@ func BenchmarkVectorsAgainstSort(b *testing.B) {
 	b.Run("bfloat16", func(b *testing.B) { against(b, sorting, len(x), fitting(halved, 16)) })
 }
 
+func BenchmarkObjectivesAgainstSort(b *testing.B) {
+	sorting := sortTime[float64](b, 1e6)
+	for _, name := range []string{"normal", "lognormal", "even"} {
+		x := sample(b, name, 1e6)
+		for _, o := range []Objective{Median, Stochastic} {
+			b.Run(fmt.Sprint(name, "/", o), func(b *testing.B) { against(b, sorting, len(x), fitting(x, 16, WithObjective(o))) })
+		}
+	}
+}
+
+func BenchmarkSketchAgainstSort(b *testing.B) {
+	x := sample(b, "normal", tenMillion)
+	against(b, sortTime[float64](b, len(x)), len(x), func() error {
+		s, err := NewSketch(16, WithThreads(1))
+		for estimate := (Estimate{}); err == nil && !estimate.Exact; {
+			if err = Add(s, x); err == nil {
+				estimate, err = s.EndPass()
+			}
+		}
+		return err
+	})
+}
+
 func BenchmarkRowsAgainstSort(b *testing.B) {
 	const row, n = 4096, 256 * 4096
 	x, scratch := sample(b, "normal", n), make([]float64, row)

@@ -12,7 +12,7 @@ import (
 // Codebook is the result of a fit. A value's code is the index of its level.
 type Codebook struct {
 	// Levels ascend. Each is the weighted mean of its cluster, unless a constraint
-	// holds it elsewhere.
+	// or another objective puts it elsewhere.
 	Levels []float64
 	// Thresholds[i] is the greatest value whose code is i or less: the midpoint of
 	// two levels, at least Max[i] and below Min[i+1].
@@ -27,11 +27,15 @@ type Codebook struct {
 	SSE float64
 	// Skipped counts the values that [WithSkipNonFinite] left out.
 	Skipped int64
+	// Objective is what the levels minimise, and Cost how much of it is left. For
+	// [Mean], that is the SSE.
+	Objective Objective
+	Cost      float64
 }
 
 // setLevels takes levels and thresholds from r, mirrored if it is of magnitudes.
 func (b *Codebook) setLevels(r *points.Result, mirrored bool) {
-	b.SSE, b.Skipped = r.SSE, r.Skipped
+	b.SSE, b.Skipped, b.Objective, b.Cost = r.SSE, r.Skipped, Objective(r.Objective), r.Cost
 	size := len(r.Clusters)
 	if mirrored {
 		size *= 2
@@ -82,7 +86,7 @@ func (b *Codebook) resizeCounts() {
 // set copies from into the memory of b.
 func (b *Codebook) set(from *Codebook) {
 	*b = Codebook{refill(b.Levels, from.Levels), refill(b.Thresholds, from.Thresholds), refill(b.Counts, from.Counts),
-		refill(b.Min, from.Min), refill(b.Max, from.Max), from.SSE, from.Skipped}
+		refill(b.Min, from.Min), refill(b.Max, from.Max), from.SSE, from.Skipped, from.Objective, from.Cost}
 }
 
 func refill[T any](dst, src []T) []T {

@@ -18,6 +18,8 @@ type codebookJSON struct {
 	Max        []float64 `json:"max"`
 	SSE        unbounded `json:"sse"`
 	Skipped    int64     `json:"skipped"`
+	Objective  Objective `json:"objective"`
+	Cost       unbounded `json:"cost"`
 }
 
 // unbounded is a number that may be +Inf, which JSON has only as a string.
@@ -41,9 +43,10 @@ func (u *unbounded) UnmarshalJSON(data []byte) error {
 }
 
 // MarshalJSON writes a versioned object whose keys are the fields in lower case.
-// An SSE of +Inf is the string "Infinity".
+// An SSE or cost of +Inf is the string "Infinity".
 func (b Codebook) MarshalJSON() ([]byte, error) {
-	return json.Marshal(codebookJSON{codebookVersion, b.Levels, b.Thresholds, b.Counts, b.Min, b.Max, unbounded(b.SSE), b.Skipped})
+	return json.Marshal(codebookJSON{codebookVersion, b.Levels, b.Thresholds, b.Counts, b.Min, b.Max, unbounded(b.SSE), b.Skipped,
+		b.Objective, unbounded(b.Cost)})
 }
 
 // UnmarshalJSON reads and checks what MarshalJSON wrote. It ignores other keys.
@@ -61,7 +64,7 @@ func (b *Codebook) UnmarshalJSON(data []byte) error {
 	case in.Version < 1:
 		return errors.New(`not a codebook: it has no "version"`)
 	}
-	book := Codebook{in.Levels, in.Thresholds, in.Counts, in.Min, in.Max, float64(in.SSE), in.Skipped}
+	book := Codebook{in.Levels, in.Thresholds, in.Counts, in.Min, in.Max, float64(in.SSE), in.Skipped, in.Objective, float64(in.Cost)}
 	if err := book.checkWhole(); err != nil {
 		return err
 	}
@@ -82,8 +85,8 @@ func (b *Codebook) checkWhole() error {
 			return fmt.Errorf("codebook's cluster %d has a negative count, or a minimum above its maximum", i)
 		}
 	}
-	if b.SSE < 0 || b.Skipped < 0 {
-		return errors.New("codebook has a negative sse or skipped count")
+	if b.SSE < 0 || b.Cost < 0 || b.Skipped < 0 {
+		return errors.New("codebook has a negative sse, cost or skipped count")
 	}
 	return nil
 }

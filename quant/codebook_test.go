@@ -41,7 +41,7 @@ func storedCodebook(t testing.TB) []byte {
 func TestStoredCodebookOfVersion1(t *testing.T) {
 	var book Codebook
 	require.NoError(t, json.Unmarshal(storedCodebook(t), &book))
-	require.Equal(t, Codebook{[]float64{5, 19}, []float64{12}, []int64{4, 1}, []float64{2, 19}, []float64{8, 19}, math.Inf(1), 3}, book)
+	require.Equal(t, Codebook{[]float64{5, 19}, []float64{12}, []int64{4, 1}, []float64{2, 19}, []float64{8, 19}, math.Inf(1), 3, Median, 10}, book)
 }
 
 func TestBadCodebooksAreRefused(t *testing.T) {

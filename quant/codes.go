@@ -22,11 +22,8 @@ const (
 // Encode sets dst[i] to the code of the level nearest to x[i], which need not be
 // data that book was fitted to. NaN gets code 0, like −Inf.
 func Encode[C Code, T Value](dst []C, x []T, book *Codebook) error {
-	if err := checkBuffers(len(dst), len(x), book); err != nil {
+	if err := checkEncoding(dst, len(x), book); err != nil {
 		return err
-	}
-	if len(book.Thresholds) > int(^C(0)) {
-		return fmt.Errorf("%w: codes for %d levels need uint16", ErrLevels, len(book.Levels))
 	}
 	switch c := columnOf(x); {
 	case c.Kind == column.Float64:
@@ -93,6 +90,16 @@ func lookUp[T, L float32 | float64 | uint16, C Code](dst []T, codes []C, levels 
 			return fmt.Errorf("index %d: code %d is past the codebook's %d levels", i, code, len(levels))
 		}
 		dst[i] = T(levels[code])
+	}
+	return nil
+}
+
+func checkEncoding[C Code](dst []C, values int, book *Codebook) error {
+	if err := checkBuffers(len(dst), values, book); err != nil {
+		return err
+	}
+	if len(book.Thresholds) > int(^C(0)) {
+		return fmt.Errorf("%w: codes for %d levels need uint16", ErrLevels, len(book.Levels))
 	}
 	return nil
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"log"
 	"math"
+	"slices"
 
 	"github.com/condense-go/condense/quant"
 )
@@ -81,7 +82,7 @@ func ExampleCodebook() {
 	text, err := json.Marshal(book)
 	check(err)
 	fmt.Println(string(text))
-	// Output: {"version":1,"levels":[2,9],"thresholds":[5.5],"counts":[2,1],"min":[1,9],"max":[3,9],"sse":2,"skipped":0}
+	// Output: {"version":1,"levels":[2,9],"thresholds":[5.5],"counts":[2,1],"min":[1,9],"max":[3,9],"sse":2,"skipped":0,"objective":"mean","cost":2}
 }
 
 func ExampleWithWeights() {
@@ -157,6 +158,74 @@ func ExampleFloat16() {
 func ExampleBFloat16() {
 	fmt.Println(quant.BFloat16(0x3fc0).Float32())
 	// Output: 1.5
+}
+
+func ExampleWithObjective() {
+	for _, objective := range []quant.Objective{quant.Mean, quant.Median, quant.Stochastic} {
+		book, err := quant.Fit([]float64{2, 3, 7, 8, 19}, 2, quant.WithObjective(objective))
+		check(err)
+		fmt.Println(objective, book.Levels, book.Cost)
+	}
+	// Output:
+	// mean [5 19] 26
+	// median [3 19] 10
+	// stochastic [2 19] 142
+}
+
+func ExampleEncodeStochastic() {
+	book, err := quant.Fit([]float64{0, 1, 4}, 2, quant.WithObjective(quant.Stochastic))
+	check(err)
+	codes, ups := make([]uint8, 10_000), 0.0
+	check(quant.EncodeStochastic(codes, slices.Repeat([]float64{1}, len(codes)), book, 7))
+	for _, code := range codes {
+		ups += float64(code)
+	}
+	fmt.Printf("%.1f\n", 4*ups/float64(len(codes)))
+	// Output: 1.0
+}
+
+var threeGroups = []float64{1, 2, 2, 3, 7, 7, 7, 15, 20, 21.5}
+
+func ExampleCurve() {
+	scores, err := quant.Curve(threeGroups, 1, 3)
+	check(err)
+	for _, s := range scores {
+		fmt.Printf("%d %.0f %.3f %.2f\n", s.K, s.Cost, s.Explained, s.BIC)
+	}
+	// Output:
+	// 1 521 0.000 -72.57
+	// 2 68 0.869 -71.53
+	// 3 25 0.952 -66.87
+}
+
+func ExampleFitByBIC() {
+	book, err := quant.FitByBIC(threeGroups, 1, 9)
+	check(err)
+	fmt.Println(book.Counts)
+	// Output: [4 3 3]
+}
+
+func ExampleFitWithin() {
+	book, err := quant.FitWithin(threeGroups, 100, 9)
+	check(err)
+	fmt.Println(book.Counts)
+	// Output: [7 3]
+}
+
+func ExampleFitExplaining() {
+	book, err := quant.FitExplaining(threeGroups, 0.99, 9)
+	check(err)
+	fmt.Println(book.Counts)
+	// Output: [4 3 1 2]
+}
+
+func ExampleExplained() {
+	book, err := quant.Fit(threeGroups, 3)
+	check(err)
+	share, err := quant.Explained(threeGroups, book)
+	check(err)
+	fmt.Printf("%.3f\n", share)
+	// Output: 0.952
 }
 
 func ExampleSketch() {

@@ -46,21 +46,29 @@ func TestPublishedAndHardCases(t *testing.T) {
 func TestAgreesWithCkmeans(t *testing.T) {
 	rows, checked := readTable(t, shareddata.Path(t, "expected", "ckmeans.tsv")), 0
 	for _, row := range rows[1:] {
-		file, name, centre, cost, sizes := row[0], row[1], row[2], row[5], row[6]
-		if centre != "mean" || testing.Short() && name == "vocab.vectors" {
+		file, name, centre, asked, cost, sizes := row[0], row[1], row[2], row[3], row[5], row[6]
+		if testing.Short() && name == "vocab.vectors" {
 			continue
 		}
+		var objective Objective
+		require.NoError(t, objective.UnmarshalText([]byte(centre)))
 		k, err := strconv.Atoi(row[4])
 		require.NoError(t, err)
 		var book *Codebook
-		if strings.HasSuffix(file, ".safetensors") {
+		switch {
+		case strings.HasSuffix(file, ".safetensors"):
 			book, err = Fit(readTensor(t, file, name), k)
-		} else {
-			book, err = Fit(readColumn(t, file, name), k)
+		case asked == "1..9":
+			book, err = FitByBIC(readColumn(t, file, name), 1, 9)
+		default:
+			book, err = Fit(readColumn(t, file, name), k, WithObjective(objective))
 		}
 		require.NoError(t, err)
-		require.InEpsilon(t, parse(t, cost), book.SSE, 1e-10, name)
-		require.Equal(t, "["+strings.ReplaceAll(sizes, ",", " ")+"]", fmt.Sprint(book.Counts), name)
+		require.Len(t, book.Levels, k)
+		require.InEpsilon(t, parse(t, cost), book.Cost, 1e-10, name)
+		if objective == Mean { // optimal medians tie
+			require.Equal(t, "["+strings.ReplaceAll(sizes, ",", " ")+"]", fmt.Sprint(book.Counts), name)
+		}
 		checked++
 	}
 	require.Greater(t, checked, 10)

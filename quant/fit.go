@@ -98,7 +98,7 @@ func (ws *Workspace) solve() (result *points.Result, counted bool, err error) {
 	switch {
 	case c.Bits != nil && c.Len() >= halves.Pays:
 		counted, err = ws.halves.Load(j, c, p)
-	case c.Len() >= histogram.Pays && j.Method == job.Pruned:
+	case c.Len() >= histogram.Pays && j.Method == job.Pruned && Objective(j.Objective) == Mean:
 		if result, err = ws.histogram.Solve(j, c, p); !errors.Is(err, histogram.ErrUnfit) {
 			return result, false, err
 		}

@@ -255,6 +255,8 @@ func TestSameBitsEverywhere(t *testing.T) {
 			record(Fit(halves, 12, on, WithZero(), WithWeights(w)))
 			x, w = x[:min(n, 12_000)], w[:min(n, 12_000)]
 			record(Fit(x, 1000, on, WithWeights(w)))
+			record(Fit(x, 7, WithObjective(Median), WithWeights(w)))
+			record(Fit(x, 7, WithObjective(Stochastic), WithWeights(w)))
 			record(Fit(x[:min(n, 500)], 5, WithMethod(Quadratic)))
 			record(Fit(x[:min(n, 500)], 5, WithMethod(Bisection)))
 			if n == frontEndLengths[1] {
@@ -265,6 +267,6 @@ func TestSameBitsEverywhere(t *testing.T) {
 				}
 			}
 		}
-		require.Equal(t, "931eba9c", fmt.Sprintf("%08x", digest.Sum32()), backend)
+		require.Equal(t, "b6090ddc", fmt.Sprintf("%08x", digest.Sum32()), backend)
 	}
 }

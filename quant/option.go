@@ -7,6 +7,7 @@ import (
 	"unsafe"
 
 	"github.com/condense-go/condense/quant/internal/column"
+	"github.com/condense-go/condense/quant/internal/dp"
 	"github.com/condense-go/condense/quant/internal/job"
 )
 
@@ -57,6 +58,7 @@ const (
 	optContext
 	optMethod
 	optMemory
+	optObjective
 )
 
 // WithWeights multiplies the squared error of x[i] by w[i], which must be finite
@@ -123,6 +125,8 @@ func newRequest(k int, opts []Option) (request, error) {
 			}
 		case optMethod:
 			r.Method = job.Method(o.number)
+		case optObjective:
+			r.Objective = dp.Objective(o.number)
 		case optMemory:
 			r.Limit = max(o.number, 0)
 		}
@@ -141,7 +145,7 @@ func newRequest(k int, opts []Option) (request, error) {
 	case r.Method < job.Pruned || r.Method > job.Bisection:
 		return r, fmt.Errorf("unknown %v", Method(r.Method))
 	}
-	return r, nil
+	return r, Objective(r.Objective).check(&r.Job)
 }
 
 // attach gives c the request's weights.

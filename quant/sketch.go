@@ -31,7 +31,7 @@ type Estimate struct {
 var errNoSketch = errors.New("a Sketch comes from NewSketch, Fork or UnmarshalBinary")
 
 // NewSketch returns an empty sketch for k levels. It takes the options of [Fit],
-// but weights go to [Add], and [Pruned] is the only method.
+// but weights go to [Add], and only [Pruned] and [Mean] are served.
 func NewSketch(k int, opts ...Option) (*Sketch, error) {
 	r, err := newRequest(k, opts)
 	switch {
@@ -39,8 +39,8 @@ func NewSketch(k int, opts ...Option) (*Sketch, error) {
 		return nil, err
 	case r.weights.Weighted:
 		return nil, errors.New("a sketch takes weights with each chunk: give them to Add")
-	case r.Method != job.Pruned:
-		return nil, errors.New("a sketch uses only the pruned method")
+	case r.Method != job.Pruned || Objective(r.Objective) != Mean:
+		return nil, errors.New("a sketch uses only the pruned method and the mean objective")
 	}
 	state, err := sketch.New(r.Job)
 	if err != nil {

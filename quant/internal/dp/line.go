@@ -1,7 +1,7 @@
-// Package dp partitions weighted points on a line into k runs of least squared
-// error, by dynamic programming.
+// Package dp partitions weighted points on a line into k runs of least cost,
+// by dynamic programming.
 //
-// Every cost is built from gaps and weights by adding, multiplying and dividing
+// Every squared error is built from gaps and weights by adding, multiplying and dividing
 // non-negative numbers. Nothing cancels, so rounding error is in proportion to
 // the cost itself, whatever the offsets, outliers or weights.
 //
@@ -19,16 +19,6 @@ type Line struct {
 
 // Len returns the number of points.
 func (l Line) Len() int { return len(l.Weight) }
-
-// SSE returns the squared error of the partition whose runs stop before ends.
-func (l Line) SSE(ends []int32) float64 {
-	sum, start := 0.0, int32(0)
-	for _, end := range ends {
-		sum += Scatter(l.Gap[start:end-1], l.Weight[start:end])
-		start = end
-	}
-	return sum
-}
 
 // Scatter returns the squared error of one run about its mean, as the sum over
 // all pairs of wᵢ·wⱼ·distance², over the total weight. There is one gap fewer

@@ -12,8 +12,9 @@ const pointsPerCheck = 1 << 16
 
 // pass solves the problem without k, in which each run pays a penalty:
 //
-//	F[i] = min over j < i of F[j] + scatter(j … i−1) + penalty
+//	F[i] = min over j < i of F[j] + cost(j … i−1) + penalty
 type pass struct {
+	objective Objective
 	// start[i] is the best j for F[i+1].
 	start []int32
 	// total is the last F.
@@ -22,6 +23,10 @@ type pass struct {
 	left, right runs
 	window      []float64 // F over the live candidates, less F at the anchor
 	joined      []float64
+
+	marks []mark
+	// largest bounds the numbers that were subtracted to find a cost.
+	largest float64
 }
 
 // run fills p.start, and totals with F unless it is nil.
@@ -37,7 +42,7 @@ func (p *pass) run(ctx context.Context, l Line, penalty float64, totals []float6
 		totals[0] = 0
 	}
 	first, guess, check := 0, 16, 0
-	p.total = 0
+	p.total, p.largest = 0, 0
 	for anchor := 0; anchor < m; {
 		if anchor >= check {
 			if err := ctx.Err(); err != nil {
@@ -65,18 +70,19 @@ func (p *pass) run(ctx context.Context, l Line, penalty float64, totals []float6
 
 // block solves up to rows entries after the anchor and returns the final ones.
 func (p *pass) block(l Line, first, anchor, rows int, penalty float64) []float64 {
-	p.left.upTo(l, first, anchor)
-	p.right.from(l, anchor, rows)
-	base := p.left.scatter[:len(p.window)]
-	for t, f := range p.window {
-		base[t] += f
-	}
 	cost, start := grow.To(&p.joined, rows), p.start[anchor:][:rows]
-	kernels.BestSplits(cost, start, base, p.left.dist, p.left.inv, p.right.dist, p.right.inv)
-
-	limit, scatter := cost[0]+penalty, p.right.scatter[:rows]
+	var own []float64
+	switch p.objective {
+	case Mean:
+		own = p.meanBlock(l, first, anchor, cost, start)
+	case Median:
+		own = p.medianBlock(l, first, anchor, penalty, cost, start)
+	case Stochastic:
+		own = p.stochasticBlock(l, first, anchor, cost, start)
+	}
+	limit, cost := cost[0]+penalty, cost[:len(own)]
 	for i := range cost {
-		f := cost[i] + scatter[i]
+		f := cost[i] + own[i]
 		if f > limit {
 			return cost[:i]
 		}
@@ -84,6 +90,19 @@ func (p *pass) block(l Line, first, anchor, rows int, penalty float64) []float64
 		start[i] += int32(first)
 	}
 	return cost
+}
+
+// meanBlock finds each row's best start among the candidates from first to the
+// anchor. The row's F, less the penalty, is its cost plus the own part returned.
+func (p *pass) meanBlock(l Line, first, anchor int, cost []float64, start []int32) (own []float64) {
+	p.left.upTo(l, first, anchor)
+	p.right.from(l, anchor, len(cost))
+	base := p.left.scatter[:len(p.window)]
+	for t, f := range p.window {
+		base[t] += f
+	}
+	kernels.BestSplits(cost, start, base, p.left.dist, p.left.inv, p.right.dist, p.right.inv)
+	return p.right.scatter
 }
 
 // slide drops candidates that can no longer win and takes in new ones. Keeping F

@@ -35,6 +35,29 @@ func (s *Solver) Partition(ctx context.Context, l Line, k int, hint float64) ([]
 	return s.search(ctx, l, k, hint, nil)
 }
 
+// Minimise is Partition for any objective. It also bounds how far rounding may
+// have led the result from the optimum, beyond a tiny share of its cost.
+func (s *Solver) Minimise(ctx context.Context, o Objective, l Line, k int) (ends []int32, doubt float64, err error) {
+	const merged = 32
+	s.pass.objective = o
+	defer func() { s.pass.objective = Mean }()
+	hint, rough := 0.0, l
+	if l.Len()/merged > 16*k {
+		l.Coarse(&s.mirror, merged)
+		rough = s.mirror
+	}
+	if o == Median {
+		hint = l.Cost(o, []int32{int32(l.Len())}) / float64(k) / float64(k)
+	}
+	if rough.Len() < l.Len() {
+		if _, hint, err = s.search(ctx, rough, k, hint, nil); err != nil {
+			return nil, 0, err
+		}
+	}
+	ends, _, err = s.search(ctx, l, k, hint, nil)
+	return ends, s.pass.largest * float64(k) * 0x1p-48, err
+}
+
 // Through is Partition that also returns, for each cut from 0 to l.Len(), the
 // least error plus penalties of a partition, into any number of runs, with that cut.
 func (s *Solver) Through(ctx context.Context, l Line, k int, hint float64) (ends []int32, penalty float64, totals []float64, err error) {
@@ -74,7 +97,7 @@ func (s *Solver) search(ctx context.Context, l Line, k int, penalty float64, tot
 		if len(s.tried.ends) == k && s.pass.total >= penalty*(float64(k)+min(float64(k)*0x1p-14, 0.25)) {
 			return s.tried.ends, penalty, nil
 		}
-		s.tried.sse, s.tried.penalty = l.SSE(s.tried.ends), penalty
+		s.tried.sse, s.tried.penalty = l.Cost(s.pass.objective, s.tried.ends), penalty
 		count, sse := len(s.tried.ends), s.tried.sse
 		width, wasBracketed := len(s.many.ends)-len(s.few.ends), s.bracketed()
 

@@ -5,6 +5,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+
+	"github.com/condense-go/condense/quant/internal/dp"
 )
 
 // Method is a way to partition sorted points.
@@ -25,9 +27,10 @@ type Job struct {
 	// Abs fits magnitudes, and Pin holds one level at 0.
 	Abs, Pin bool
 	// Skip leaves out values that are not finite.
-	Skip    bool
-	Method  Method
-	Threads int
+	Skip      bool
+	Method    Method
+	Objective dp.Objective
+	Threads   int
 	// Limit is the working memory allowed, in bytes; 0 is any.
 	Limit int64
 }

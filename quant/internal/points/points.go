@@ -38,6 +38,7 @@ type Points struct {
 	sorter   sorter.Sorter
 	solver   prune.Solver
 	table    dp.Table
+	other    dp.Solver
 	result   Result
 }
 

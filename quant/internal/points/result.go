@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/condense-go/condense/quant/internal/column"
+	"github.com/condense-go/condense/quant/internal/dp"
 	"github.com/condense-go/condense/quant/internal/grow"
 )
 
@@ -13,7 +14,10 @@ type Result struct {
 	Ends     []int32
 	Clusters []Cluster
 	SSE      float64
-	Skipped  int64
+	// Cost is what the objective minimised.
+	Objective dp.Objective
+	Cost      float64
+	Skipped   int64
 }
 
 // Cluster is one run. A pinned one may be empty, and then lies at 0.
@@ -48,6 +52,7 @@ func (p *Points) measure(ends []int32) {
 		cluster, sse := p.cluster(start, int(end), offsets[:inside])
 		r.Clusters[i], r.SSE, start, offsets = cluster, r.SSE+sse, int(end), offsets[inside:]
 	}
+	r.Objective, r.Cost = dp.Mean, r.SSE
 }
 
 // cluster returns the run of points from lo up to hi, and its squared error.

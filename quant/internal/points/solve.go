@@ -20,7 +20,10 @@ func (p *Points) Solve(j *job.Job) (*Result, error) {
 	case len(p.X) == 0:
 		return nil, fmt.Errorf("%w: none is finite and of positive weight", job.ErrEmpty)
 	}
-	if p.pin, p.tame = -1, false; j.Pin {
+	if p.pin, p.tame = -1, false; j.Objective != dp.Mean {
+		return p.solveOther(j)
+	}
+	if j.Pin {
 		p.pin = p.PlacePin()
 	}
 	ends, err := p.partition(j)

@@ -33,7 +33,7 @@ func settle(j *job.Job, pieces []piece, weighted bool) ([]piece, float64, error)
 	}
 	kept, joinable := pieces[:0], false
 	for i, p := range pieces {
-		dead := !(p.open && verdict.Live[2*i]) && min(math.Abs(p.lo), math.Abs(p.hi)) >= leastSettled
+		dead := (!p.open || !verdict.Live[2*i]) && min(math.Abs(p.lo), math.Abs(p.hi)) >= leastSettled
 		p.open = p.open && !dead
 		if dead && joinable && kept[len(kept)-1].hi < 0 == (p.lo < 0) {
 			kept[len(kept)-1].join(p)

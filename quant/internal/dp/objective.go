@@ -1,0 +1,48 @@
+package dp
+
+// Objective is what a run costs.
+type Objective int
+
+// The objectives. Each meets the quadrangle inequality, on which the search relies.
+const (
+	// Mean costs a run its squared error about its mean.
+	Mean Objective = iota
+	// Median costs a run its absolute error about its median.
+	Median
+	// Stochastic costs a run the variance of rounding its points, without bias, to
+	// its first point or to where its last gap leads. That gap is not 0.
+	Stochastic
+)
+
+// Cost returns the cost of the partition whose runs stop before ends.
+func (l Line) Cost(o Objective, ends []int32) float64 {
+	sum, start := 0.0, int32(0)
+	for _, end := range ends {
+		gap, weight := l.Gap[start:end], l.Weight[start:end]
+		switch start = end; o {
+		case Mean:
+			sum += Scatter(gap[:len(gap)-1], weight)
+		case Median:
+			sum += deviation(gap, weight)
+		case Stochastic:
+			var s stretch
+			for i, g := range gap {
+				s = s.extend(weight[i], g)
+			}
+			sum += s.variance
+		}
+	}
+	return sum
+}
+
+// Coarse sets *to to l with every size points merged, whose penalty is a good hint.
+func (l Line) Coarse(to *Line, size int) {
+	to.Gap, to.Weight = to.Gap[:0], to.Weight[:0]
+	for lo := 0; lo < l.Len(); lo += size {
+		var gap, weight float64
+		for i := lo; i < min(lo+size, l.Len()); i++ {
+			gap, weight = gap+l.Gap[i], weight+l.Weight[i]
+		}
+		to.Gap, to.Weight = append(to.Gap, gap), append(to.Weight, weight)
+	}
+}
