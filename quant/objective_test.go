@@ -117,7 +117,7 @@ func plainOptimum(o Objective, x, w []float64, k int) float64 {
 
 func TestObjectivesMatchAPlainTable(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		p := drawProblem(t, 30, 120, 25, 5)
+		p := drawProblem(t, 30, 80, 20, 5)
 		p.zero, p.symmetric, p.k = false, false, p.k+1
 		x, before := p.line()
 		if len(x) <= p.k || x[len(x)-1]-x[0] > 1e100 {

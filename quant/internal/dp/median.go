@@ -88,28 +88,41 @@ func (p *pass) medianBlock(l Line, first, anchor int, penalty float64, cost []fl
 	}
 	marks = marks[:n+rows+1]
 
+	middles := grow.To(&p.middles, rows)
 	for stride := topStride(rows); stride > 0; stride /= 2 {
-		middle = 0
 		for i, lo := stride-1, 0; i < rows; i += 2 * stride {
-			hi := n
+			hi, middle := n, 0
 			if i+stride < rows {
 				hi = int(start[i+stride])
 			}
-			best, least, end := lo, math.Inf(1), &marks[n+i+1]
-			for t := lo; t <= hi; t++ {
-				half := (marks[t].weight + end.weight) / 2
-				for middle = max(middle, t); marks[middle+1].weight < half; {
-					middle++
-				}
-				if c := p.window[t] + between(&marks[t], &marks[middle], end); c < least {
-					best, least = t, c
-				}
+			if i >= stride {
+				middle = int(middles[i-stride])
 			}
-			cost[i], start[i], lo = least, int32(best), hi
+			best, bestMiddle, least := bestMedianStart(marks, p.window[:hi+1], lo, max(middle, lo), marks[n+i+1])
+			cost[i], start[i], middles[i], lo = least, int32(best), int32(bestMiddle), hi
 		}
 	}
 	left, right := marks[0], marks[n+rows]
 	reach := max(-left.position, marks[n+rows-1].position)
 	p.largest = max(p.largest, float64((right.weight-left.weight)*reach))
 	return grow.Zeroed(&p.right.scatter, rows)
+}
+
+// bestMedianStart tries each start from lo for a run up to end. The median is not
+// before middle, and never moves back.
+func bestMedianStart(marks []mark, window []float64, lo, middle int, end mark) (best, bestMiddle int, least float64) {
+	best, bestMiddle, least = lo, middle, math.Inf(1)
+	starts, m, next := marks[:len(window)], marks[middle], 2*marks[middle+1].weight
+	for t := lo; t < len(starts); t++ {
+		both := starts[t].weight + end.weight
+		for next < both {
+			middle++
+			m, next = marks[middle], 2*marks[middle+1].weight
+		}
+		c := window[t] + (starts[t].moment - (m.moment + m.moment)) - float64(m.position*(both-(m.weight+m.weight)))
+		if c < least {
+			best, bestMiddle, least = t, middle, c
+		}
+	}
+	return best, bestMiddle, least + end.moment
 }

@@ -35,12 +35,13 @@ func (l Line) Cost(o Objective, ends []int32) float64 {
 	return sum
 }
 
-// Coarse sets *to to l with every size points merged, whose penalty is a good hint.
+// Coarse sets *to to l with up to size points merged into each, and fewer in the
+// tails. Its penalty is a good hint.
 func (l Line) Coarse(to *Line, size int) {
 	to.Gap, to.Weight = to.Gap[:0], to.Weight[:0]
-	for lo := 0; lo < l.Len(); lo += size {
+	for i := 0; i < l.Len(); {
 		var gap, weight float64
-		for i := lo; i < min(lo+size, l.Len()); i++ {
+		for hi := i + min(size, 1+min(i, l.Len()-1-i)/size); i < hi; i++ {
 			gap, weight = gap+l.Gap[i], weight+l.Weight[i]
 		}
 		to.Gap, to.Weight = append(to.Gap, gap), append(to.Weight, weight)

@@ -24,7 +24,8 @@ type pass struct {
 	window      []float64 // F over the live candidates, less F at the anchor
 	joined      []float64
 
-	marks []mark
+	marks   []mark
+	middles []int32
 	// largest bounds the numbers that were subtracted to find a cost.
 	largest float64
 }

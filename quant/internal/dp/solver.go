@@ -2,14 +2,22 @@ package dp
 
 import (
 	"context"
+	"errors"
 	"math"
 	"slices"
 
 	"github.com/condense-go/condense/quant/internal/grow"
 )
 
-// leastPenalty is below any that a scaled line needs.
-const leastPenalty = 0x1p-900
+const (
+	// leastPenalty is below any that a scaled line needs.
+	leastPenalty = 0x1p-900
+	// maxPasses is far more than a search takes unless its passes contradict each other.
+	maxPasses = 400
+)
+
+// ErrUndecided means that rounding kept the search for a penalty from ending.
+var ErrUndecided = errors.New("float64 cannot decide the partition")
 
 // Solver finds optimal partitions in O(points) memory, whatever k.
 type Solver struct {
@@ -87,7 +95,7 @@ func (s *Solver) search(ctx context.Context, l Line, k int, penalty float64, tot
 	}
 	s.few.ends, s.many.ends = s.few.ends[:0], s.many.ends[:0]
 	onChord, previous, boost := false, 0, 1.0
-	for {
+	for range maxPasses {
 		penalty = max(penalty, leastPenalty)
 		if err := s.pass.run(ctx, l, penalty, totals); err != nil {
 			return nil, 0, err
@@ -142,6 +150,7 @@ func (s *Solver) search(ctx context.Context, l Line, k int, penalty float64, tot
 		}
 		previous = count
 	}
+	return nil, 0, ErrUndecided
 }
 
 func (s *Solver) bracketed() bool { return len(s.few.ends) > 0 && len(s.many.ends) > 0 }

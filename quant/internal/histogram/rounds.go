@@ -48,7 +48,8 @@ func (f *Front) prune() (penalty float64, err error) {
 	}
 	if zero, _ := f.grid.Locate(0); f.job.Pin && zero < f.grid.Buckets {
 		// Cells of every size have an edge at 0, so the pin is never spread.
-		defer func(weight float64) { f.sums[zero][0] = weight }(f.sums[zero][0])
+		weight := f.sums[zero][0]
+		defer func() { f.sums[zero][0] = weight }()
 		f.sums[zero][0] = total * points.PinWeight
 	}
 	doubt := prune.Doubt{

@@ -2,7 +2,10 @@ package sketch
 
 import (
 	"fmt"
+	"math"
+	"math/bits"
 	"slices"
+	"sort"
 
 	"github.com/condense-go/condense/quant/internal/census"
 	"github.com/condense-go/condense/quant/internal/job"
@@ -65,6 +68,24 @@ func (s *State) openSize() (cells, values int64) {
 		}
 	}
 	return cells, values
+}
+
+// firstLevel returns the lowest level at which the open pieces are sure to fit,
+// which spares a later pass the climb to it.
+func (s *State) firstLevel() int {
+	return sort.Search(maxLevel, func(level int) bool {
+		cells := uint64(0)
+		for i := range s.pieces {
+			for _, side := range s.pieces[i].sides {
+				if s.pieces[i].open {
+					a, b := math.Float64bits(side.Min), math.Float64bits(side.Max)
+					shift := bits.Len64(loose(a, level))
+					cells += min(max(a, b)>>shift-min(a, b)>>shift+1, uint64(side.Count))
+				}
+			}
+		}
+		return cells <= uint64(s.table.capacity)
+	})
 }
 
 // starved returns an error if this pass has too little room to make progress:

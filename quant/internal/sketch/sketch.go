@@ -17,8 +17,9 @@ import (
 const (
 	// cellSize is the memory that a cell takes up to the end of a pass, in bytes.
 	cellSize = 640
-	// Capacities, in cells. The least holds one for each sign and exponent.
-	leastCapacity, firstCapacity, laterCapacity, mostCapacity = 1 << 12, 1 << 16, 1 << 17, 1 << 29
+	// Capacities, in cells. The least holds one for each sign and exponent, and the
+	// first, which every value passes through, stays in cache.
+	leastCapacity, firstCapacity, laterCapacity, mostCapacity = 1 << 12, 16_000, 1 << 17, 1 << 29
 	// MaxWeight keeps the sum of any number of weights finite.
 	MaxWeight = 1e280
 
@@ -61,7 +62,7 @@ func mix(v uint64) uint64 {
 func New(j job.Job) (State, error) {
 	s := State{Job: j}
 	k := int64(j.K)
-	s.table.capacity = s.allowed(min(max(16*k*k, firstCapacity), 1<<20))
+	s.table.capacity = s.allowed(min(max(firstCapacity, 32*k*k), 1<<20))
 	return s, j.Afford(leastCapacity, cellSize, "cells")
 }
 
@@ -76,7 +77,7 @@ func (s *State) allowed(wanted int64) int {
 // Fork returns a sketch at the start of the same pass.
 func (s *State) Fork() State {
 	fork := State{Job: s.Job, pass: s.pass, expected: s.expected, pieces: s.pieces, edges: s.edges,
-		table: table{capacity: s.table.capacity, weighted: s.table.weighted}}
+		table: table{capacity: s.table.capacity, weighted: s.table.weighted, level: s.firstLevel()}}
 	fork.failed = fork.starved()
 	return fork
 }
@@ -102,6 +103,8 @@ func (s *State) Add(j *job.Job, c *column.Column) error {
 	s.seen, s.table.weighted = s.seen.plus(chunk), c.Weighted
 	var buf [batch]float64
 	var open [batch]uint16
+	var kept [batch]uint64
+	var at [batch]int
 	for lo := 0; lo < c.Len(); lo += batch {
 		if err := j.Ctx.Err(); err != nil {
 			s.failed = fmt.Errorf("the sketch holds part of a chunk: %w", err)
@@ -109,9 +112,18 @@ func (s *State) Add(j *job.Job, c *column.Column) error {
 		}
 		values := c.Values(buf[:min(batch, c.Len()-lo)], lo)
 		s.markOpen(open[:len(values)], values)
+		count := 0
 		for i, v := range values {
-			if open[i]&1 == 1 && column.Finite(v) {
-				s.table.add(math.Float64bits(v+0), c.Weight(lo+i)+0)
+			kept[count], at[count] = math.Float64bits(v+0), i
+			if column.Finite(v) {
+				count += int(open[i] & 1)
+			}
+		}
+		for from := 0; from < count; from += warmBatch {
+			part := kept[from:min(from+warmBatch, count)]
+			s.table.warm(part)
+			for i, value := range part {
+				s.table.add(value, c.Weight(lo+at[from+i])+0)
 			}
 		}
 	}

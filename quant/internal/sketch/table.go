@@ -7,19 +7,24 @@ import (
 	"slices"
 )
 
-// maxLevel leaves one cell for each sign and exponent.
-const maxLevel = 2046 + mantissaBits
+const (
+	// maxLevel leaves one cell for each sign and exponent.
+	maxLevel = 2046 + mantissaBits
+	// Past cachedCells, cells are fetched for warmBatch values at a time.
+	cachedCells, warmBatch = 1 << 12, 128
+)
 
 // table holds the cells of a pass. They lie on an even grid, whose width doubles
 // with each level, and are also cut at every power of two and around 0. Only cells
 // with values exist, so a tail costs no more than its values do.
 //
-// The level is the lowest at which the cells fit the capacity. That depends on the
+// The level rises until the cells fit the capacity. Where it stops depends on the
 // set of values alone, and so not on the order of adding and merging.
 type table struct {
 	capacity, level int
 	weighted        bool
 	cells           []cell
+	warmed          uint64  // keeps the reads of warm from being optimised away
 	index           []int32 // by hash, 1 + a cell's place; a quarter full at most
 }
 
@@ -39,7 +44,7 @@ func (t *table) find(value uint64) *cell {
 	}
 	mask := loose(value, t.level)
 	key, last := value|mask, uint64(len(t.index)-1)
-	for slot := (key ^ key>>32) * 0x9e3779b97f4a7c15 >> (bits.LeadingZeros64(last) & 63); ; slot = (slot + 1) & last {
+	for slot := mix(key) & last; ; slot = (slot + 1) & last {
 		at := t.index[slot]
 		if at == 0 {
 			t.cells = append(t.cells, cell{near: value, far: value})
@@ -50,6 +55,23 @@ func (t *table) find(value uint64) *cell {
 			return c
 		}
 	}
+}
+
+// warm reads the cells that values are likely to need. In a loop this short their
+// cache misses overlap, which those of add do not.
+func (t *table) warm(values []uint64) {
+	if len(t.cells) < cachedCells || len(t.index) == 0 {
+		return
+	}
+	var places [warmBatch]int32
+	index, cells, level, sum := t.index, t.cells, t.level, uint64(0)
+	for i, value := range values {
+		places[i] = index[mix(value|loose(value, level))&uint64(len(index)-1)]
+	}
+	for _, at := range places[:len(values)] {
+		sum += cells[max(at-1, 0)].count
+	}
+	t.warmed = sum
 }
 
 func (t *table) add(value uint64, weight float64) {
