@@ -1,0 +1,130 @@
+package solver
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"slices"
+)
+
+const (
+	// rhoGrowth is how much ρ grows over a whole run.
+	rhoGrowth = 10
+	// fixedRho is the ρ of a fixed weight, as a multiple of its curvature.
+	fixedRho = 1e9
+)
+
+// runStaged learns the levels from the dense model and again in the first
+// iteration, then fixes one stage of the weights before each of the others.
+// A fixed weight has in effect an infinite ρ, which holds its level in place.
+func (l *loop) runStaged(ctx context.Context) (Stop, error) {
+	if err := l.measureCurvature(); err != nil {
+		return "", err
+	}
+	if err := l.project(ctx, true); err != nil {
+		return "", err
+	}
+	warmUp := min(1, l.MaxIterations-1)
+	stages := l.planStages(l.MaxIterations - warmUp)
+	growth := math.Pow(rhoGrowth, 1/float64(l.MaxIterations))
+	for step := range warmUp + len(stages) {
+		if step >= warmUp {
+			l.fix(stages[step-warmUp])
+		}
+		if err := l.iterate(ctx, step < warmUp); err != nil {
+			return "", err
+		}
+		if len(l.open) > 0 && l.converged() {
+			return Converged, nil
+		}
+		// α is the multiplier divided by ρ.
+		l.report.Rho *= growth
+		for _, i := range l.open {
+			l.alpha[i] /= growth
+		}
+	}
+	return AllFixed, nil
+}
+
+func (l *loop) measureCurvature() error {
+	l.curvature = make([]float64, len(l.w))
+	if learner, ok := l.learner.(CurvatureLearner); ok {
+		learner.Curvature(l.curvature, l.w)
+	}
+	if err := checkFinite(l.curvature); err != nil {
+		return fmt.Errorf("the learner's curvature: %w", err)
+	}
+	var top float64
+	for _, i := range l.open {
+		if l.curvature[i] < 0 {
+			return fmt.Errorf("the learner's curvature of weight %d is negative", i)
+		}
+		top = max(top, l.curvature[i])
+	}
+	// A weight without curvature still needs a pull towards its level.
+	least := top * 1e-12
+	if least == 0 {
+		least = 1
+	}
+	for _, i := range l.open {
+		l.curvature[i] = max(l.curvature[i], least)
+	}
+	return nil
+}
+
+// planStages splits the open weights, by falling curvature, into at most n
+// stages with equal sums of √curvature: a few stiff weights first, and many
+// soft ones last.
+func (l *loop) planStages(n int) [][]int32 {
+	order := l.stiffestFirst()
+	mass := func(i int32) float64 { return math.Sqrt(l.curvature[i]) }
+	var left float64
+	for _, i := range order {
+		left += mass(i)
+	}
+	var stages [][]int32
+	for ; n > 1 && len(order) > 1; n-- {
+		size := 1
+		sum := mass(order[0])
+		for ; size < len(order)-1 && sum < left/float64(n); size++ {
+			sum += mass(order[size])
+		}
+		stages, order, left = append(stages, order[:size]), order[size:], left-sum
+	}
+	return append(stages, order)
+}
+
+// stiffestFirst orders the open weights by a counting sort on the exponent and
+// the first four bits of their curvature.
+func (l *loop) stiffestFirst() []int32 {
+	const buckets = 1 << 15
+	bucket := func(i int32) uint64 { return buckets - 1 - math.Float64bits(l.curvature[i])>>48 }
+	next := make([]int32, buckets+1)
+	for _, i := range l.open {
+		next[bucket(i)+1]++
+	}
+	for b := range buckets {
+		next[b+1] += next[b]
+	}
+	order := make([]int32, len(l.open))
+	for _, i := range l.open {
+		order[next[bucket(i)]] = i
+		next[bucket(i)]++
+	}
+	return order
+}
+
+// fix ties some open weights to their nearest levels for good.
+func (l *loop) fix(stage []int32) {
+	for _, i := range stage {
+		l.u[i] = l.levels.nearest(l.w[i])
+		l.w[i], l.penalty.Target[i] = l.u[i], l.u[i]
+		l.penalty.Rho[i] = min(fixedRho*l.curvature[i], math.MaxFloat64)
+		l.penalty.Fixed[i] = true
+		if l.u[i] != 0 {
+			l.fixedNonZero++
+		}
+	}
+	l.report.Fixed += len(stage)
+	l.open = slices.DeleteFunc(l.open, func(i int32) bool { return l.penalty.Fixed[i] })
+}
