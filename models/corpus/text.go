@@ -1,0 +1,62 @@
+package corpus
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+)
+
+const labelPrefix = "__label__"
+
+// findLabel returns the offset of the first word that is a label, or −1.
+func findLabel(line []byte) int {
+	for from := 0; ; from += len(labelPrefix) {
+		at := bytes.Index(line[from:], []byte(labelPrefix))
+		if at < 0 {
+			return -1
+		}
+		if from += at; from == 0 || isSpace(line[from-1]) {
+			return from
+		}
+	}
+}
+
+// parseText takes the label out of a line. As in fastText, it may stand anywhere.
+func (r *Reader) parseText(line []byte) (Example, error) {
+	var example Example
+	var before []byte
+	for at := findLabel(line); at >= 0; at = findLabel(line) {
+		word, rest := cutField(line[at:])
+		label, err := r.label(word, textLabel)
+		if r.RequireLabels && err != nil {
+			return example, err
+		}
+		if r.RequireLabels && example.Label != "" && label != example.Label {
+			return example, fmt.Errorf("two labels, %q and %q: an example has one", example.Label, label)
+		}
+		if example.Label == "" {
+			example.Label = label
+		}
+		before, line = append(before, line[:at]...), rest
+	}
+	if r.RequireLabels && example.Label == "" {
+		return example, fmt.Errorf("no label: a line of text needs a word like %sNAME", labelPrefix)
+	}
+	if len(before) > 0 {
+		line = append(before, line...)
+	}
+	example.Text = string(bytes.TrimRight(line, " \t\r\v\f"))
+	return example, nil
+}
+
+func textLabel(word []byte) (string, error) {
+	name := bytes.TrimRight(word[len(labelPrefix):], ",;")
+	if len(name) == 0 {
+		return "", errors.New("no name after " + labelPrefix)
+	}
+	// Read as one label, "__label__a,some" would make a class of every first word.
+	if bytes.ContainsAny(name, ",;") {
+		return "", fmt.Errorf("label %s holds a comma or semicolon: put a space or tab after the label", quote(word))
+	}
+	return string(name), nil
+}
