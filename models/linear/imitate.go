@@ -1,0 +1,134 @@
+package linear
+
+import "slices"
+
+// A text has more features than a corpus has texts. Retraining on the labels
+// would make up for a rounded weight with whichever rare words happened to
+// share its texts, and that carries over to no new text. So a text model is
+// condensed to imitate the dense one on short runs of words, where what makes
+// up for a word is the pairs that it is part of.
+const (
+	// runLength is the number of features in a run, words and pairs alike.
+	runLength = 8
+	// overlap is how many runs each feature of a text is in.
+	overlap = 2
+	// rarePairs is how many pairs that occur only once are kept.
+	rarePairs = 8000
+	// damping holds each weight near its dense value, as a share of its count.
+	damping = 0.1
+	// In new text of the same size, a feature seen n times is expected about
+	// n − discount times, as in absolute discounting.
+	wordDiscount, pairDiscount = 0.4, 0.8
+)
+
+// expected is how often feature j would occur in a new corpus of the same size.
+func (m *matrix) expected(j int) float64 {
+	if isPair(m.keys[j]) {
+		return float64(m.count(j)) - pairDiscount
+	}
+	return float64(m.count(j)) - wordDiscount
+}
+
+// worthKeeping lists the features that have a weight, less the weakest of the
+// pairs that occur only once. Those are most of a model, and seldom met again.
+func (l *learner) worthKeeping(dense []float64, maxRare int) []int {
+	strength := make([]float64, len(l.keys))
+	for k := range l.problems {
+		for j, w := range l.of(k, dense)[:len(strength)] {
+			strength[j] += w * w
+		}
+	}
+	isRare := func(j int) bool { return l.count(j) == 1 && isPair(l.keys[j]) }
+	var rare []float64
+	for j, s := range strength {
+		if isRare(j) {
+			rare = append(rare, s)
+		}
+	}
+	var least float64
+	if len(rare) > maxRare {
+		slices.Sort(rare)
+		least = rare[len(rare)-maxRare-1]
+	}
+	var kept []int
+	for j, s := range strength {
+		if s > least || s > 0 && !isRare(j) {
+			kept = append(kept, j)
+		}
+	}
+	return kept
+}
+
+// runs returns a matrix of the kept features with one row a run. The value of
+// a feature is the chance that it would be there in a new text.
+func (m *matrix) runs(kept []int) *matrix {
+	r := &matrix{labels: m.labels, keys: make([]uint64, len(kept))}
+	columnOf := slices.Repeat([]int32{-1}, len(m.keys))
+	for column, j := range kept {
+		columnOf[j], r.keys[column] = int32(column), m.keys[j]
+	}
+	start, columns := []int32{0}, make([]int32, 0, overlap*len(m.rows))
+	const stride = runLength / overlap
+	for i := range m.class {
+		features, _ := m.examples.column(i)
+		for from := stride - runLength; from < len(features); from += stride {
+			for _, j := range features[max(from, 0):min(from+runLength, len(features))] {
+				if columnOf[j] >= 0 {
+					columns = append(columns, columnOf[j])
+				}
+			}
+			start = append(start, int32(len(columns)))
+		}
+	}
+	r.class = make([]int32, len(start)-1)
+	r.sparse = (&sparse{start: start, rows: columns}).transpose(len(kept))
+	r.values = make([]float64, len(r.rows))
+	for column, j := range kept {
+		_, values := r.column(column)
+		for k, chance := 0, m.expected(j)/float64(m.count(j)); k < len(values); k++ {
+			values[k] = chance
+		}
+	}
+	return r
+}
+
+// imitator returns a learner whose objective is the expected squared gap
+// between its score and the dense model's on a run, and its dense weights.
+func (l *learner) imitator(kept []int, dense []float64) (*learner, []float64) {
+	student := newLearner(l.runs(kept), Settings{})
+	ridge := make([]float64, student.width())
+	for column, j := range kept {
+		// The first term is the variance of the feature's being there.
+		expected := l.expected(j)
+		ridge[column] = overlap * expected * (1 - expected/float64(l.count(j)) + damping)
+	}
+	// A run has no bias of its own.
+	ridge[len(kept)] = 1e12
+	w := make([]float64, len(l.problems)*student.width())
+	for k := range l.problems {
+		part := student.of(k, w)
+		for column, j := range kept {
+			part[column] = l.of(k, dense)[j]
+		}
+		student.problems[k] = problem{matrix: student.matrix, loss: squared, ridge: ridge, prior: part, scale: 1}
+	}
+	return student, w
+}
+
+// adopt returns an imitator's weights in the learner's own layout, with the
+// biases that keep the mean score of a new text.
+func (l *learner) adopt(kept []int, condensed, dense []float64) []float64 {
+	w := make([]float64, len(dense))
+	for k := range l.problems {
+		to, from := l.of(k, w), l.of(k, dense)
+		for column, j := range kept {
+			to[j] = condensed[k*(len(kept)+1)+column]
+		}
+		var gap float64
+		for j := range l.keys {
+			gap += l.expected(j) * (from[j] - to[j])
+		}
+		to[len(l.keys)] = from[len(l.keys)] + gap/float64(len(l.class))
+	}
+	return w
+}

@@ -1,0 +1,115 @@
+package linear
+
+import (
+	"context"
+	"errors"
+	"runtime"
+	"sync"
+	"sync/atomic"
+
+	"github.com/condense-go/condense/solver"
+)
+
+// learner trains each output against the rest. The weights lie output after
+// output, each followed by its bias.
+type learner struct {
+	*matrix
+	problems []problem
+	workers  []newton
+}
+
+func newLearner(m *matrix, s Settings) *learner {
+	l := &learner{matrix: m, problems: make([]problem, outputs(len(m.labels)))}
+	l.workers = make([]newton, min(len(l.problems), runtime.GOMAXPROCS(0)))
+	ridge, prior := make([]float64, l.width()), make([]float64, l.width())
+	for j := range ridge {
+		ridge[j] = s.L2
+	}
+	ridge[len(m.keys)] = biasRidge
+	for k := range l.problems {
+		l.problems[k] = problem{matrix: m, loss: squaredHinge, positive: m.positive(k), ridge: ridge, prior: prior, l1: s.L1, scale: 1}
+		if s.Algorithm == Logistic {
+			l.problems[k].loss = logistic
+		}
+	}
+	return l
+}
+
+// biasRidge regularises a bias as LIBLINEAR does by default with -B 1.
+const biasRidge = 1.0
+
+func (l *learner) width() int { return len(l.keys) + 1 }
+
+// of returns one output's part of a vector.
+func (l *learner) of(k int, v []float64) []float64 { return v[k*l.width() : (k+1)*l.width()] }
+
+// each calls f for every output, on all cores.
+func (l *learner) each(f func(n *newton, k int) error) error {
+	var next atomic.Int32
+	var group sync.WaitGroup
+	errs := make([]error, len(l.workers))
+	for t := range l.workers {
+		group.Go(func() {
+			for k := int(next.Add(1)) - 1; k < len(l.problems) && errs[t] == nil; k = int(next.Add(1)) - 1 {
+				errs[t] = f(&l.workers[t], k)
+			}
+		})
+	}
+	group.Wait()
+	return errors.Join(errs...)
+}
+
+// The efforts of a whole training, and of one iteration of the solver.
+var (
+	converge = effort{steps: 200, sweeps: 250, tolerance: 1e-4}
+	retrain  = effort{steps: 1, sweeps: 5}
+	// An imitator's objective is quadratic and well damped.
+	reimitate = effort{steps: 1, sweeps: 2}
+)
+
+// dense trains the model without a constraint.
+func (l *learner) dense(ctx context.Context, s Settings, e effort) ([]float64, error) {
+	w := make([]float64, len(l.problems)*l.width())
+	if s.Algorithm == NaiveBayes {
+		l.naiveBayes(w)
+		return w, nil
+	}
+	wide := s.Algorithm != Logistic && len(l.keys) > len(l.class)
+	return w, l.each(func(n *newton, k int) error {
+		p, w := &l.problems[k], l.of(k, w)
+		minimize := func() error {
+			if wide && p.l1 == 0 {
+				return p.minimizeDual(ctx, w, e)
+			}
+			return n.minimize(ctx, p, w, solver.Penalty{}, e)
+		}
+		if s.Algorithm == NBSVM {
+			return p.trainNBSVM(w, s.blend, minimize)
+		}
+		return minimize()
+	})
+}
+
+// Learn is step 1 of the solver.
+func (l *learner) Learn(ctx context.Context, w []float64, p solver.Penalty) error {
+	e := retrain
+	if l.problems[0].loss == squared {
+		e = reimitate
+	}
+	return l.each(func(n *newton, k int) error {
+		part := solver.Penalty{Rho: l.of(k, p.Rho), Target: l.of(k, p.Target), Fixed: p.Fixed[k*l.width():]}
+		return n.minimize(ctx, &l.problems[k], l.of(k, w), part, e)
+	})
+}
+
+// Curvature gives the diagonal of the Hessian.
+func (l *learner) Curvature(h, w []float64) {
+	_ = l.each(func(n *newton, k int) error { // cannot fail
+		n.start(&l.problems[k], l.of(k, w))
+		part := l.of(k, h)
+		for j := range part {
+			part[j] = n.lossBend(j) + n.ridge[j]
+		}
+		return nil
+	})
+}

@@ -1,0 +1,215 @@
+package linear
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/condense-go/condense/models/corpus"
+)
+
+const (
+	maxLabels = 4096
+	// maxEntries keeps offsets within int32, even where runs overlap.
+	maxEntries = 500_000_000
+	// maxValue keeps sums of squares finite, and weights within float32.
+	maxValue = 1e30
+)
+
+// matrix is a training set stored by columns, one a feature that occurs.
+type matrix struct {
+	labels []string // ascending
+	class  []int32  // of each example, as an index of labels
+	keys   []uint64 // of each column
+	sparse
+	// examples is the transpose, with a text's features in order of reading.
+	examples sparse
+}
+
+// outputs is the number of scores: two classes need only one.
+func outputs(labels int) int {
+	if labels == 2 {
+		return 1
+	}
+	return labels
+}
+
+// positive returns the class that an output stands for.
+func (m *matrix) positive(output int) int32 {
+	if len(m.labels) == 2 {
+		return 1
+	}
+	return int32(output)
+}
+
+func newMatrix(ctx context.Context, data *corpus.Dataset, counts bool) (*matrix, error) {
+	m := &matrix{}
+	if err := m.setLabels(data.Examples); err != nil {
+		return nil, err
+	}
+	b := builder{columnOf: map[uint64]int32{}, start: make([]int32, 1, len(data.Examples)+1)}
+	size := 0
+	for _, example := range data.Examples {
+		size += len(example.Features) + len(example.Text)/3
+	}
+	b.columns = make([]int32, 0, size)
+	var keys []uint64
+	for i, example := range data.Examples {
+		if i%1024 == 0 && ctx.Err() != nil {
+			return nil, ctx.Err()
+		}
+		if data.Format == corpus.Text {
+			keys = appendKeys(keys[:0], example.Text)
+			for _, key := range keys {
+				b.add(key, 1)
+			}
+		} else if err := b.addFeatures(example.Features, counts); err != nil {
+			return nil, exampleError(data.Examples, i, err)
+		}
+		if len(b.columns) > maxEntries {
+			return nil, exampleError(data.Examples, i, fmt.Errorf("more than %d feature values so far", maxEntries))
+		}
+		b.start = append(b.start, int32(len(b.columns)))
+	}
+	if len(b.keys) == 0 {
+		return nil, errors.New("no example has a word or a feature other than zero")
+	}
+	m.keys = b.keys
+	m.examples = sparse{start: b.start, rows: b.columns, values: b.values}
+	m.sparse = m.examples.transpose(len(m.keys))
+	return m, nil
+}
+
+// exampleError says where in its file, or else in its list, an example is.
+func exampleError(examples []corpus.Example, i int, err error) error {
+	if line := examples[i].Line; line > 0 {
+		return &corpus.LineError{Line: line, Err: err}
+	}
+	return fmt.Errorf("example %d: %w", i, err)
+}
+
+func (m *matrix) setLabels(examples []corpus.Example) error {
+	classOf := map[string]int32{}
+	for i, example := range examples {
+		if _, ok := classOf[example.Label]; ok {
+			continue
+		}
+		if example.Label == "" {
+			return exampleError(examples, i, errors.New("no label"))
+		}
+		if len(m.labels) == maxLabels {
+			return exampleError(examples, i, fmt.Errorf("more than %d different labels", maxLabels))
+		}
+		classOf[example.Label] = 0
+		m.labels = append(m.labels, example.Label)
+	}
+	switch len(m.labels) {
+	case 0:
+		return errors.New("there are no examples")
+	case 1:
+		return exampleError(examples, len(examples)-1,
+			fmt.Errorf("the examples end with one class only, %q: a classifier needs at least two", m.labels[0]))
+	}
+	slices.Sort(m.labels)
+	for c, label := range m.labels {
+		classOf[label] = int32(c)
+	}
+	m.class = make([]int32, len(examples))
+	for i, example := range examples {
+		m.class[i] = classOf[example.Label]
+	}
+	return nil
+}
+
+// builder gathers a matrix by rows, numbering the features as they come.
+type builder struct {
+	// A column is found in small, plus one, if its key is low, else in columnOf.
+	small    [4096]int32
+	columnOf map[uint64]int32
+	keys     []uint64
+	lastRow  []int32 // of each column
+
+	start, columns []int32
+	values         []float64 // nil while all are 1
+}
+
+// add puts a feature in the current row, and returns false if it is there already.
+func (b *builder) add(key uint64, value float64) bool {
+	j := b.columnFor(key)
+	row := int32(len(b.start))
+	if b.lastRow[j] == row {
+		return false
+	}
+	b.lastRow[j] = row
+	if value != 1 && b.values == nil {
+		b.values = make([]float64, len(b.columns), cap(b.columns))
+		for k := range b.values {
+			b.values[k] = 1
+		}
+	}
+	if b.columns = append(b.columns, j); b.values != nil {
+		b.values = append(b.values, value)
+	}
+	return true
+}
+
+func (b *builder) columnFor(key uint64) int32 {
+	fresh := int32(len(b.keys))
+	if key < uint64(len(b.small)) {
+		if j := b.small[key]; j > 0 {
+			return j - 1
+		}
+		b.small[key] = fresh + 1
+	} else if j, ok := b.columnOf[key]; ok {
+		return j
+	} else {
+		b.columnOf[key] = fresh
+	}
+	b.keys, b.lastRow = append(b.keys, key), append(b.lastRow, -1)
+	return fresh
+}
+
+func (b *builder) addFeatures(features []corpus.Feature, counts bool) error {
+	for _, f := range features {
+		switch {
+		case !(math.Abs(f.Value) <= maxValue):
+			return fmt.Errorf("feature %d is %v, outside ±%v", f.Index, f.Value, maxValue)
+		case counts && f.Value < 0:
+			return fmt.Errorf("feature %d is %v, but naive Bayes and NBSVM take values as counts, which cannot be negative", f.Index, f.Value)
+		case f.Value != 0 && !b.add(uint64(f.Index), f.Value):
+			return fmt.Errorf("index %d occurs twice", f.Index)
+		}
+	}
+	return nil
+}
+
+// subset returns the examples that pass a test, without the columns
+// that this leaves empty.
+func (m *matrix) subset(keepRow func(int) bool) *matrix {
+	s := &matrix{labels: m.labels, sparse: sparse{start: []int32{0}, rows: make([]int32, 0, len(m.rows))}}
+	rowOf := make([]int32, len(m.class))
+	for i, c := range m.class {
+		if rowOf[i] = -1; keepRow(i) {
+			rowOf[i], s.class = int32(len(s.class)), append(s.class, c)
+		}
+	}
+	for j, key := range m.keys {
+		rows, values := m.column(j)
+		before := len(s.rows)
+		for k, i := range rows {
+			if rowOf[i] < 0 {
+				continue
+			}
+			if s.rows = append(s.rows, rowOf[i]); values != nil {
+				s.values = append(s.values, values[k])
+			}
+		}
+		if len(s.rows) > before {
+			s.keys, s.start = append(s.keys, key), append(s.start, int32(len(s.rows)))
+		}
+	}
+	s.examples = s.transpose(len(s.class))
+	return s
+}
