@@ -26,6 +26,9 @@ type commands struct {
 	Pack    packCommand    `cmd:"" help:"Shrink a model file to a few bits a weight."`
 	Unpack  unpackCommand  `cmd:"" help:"Restore a packed file to its original format."`
 	Inspect inspectCommand `cmd:"" help:"List what a file holds."`
+	Train   trainCommand   `cmd:"" help:"Train a model whose weights take a few values."`
+	Predict predictCommand `cmd:"" help:"Label the lines of a file with a model."`
+	Eval    evalCommand    `cmd:"" help:"Score a model on labelled lines, and give its size."`
 	Demo    demoCommand    `cmd:"" help:"Fit a synthetic sample, to see the program work."`
 	Bench   benchCommand   `cmd:"" help:"Time the kernels and whole fits on this machine."`
 	CPU     cpuCommand     `cmd:"" name:"cpu" help:"Show the processor and the kernels chosen for it."`

@@ -1,0 +1,118 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/condense-go/condense/models/corpus"
+	"github.com/condense-go/condense/solver"
+)
+
+type trainCommand struct {
+	Classifier classifierCommand `cmd:"" help:"Train a linear classifier on labelled text or LIBSVM data."`
+}
+
+// condenseFlags say how any kind of model is regularised and condensed.
+type condenseFlags struct {
+	Zeta   *int      `placeholder:"N" help:"Learn N positive levels, so that weights take 2N+1 values (default: 4)."`
+	Levels []float64 `placeholder:"V" help:"Use these positive levels, and learn none."`
+	Dense  bool      `help:"Do not condense the weights."`
+	Method string    `enum:"staged,paper,qt" default:"staged" help:"staged; paper, for the loop as published; or qt, to quantize once after training."`
+	L1     float64   `name:"l1" placeholder:"X" help:"Add X·‖w‖₁ to the summed loss."`
+	L2     *float64  `name:"l2" placeholder:"X" help:"Add X/2·‖w‖² to the summed loss."`
+
+	Rho             float64 `group:"Solver" placeholder:"X" help:"ρ (default: 1 for paper; for staged, 0.03 of a weight's curvature at first)."`
+	Eta             float64 `group:"Solver" placeholder:"X" help:"η, the step of the dual update (default: 1)."`
+	PrimalTolerance float64 `group:"Solver" placeholder:"X" help:"Stop only once ‖w − u‖²/N is below X."`
+	DualTolerance   float64 `group:"Solver" placeholder:"X" help:"Stop only once ‖u − u before‖²/N is below X."`
+	Iterations      int     `group:"Solver" placeholder:"N" help:"The most iterations (default: 12 for staged, 100 for paper)."`
+}
+
+func (f *condenseFlags) solverSettings() (solver.Settings, error) {
+	methods := map[string]solver.Method{"staged": solver.Staged, "paper": solver.Paper, "qt": solver.QT}
+	s := solver.Settings{
+		Method: methods[f.Method], Zeta: valueOf(f.Zeta), Levels: f.Levels, Rho: f.Rho, Eta: f.Eta,
+		PrimalTolerance: f.PrimalTolerance, DualTolerance: f.DualTolerance, MaxIterations: f.Iterations,
+	}
+	tunesLoop := cmp.Or(f.Rho, f.Eta, f.PrimalTolerance, f.DualTolerance, float64(f.Iterations)) != 0
+	switch {
+	case f.Dense && (f.Zeta != nil || f.Levels != nil || s.Method != solver.Staged || tunesLoop):
+		return s, errors.New("--dense does not condense, so it takes no --zeta, --levels, --method or solver flag")
+	case s.Method == solver.QT && tunesLoop:
+		return s, errors.New("--method qt has no loop, so it takes no solver flag")
+	case f.Zeta != nil && *f.Zeta < 1:
+		return s, errors.New("--zeta must be at least 1")
+	case f.L2 != nil && *f.L2 == 0 && f.L1 == 0:
+		return s, errors.New("--l2 0 needs --l1: without either, weights can grow for ever")
+	}
+	return s, s.Validate()
+}
+
+// valueOf returns the value of a flag, or zero if it was not given.
+func valueOf[T any](flag *T) (value T) {
+	if flag != nil {
+		value = *flag
+	}
+	return value
+}
+
+// readStream calls read with a file, or with stdin for "-", and names that in
+// an error. Reads end with ctx.
+func (c *console) readStream(ctx context.Context, path string, read func(io.Reader) error) error {
+	stream := c.stdin
+	if path == "-" {
+		if c.typed {
+			c.notef("reading from the terminal; end with Ctrl-D")
+		}
+	} else {
+		file, err := await(ctx, func() (*os.File, error) { return os.Open(path) })
+		if err != nil {
+			return err
+		}
+		defer func() { _ = file.Close() }() // it was only read
+		stream = interruptible(ctx, file)
+	}
+	err := read(readerFunc(func(p []byte) (int, error) {
+		if err := ctx.Err(); err != nil {
+			return 0, err
+		}
+		return stream.Read(p)
+	}))
+	return inFile(path, err)
+}
+
+type readerFunc func([]byte) (int, error)
+
+func (f readerFunc) Read(p []byte) (int, error) { return f(p) }
+
+// inFile puts the name of a file before an error, if there is one.
+func inFile(path string, err error) error {
+	if err == nil {
+		return nil
+	}
+	if path == "-" {
+		path = "standard input"
+	}
+	return fmt.Errorf("%s: %w", path, err)
+}
+
+func (c *console) readDataset(ctx context.Context, path string) (data *corpus.Dataset, err error) {
+	err = c.readStream(ctx, path, func(r io.Reader) error {
+		data, err = corpus.ReadDataset(r)
+		return err
+	})
+	return data, err
+}
+
+// sameFile reports whether two paths name one file that exists.
+func sameFile(a, b string) bool {
+	first, errA := os.Stat(a)
+	second, errB := os.Stat(b)
+	return errA == nil && errB == nil && os.SameFile(first, second)
+}
+
+var errStdinTwice = usageError{errors.New("only one file can be standard input")}
