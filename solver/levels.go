@@ -45,8 +45,8 @@ func (s *levels) nearest(v float64) float64 {
 }
 
 // learnLevels finds the levels that minimise Σ (wᵢ + αᵢ − uᵢ)². Staged weighs
-// each term by √curvature: an error in a stiff weight costs more, but not in
-// proportion, since the weights fixed after it make up for much of it.
+// each term by curvature^¾: an error in a stiff weight costs more, but not in
+// proportion, since the weights fixed after it make up for some of it.
 func (l *loop) learnLevels(ctx context.Context) error {
 	if len(l.open) == 0 {
 		return nil
@@ -57,7 +57,8 @@ func (l *loop) learnLevels(ctx context.Context) error {
 		if l.curvature != nil {
 			s.weights = make([]float64, len(l.open))
 			for k, i := range l.open {
-				s.weights[k] = math.Sqrt(l.curvature[i])
+				root := math.Sqrt(l.curvature[i])
+				s.weights[k] = root * math.Sqrt(root)
 			}
 		}
 	}
