@@ -3,7 +3,7 @@ GOLANGCI_LINT ?= golangci-lint
 MYPY ?= mypy
 # The folder of an environment with the peers, for compare; by default, PATH.
 PEERS ?=
-# Extra arguments for run, test, bench and compare.
+# Extra arguments for run, test, bench, compare and classifiers.
 ARGS ?=
 
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo unknown)
@@ -11,7 +11,7 @@ RELEASE = condense-$(VERSION)-$(shell $(GO) env GOOS)-$(shell $(GO) env GOARCH)
 
 export CGO_ENABLED = 0
 
-.PHONY: build run test generate lint dist bench compare clean
+.PHONY: build run test generate lint dist bench compare classifiers clean
 
 build:
 	$(GO) build -o bin/ ./cmd/condense
@@ -43,6 +43,9 @@ bench: build
 
 compare: build
 	$(if $(PEERS),PATH="$(abspath $(PEERS:~/%=$(HOME)/%))/bin:$$PATH" )python3 cmd/compare/compare.py --condense bin/condense $(ARGS)
+
+classifiers: build
+	python3 cmd/compare/classifiers.py $(ARGS)
 
 clean:
 	rm -rf bin dist

@@ -49,7 +49,8 @@ func (p *problem) minimizeDual(ctx context.Context, w []float64, e effort) error
 				}
 			}
 		}
-		if total += gain; gain <= e.tolerance*total/10 {
+		// A pass does far less than a Newton step, so it gets a finer tolerance.
+		if total += gain; gain <= e.tolerance*total/200 {
 			break
 		}
 	}

@@ -61,7 +61,7 @@ func (l *learner) each(f func(n *newton, k int) error) error {
 
 // The efforts of a whole training, and of one iteration of the solver.
 var (
-	converge = effort{steps: 200, sweeps: 250, tolerance: 1e-4}
+	converge = effort{steps: 200, sweeps: 250, tolerance: 2e-3}
 	retrain  = effort{steps: 1, sweeps: 5}
 	// An imitator's objective is quadratic and well damped.
 	reimitate = effort{steps: 1, sweeps: 2}

@@ -104,6 +104,9 @@ func (n *newton) minimize(ctx context.Context, p *problem, w []float64, penalty 
 	loss := n.start(p, w)
 	n.openCoordinates(w, penalty)
 	objective := loss + n.regulariser(0)
+	if p.l1 > 0 {
+		e.tolerance /= 50 // which weights are zero is settled late
+	}
 	for range e.steps {
 		if err := n.findDirection(ctx, e); err != nil {
 			return err

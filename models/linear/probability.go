@@ -46,7 +46,7 @@ func fitSharpness(ctx context.Context, m *matrix, s Settings) (float64, error) {
 	if len(l.keys) == 0 || len(l.class) == len(m.class) {
 		return 1, nil
 	}
-	w, err := l.dense(ctx, s, effort{steps: 10, sweeps: 10, tolerance: 0.02})
+	w, err := l.dense(ctx, s, effort{steps: 10, sweeps: 10, tolerance: 0.05})
 	if err != nil {
 		return 0, err
 	}
