@@ -5,6 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
+	"math"
+	"slices"
 	"time"
 
 	"github.com/condense-go/condense/internal/wholefile"
@@ -84,6 +87,9 @@ func (cmd *classifierCommand) Run(ctx context.Context, c *console) error {
 	if err != nil {
 		return err
 	}
+	if !cmd.Dense {
+		warnOfScales(c, data)
+	}
 	report := trainReport{Examples: len(data.Examples)}
 	if cmd.Folds != nil {
 		if err := crossValidate(ctx, c, &report, data, settings, *cmd.Folds); err != nil {
@@ -115,6 +121,28 @@ func (cmd *classifierCommand) read(ctx context.Context, c *console) (data, dev *
 		err = inFile(cmd.Dev, fmt.Errorf("its format is %s, but that of the training examples is %s", dev.Format, data.Format))
 	}
 	return data, dev, err
+}
+
+// warnOfScales says so when the features are in very different units.
+func warnOfScales(c *console, data *corpus.Dataset) {
+	const sample, tolerated = 5000, 100
+	largest := map[uint32]float64{}
+	for i := 0; i < len(data.Examples); i += len(data.Examples)/sample + 1 {
+		for _, f := range data.Examples[i].Features {
+			if size := math.Abs(f.Value); size > largest[f.Index] {
+				largest[f.Index] = size
+			}
+		}
+	}
+	sizes := slices.Sorted(maps.Values(largest))
+	if len(sizes) == 0 {
+		return
+	}
+	// Among many features, a few odd ones matter little.
+	low, high := sizes[len(sizes)/10], sizes[len(sizes)-1-len(sizes)/10]
+	if high > tolerated*low {
+		c.notef("some features reach %.3g and others only %.3g, but all share the same few levels:\nscale them to one range, or compare with --dense", high, low)
+	}
 }
 
 func trainShowingProgress(ctx context.Context, c *console, data *corpus.Dataset, s linear.Settings) (*linear.Model, error) {

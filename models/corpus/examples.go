@@ -3,6 +3,7 @@ package corpus
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -97,8 +98,9 @@ type Reader struct {
 	// RequireLabels makes a line without a label an error.
 	RequireLabels bool
 
-	lines  *lines
-	format Format
+	lines   *lines
+	format  Format
+	started bool
 	// labels maps each spelling seen to its label.
 	labels map[string]string
 	// spare is memory for the features of the examples to come.
@@ -147,7 +149,8 @@ func (r *Reader) parse(line []byte) (example Example, err error) {
 	if bytes.IndexByte(line, 0) >= 0 {
 		return example, errors.New("a NUL byte: this is a binary or compressed file, or UTF-16 without a byte-order mark")
 	}
-	guessed := r.format == ""
+	first, guessed := !r.started, r.format == ""
+	r.started = true
 	if guessed {
 		if r.format = LIBSVM; findLabel(line) >= 0 {
 			r.format = Text
@@ -155,6 +158,9 @@ func (r *Reader) parse(line []byte) (example Example, err error) {
 	}
 	switch r.format {
 	case Text:
+		if first && looksLikeLIBSVM(line) {
+			return example, errors.New("these are LIBSVM's index:value pairs, but text is expected")
+		}
 		return r.parseText(line)
 	case LIBSVM:
 		if example, err = r.parseLIBSVM(line); err == nil {
@@ -168,6 +174,13 @@ func (r *Reader) parse(line []byte) (example Example, err error) {
 		return example, err
 	}
 	return example, fmt.Errorf("unknown format %q", r.format)
+}
+
+// looksLikeLIBSVM asks for three pairs and no word, which "at 10:30" does not have.
+func looksLikeLIBSVM(line []byte) bool {
+	example, err := NewReader(bytes.NewReader(line), LIBSVM).Read()
+	_, notNumber := parseNumber([]byte(cmp.Or(example.Label, "0")))
+	return err == nil && notNumber == nil && len(example.Features) >= 3 && findLabel(line) < 0
 }
 
 // label returns the label that a spelling stands for, without allocating it again.

@@ -66,13 +66,6 @@ func BenchmarkPredict(b *testing.B) {
 	}
 }
 
-func train(t testing.TB, data *corpus.Dataset, s Settings) *Model {
-	t.Helper()
-	model, err := Train(t.Context(), data, s)
-	require.NoError(t, err)
-	return model
-}
-
 // BenchmarkReadAndTrain is what the command does with --dense.
 func BenchmarkReadAndTrain(b *testing.B) {
 	for _, name := range []string{"RT-s", "a9a"} {

@@ -1,0 +1,69 @@
+package linear
+
+import (
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/condense-go/condense/models/corpus"
+	"github.com/condense-go/condense/solver"
+)
+
+var oneLevel = Settings{Solver: solver.Settings{Zeta: 1}}
+
+func slow(t *testing.T) {
+	if testing.Short() {
+		t.Skip("trains on whole corpora")
+	}
+	t.Parallel()
+}
+
+func percent(model *Model, data *corpus.Dataset) float64 {
+	return 100 * float64(model.Correct(data.Examples)) / float64(len(data.Examples))
+}
+
+func TestAccuracyOnA9a(t *testing.T) {
+	slow(t)
+	data, test := readShared(t, "a9a"), readShared(t, "a9a.t")
+	dense := percent(train(t, data, Settings{Dense: true}), test)
+	require.InDelta(t, 84.96, dense, 0.2, "LIBLINEAR's accuracy")
+	require.Greater(t, percent(train(t, data, Settings{}), test), dense-0.3)
+	require.Greater(t, percent(train(t, data, oneLevel), test), dense-1.5)
+}
+
+func TestAccuracyOnReviews(t *testing.T) {
+	slow(t)
+	data := readShared(t, "RT-s")
+	crossValidate := func(s Settings) (mean float64) {
+		for fold := range 10 {
+			rest, part := data.Split(fold, 10)
+			mean += percent(train(t, rest, s), part) / 10
+		}
+		return mean
+	}
+	dense := crossValidate(Settings{Dense: true})
+	require.InDelta(t, 79.4, dense, 0.8, "Wang and Manning's accuracy")
+	require.Greater(t, crossValidate(Settings{}), dense-0.3)
+	require.LessOrEqual(t, inspect(t, train(t, data, Settings{})).Bytes, 100_000)
+}
+
+func TestOneLevelOnText(t *testing.T) {
+	slow(t)
+	rest, part := readShared(t, "Subj").Split(0, 2)
+	require.Greater(t, percent(train(t, rest, oneLevel), part), percent(train(t, rest, Settings{Dense: true}), part)-1.5)
+}
+
+// On new text, a model should be as sure as it is right.
+func TestProbabilitiesAreCalibrated(t *testing.T) {
+	slow(t)
+	rest, part := readShared(t, "RT-s").Split(0, 3)
+	for _, algorithm := range []Algorithm{NBSVM, SVM, NaiveBayes} {
+		model := train(t, rest, Settings{Algorithm: algorithm})
+		var sureness float64
+		for _, example := range part.Examples {
+			sureness += 100 * slices.Max(model.Probabilities(example)) / float64(len(part.Examples))
+		}
+		require.InDelta(t, percent(model, part), sureness, 3, algorithm)
+	}
+}
