@@ -82,15 +82,15 @@ func (p *problem) trainNBSVM(w []float64, blend float64, minimize func() error) 
 		mean += math.Abs(w[j]/r[j]) / float64(features)
 	}
 	r[features] = 0
-	p.prior, p.scale, p.l1 = r, blend, l1/blend
+	p.prior, p.unit, p.scale, p.l1 = make([]float64, len(w)), r, blend, l1
 	for j := range w {
-		p.prior[j] *= (1 - blend) * mean
+		p.prior[j], p.unit[j] = (1-blend)*mean*r[j], blend*math.Abs(r[j])
 		p.ridge[j] /= blend * blend
 		w[j] = p.prior[j] + blend*w[j]
 	}
 	if l1 == 0 {
 		return nil
 	}
-	// L1 acts on w, not on s, as only a zero in w drops a feature.
+	// L1 is measured in units of s but from w = 0, which is what drops a feature.
 	return minimize()
 }

@@ -5,6 +5,9 @@ import (
 	"math"
 )
 
+// maxSweeps is where a fresh quadratic model gains more than another sweep.
+const maxSweeps = 10
+
 // descend minimises the quadratic model by coordinate descent, as newGLMNET
 // does (Yuan, Ho and Lin 2012).
 func (n *newton) descend(ctx context.Context, e effort) error {
@@ -16,7 +19,7 @@ func (n *newton) descend(ctx context.Context, e effort) error {
 		n.blocks = append(n.blocks, k)
 	}
 	var total float64
-	for round := 1; round <= e.sweeps; round++ {
+	for round := 1; round <= min(e.sweeps, maxSweeps); round++ {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
@@ -38,17 +41,16 @@ func (n *newton) sweep(block []coordinate) (gain float64) {
 	slope, bend, shift := n.slope, n.bend, n.shift
 	for k := range block {
 		c := &block[k]
-		isBias := c.column == len(n.keys)
 		to := c.to - (n.correlate(slope, c.column)+c.pull*(c.to-c.centre))/c.curvature()
-		if n.l1 > 0 && !isBias {
-			to = math.Copysign(max(math.Abs(to)-n.l1/c.curvature(), 0), to)
+		if n.l1 > 0 {
+			to = math.Copysign(max(math.Abs(to)-n.l1At(c.column)/c.curvature(), 0), to)
 		}
 		step := to - c.to
 		if step == 0 {
 			continue
 		}
 		c.to, gain, step = to, gain+c.curvature()*step*step/2, step/n.scale
-		if isBias {
+		if c.column == len(n.keys) {
 			for i := range slope {
 				slope[i], shift[i] = slope[i]+step*bend[i], shift[i]+step
 			}

@@ -85,16 +85,13 @@ func requireMinimum(t *testing.T, p *problem, data *corpus.Dataset, w []float64,
 	t.Helper()
 	for j := range w {
 		v := around(p, data, w, j, 1e-6)
-		slope, l1 := (v[2]-v[0])/2e-6, p.l1
+		slope, l1 := (v[2]-v[0])/2e-6, p.l1At(j)
 		if penalty.Rho != nil {
 			if penalty.Fixed[j] {
 				require.Equal(t, penalty.Target[j], w[j])
 				continue
 			}
 			slope += penalty.Rho[j] * (w[j] - penalty.Target[j])
-		}
-		if j == len(p.keys) {
-			l1 = 0
 		}
 		if w[j] == 0 {
 			require.LessOrEqual(t, math.Abs(slope), l1+2e-3, "weight %d", j)

@@ -10,15 +10,28 @@ import (
 
 // problem is the objective of one output, with x an example and y its sign:
 //
-//	Σ loss(y·(x·(w − prior) + bias)/scale) + Σ ridge[j]/2·(w[j] − prior[j])² + l1·‖w‖₁
+//	Σ loss(y·(x·(w − prior) + bias)/scale) + Σ ridge[j]/2·(w[j] − prior[j])² + l1·Σ |w[j]|/unit[j]
 //
-// The bias is the last of the weights. Only NBSVM has a prior, or a scale other than 1.
+// The bias is the last of the weights. A plain classifier has no prior,
+// and its scale and units are 1.
 type problem struct {
 	*matrix
 	loss         loss
 	positive     int32
 	ridge, prior []float64
+	unit         []float64 // nil if all are 1
 	l1, scale    float64
+}
+
+// l1At returns the factor of |w[j]|.
+func (p *problem) l1At(j int) float64 {
+	switch {
+	case j == len(p.keys):
+		return 0
+	case p.unit == nil:
+		return p.l1
+	}
+	return p.l1 / p.unit[j]
 }
 
 // addWeight adds to the scores z what a change of weight j does to them.
@@ -105,7 +118,7 @@ func (n *newton) minimize(ctx context.Context, p *problem, w []float64, penalty 
 	n.openCoordinates(w, penalty)
 	objective := loss + n.regulariser(0)
 	if p.l1 > 0 {
-		e.tolerance /= 50 // which weights are zero is settled late
+		e.tolerance /= 20 // which weights are zero is settled late
 	}
 	for range e.steps {
 		if err := n.findDirection(ctx, e); err != nil {
@@ -175,8 +188,8 @@ func (n *newton) regulariser(share float64) float64 {
 		c := &n.open[k]
 		v := c.from + share*(c.to-c.from)
 		sum += c.pull / 2 * (v - c.centre) * (v - c.centre)
-		if c.column < len(n.keys) {
-			sum += n.l1 * math.Abs(v)
+		if n.l1 > 0 {
+			sum += n.l1At(c.column) * math.Abs(v)
 		}
 	}
 	return sum
