@@ -14,17 +14,18 @@ import (
 )
 
 type inspectCommand struct {
-	File string `arg:"" help:"A packed file, .safetensors (or an index of shards, or its folder), .npz, .npy or plain numbers. \"-\" reads stdin."`
+	File string `arg:"" help:"A trained model, a packed file, .safetensors (or an index of shards, or its folder), .npz, .npy or plain numbers. \"-\" reads stdin."`
 	JSON bool   `help:"Print JSON."`
 }
 
 func (*inspectCommand) Help() string {
-	return `Lists a file's tensors and metadata. A packed file is also checked against its checksums.
+	return `Lists a file's tensors and metadata, or a trained model's levels. A packed file or model is also checked against its checksums.
 
 Examples:
 
 	condense inspect model.safetensors
-	condense inspect packed.safetensors --json`
+	condense inspect packed.safetensors --json
+	condense inspect reviews.model`
 }
 
 // contents is what a file of tensors holds.
@@ -48,6 +49,9 @@ type listedTensor struct {
 }
 
 func (cmd *inspectCommand) Run(ctx context.Context, c *console) error {
+	if c.holdsModel(cmd.File) {
+		return inspectModel(ctx, c, cmd.File, cmd.JSON)
+	}
 	file, err := c.open(ctx, cmd.File)
 	if err != nil {
 		return err

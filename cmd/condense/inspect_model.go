@@ -1,18 +1,56 @@
 package main
 
 import (
+	"bufio"
+	"context"
 	"fmt"
+	"io"
 	"maps"
 	"math"
+	"os"
 	"slices"
 	"strings"
 
 	"github.com/condense-go/condense/models"
 )
 
+// holdsModel looks at the start of a file, or of stdin, and uses up nothing.
+// A fault is left for whoever opens the file next.
+func (c *console) holdsModel(path string) bool {
+	file, inPlace := c.stdin.(*os.File)
+	switch {
+	case path != "-":
+		info, err := os.Stat(path)
+		if err != nil || !info.Mode().IsRegular() {
+			return false
+		}
+		if file, err = os.Open(path); err != nil {
+			return false
+		}
+		defer func() { _ = file.Close() }() // only read
+	case c.typed:
+		return false
+	case !inPlace:
+		stream := bufio.NewReader(c.stdin)
+		c.stdin = stream
+		head, _ := stream.Peek(modelHeadSize)
+		return models.IsModel(head)
+	}
+	head := make([]byte, modelHeadSize)
+	_, _ = file.ReadAt(head, 0)
+	return models.IsModel(head)
+}
+
 // inspectModel prints what a model file holds.
-func inspectModel(c *console, data []byte, asJSON bool) error {
-	info, err := models.Inspect(data)
+func inspectModel(ctx context.Context, c *console, path string, asJSON bool) error {
+	var info *models.Info
+	err := c.readStream(ctx, path, func(r io.Reader) error {
+		data, err := readModel(r)
+		if err == nil {
+			info, err = models.Inspect(data)
+		}
+		return err
+	})
 	if err != nil {
 		return err
 	}

@@ -149,10 +149,13 @@ func (c *console) loadClassifier(ctx context.Context, path string) (model *linea
 	return model, data, err
 }
 
+// modelHeadSize is how much of a file models.IsModel needs.
+const modelHeadSize = 8
+
 // readModel reads a model file, but only the start of any other file, which
 // is enough for a parser to refuse it.
 func readModel(r io.Reader) ([]byte, error) {
-	head, err := io.ReadAll(io.LimitReader(r, 8))
+	head, err := io.ReadAll(io.LimitReader(r, modelHeadSize))
 	if err != nil || !models.IsModel(head) {
 		return head, err
 	}

@@ -95,7 +95,7 @@ func inFile(path string, err error) error {
 		return nil
 	}
 	if path == "-" {
-		path = "standard input"
+		path = "stdin"
 	}
 	return fmt.Errorf("%s: %w", path, err)
 }

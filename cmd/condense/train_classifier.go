@@ -106,7 +106,7 @@ func (cmd *classifierCommand) Run(ctx context.Context, c *console) error {
 		if dev != nil {
 			report.Dev = new(newAccuracy(model.Correct(dev.Examples), len(dev.Examples)))
 		}
-		if report.Model, err = saveModel(cmd.Output, model); err != nil {
+		if report.Model, err = saveClassifier(cmd.Output, model); err != nil {
 			return err
 		}
 	}
@@ -192,7 +192,7 @@ func crossValidate(ctx context.Context, c *console, report *trainReport, data *c
 	return nil
 }
 
-func saveModel(path string, model *linear.Model) (*models.Info, error) {
+func saveClassifier(path string, model *linear.Model) (*models.Info, error) {
 	data, err := model.MarshalBinary()
 	if err != nil {
 		return nil, err

@@ -110,7 +110,7 @@ func TestAFailedTrainingKeepsTheOldModel(t *testing.T) {
 	model := filepath.Join(t.TempDir(), "model")
 	require.NoError(t, os.WriteFile(model, []byte("1 1:1\n2 2:1\n"), 0o600))
 	train := []string{"train", "classifier", "-", "-o", model}
-	condense(t, "1 1:1\n2 x\n", train...).fails(t, "standard input: line 2")
+	condense(t, "1 1:1\n2 x\n", train...).fails(t, "stdin: line 2")
 	condense(t, "1 1:1\n+1 2:1\n", train...).fails(t, "line 2", "one class")
 	condense(t, "1 1:1\n2 2:1\n", append(train, "--dev", topicsFile)...).fails(t, "topics.txt: its format is text")
 	condense(t, "1 1:1\n2 2:1\n", append(train, "--folds", "3")...).fails(t, "too few")
@@ -148,6 +148,7 @@ func TestMismatchedFiles(t *testing.T) {
 	condense(t, "", "predict", pointsModel, topicsFile).fails(t, "topics.txt: line 1", "LIBSVM")
 	condense(t, "", "predict", topicsModel, pointsFile).fails(t, "points.svm: line 1", "LIBSVM")
 	condense(t, "", "eval", topicsModel, pointsFile).fails(t, "points.svm: line 1", "LIBSVM")
+	condense(t, "", "fit", "-k", "2", topicsModel).fails(t, "is a trained model")
 	condense(t, "", "eval", topicsModel).fails(t, "no examples")
 	condense(t, "", "predict", "-").fails(t, "only one")
 }

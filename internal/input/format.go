@@ -23,6 +23,7 @@ var foreignFormats = []struct{ magic, message string }{
 	{"version https://git-lfs", "is a Git LFS pointer, not the data; fetch that with git lfs pull"},
 	{"\x1f\x8b", "is compressed with gzip; decompress it, or pipe it through zcat"},
 	{"\x89HDF", "HDF5 is not supported; save the array as .npy or .safetensors"},
+	{"\x89CNDM", "is a trained model, not an array; give it to predict, eval or inspect, as a file or as -"},
 	{"GGUF", "GGUF is not supported; use the model's .safetensors file"},
 }
 
