@@ -133,6 +133,7 @@ def main() -> None:
     parser.add_argument("--condense", default="bin/condense")
     parser.add_argument("--data", type=Path, default=Path("../shared/data"), help="holds text/{rt-s,subj}.txt and libsvm/{a9a,a9a.t}")
     parser.add_argument("--only", choices=tables)
+    parser.add_argument("--on", choices=["RT-s", "Subj", "a9a"], help="score one dataset only")
     args = parser.parse_args()
     chosen = [args.only] if args.only else tables
     if not (args.data / "libsvm/a9a").exists():
@@ -144,6 +145,8 @@ def main() -> None:
             Task("Subj", args.condense, scratch, args.data / "text/subj.txt"),
             Task("a9a", args.condense, scratch, args.data / "libsvm/a9a", args.data / "libsvm/a9a.t"),
         ]:
+            if args.on not in (None, task.name):
+                continue
             if "accuracy" in chosen:
                 accuracy_table(task)
             if "paper" in chosen:

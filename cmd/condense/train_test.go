@@ -93,7 +93,7 @@ func TestEvalCountsUnknownLabelsAsWrong(t *testing.T) {
 
 func TestInspectShowsAModelsLevels(t *testing.T) {
 	out := condense(t, "", "inspect", pointsModel).succeeds(t)
-	require.Regexp(t, `(?s)logistic on libsvm.*false match +never.*-0.5887\d+ +2\n +0.5887\d+ +4\n`, out)
+	require.Regexp(t, `(?s)logistic on libsvm.*false match +never.*-0.588691 +2\n +0.588691 +4\n`, out)
 	data, err := os.ReadFile(pointsModel)
 	require.NoError(t, err)
 	require.Equal(t, out, condense(t, string(data), "inspect", "-").succeeds(t))

@@ -61,7 +61,7 @@ func TestLIBSVM(t *testing.T) {
 
 func TestText(t *testing.T) {
 	want := &Dataset{Format: Text, Examples: []Example{{Label: "a", Text: "größe#1"}, {Label: "B"}}}
-	forms := append(savedAs(t, "__label__a größe#1\n__label__B\n"), "größe#1 __label__a\n__label__B, __label__B", "__label__a größe#1\n# __label__c x\n__label__B")
+	forms := append(savedAs(t, "__label__a größe#1\n__label__B\n"), "größe#1\u3000__label__a\n__label__B, __label__B", "__label__a\u00a0größe#1\n__label__B", "__label__a größe#1\n# __label__c x\n__label__B")
 	for _, text := range forms {
 		require.Equal(t, want, withoutLines(read(t, text)), "%q", text)
 	}

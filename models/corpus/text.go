@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"unicode"
+	"unicode/utf8"
 )
 
 const labelPrefix = "__label__"
@@ -15,10 +17,20 @@ func findLabel(line []byte) int {
 		if at < 0 {
 			return -1
 		}
-		if from += at; from == 0 || isSpace(line[from-1]) {
+		from += at
+		if before, _ := utf8.DecodeLastRune(line[:from]); from == 0 || unicode.IsSpace(before) {
 			return from
 		}
 	}
+}
+
+// cutWord is cutField for text, where a no-break or wide space also ends a word.
+func cutWord(line []byte) (word, rest []byte) {
+	end := bytes.IndexFunc(line, unicode.IsSpace)
+	if end < 0 {
+		return line, nil
+	}
+	return line[:end], bytes.TrimLeftFunc(line[end:], unicode.IsSpace)
 }
 
 // parseText takes the label out of a line. As in fastText, it may stand anywhere.
@@ -26,7 +38,7 @@ func (r *Reader) parseText(line []byte) (Example, error) {
 	var example Example
 	var before []byte
 	for at := findLabel(line); at >= 0; at = findLabel(line) {
-		word, rest := cutField(line[at:])
+		word, rest := cutWord(line[at:])
 		label, err := r.label(word, textLabel)
 		if r.RequireLabels && err != nil {
 			return example, err
@@ -45,7 +57,7 @@ func (r *Reader) parseText(line []byte) (Example, error) {
 	if len(before) > 0 {
 		line = append(before, line...)
 	}
-	example.Text = string(bytes.TrimRight(line, " \t\r\v\f"))
+	example.Text = string(bytes.TrimFunc(line, unicode.IsSpace))
 	return example, nil
 }
 

@@ -23,6 +23,31 @@ func percent(model *Model, data *corpus.Dataset) float64 {
 	return 100 * float64(model.Correct(data.Examples)) / float64(len(data.Examples))
 }
 
+func crossValidate(t testing.TB, data *corpus.Dataset, s Settings) float64 {
+	correct := 0
+	for fold := range 10 {
+		rest, part := data.Split(fold, 10)
+		correct += train(t, rest, s).Correct(part.Examples)
+	}
+	return 100 * float64(correct) / float64(len(data.Examples))
+}
+
+// BenchmarkStartingPoint scores the dense NBSVM that a condensed one starts
+// from, which no public setting gives.
+func BenchmarkStartingPoint(b *testing.B) {
+	for _, name := range []string{"RT-s", "Subj"} {
+		b.Run(name, func(b *testing.B) {
+			data, s := readShared(b, name), Settings{}.withDefaults(corpus.Text)
+			s.Dense = true
+			var accuracy float64
+			for b.Loop() {
+				accuracy = crossValidate(b, data, s)
+			}
+			b.ReportMetric(accuracy, "%-right")
+		})
+	}
+}
+
 func TestAccuracyOnA9a(t *testing.T) {
 	slow(t)
 	data, test := readShared(t, "a9a"), readShared(t, "a9a.t")
@@ -35,16 +60,9 @@ func TestAccuracyOnA9a(t *testing.T) {
 func TestAccuracyOnReviews(t *testing.T) {
 	slow(t)
 	data := readShared(t, "RT-s")
-	crossValidate := func(s Settings) (mean float64) {
-		for fold := range 10 {
-			rest, part := data.Split(fold, 10)
-			mean += percent(train(t, rest, s), part) / 10
-		}
-		return mean
-	}
-	dense := crossValidate(Settings{Dense: true})
+	dense := crossValidate(t, data, Settings{Dense: true})
 	require.InDelta(t, 79.4, dense, 0.8, "Wang and Manning's accuracy")
-	require.Greater(t, crossValidate(Settings{}), dense-0.3)
+	require.Greater(t, crossValidate(t, data, Settings{}), dense-0.3)
 	require.LessOrEqual(t, inspect(t, train(t, data, Settings{})).Bytes, 100_000)
 }
 

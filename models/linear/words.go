@@ -67,7 +67,8 @@ func nextWord(text string) (hash uint64, end int) {
 	hash = fnvOffset
 	for i := 0; i < len(text); {
 		var kind class
-		next, size := hash, 1
+		var next uint64
+		size := 1
 		if c := text[i]; c < utf8.RuneSelf {
 			kind, next = ascii[c].class, (hash^uint64(ascii[c].lower))*fnvPrime
 		} else {
