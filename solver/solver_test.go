@@ -165,6 +165,9 @@ func (ls leastSquares) online(_ context.Context, w []float64, p solver.Penalty) 
 }
 
 func TestStagedBeatsQuantizingOnce(t *testing.T) {
+	if testing.Short() {
+		t.Skip("slow under emulation")
+	}
 	for name, learner := range map[string]func(leastSquares) solver.Learner{
 		"batch":             func(ls leastSquares) solver.Learner { return ls },
 		"without curvature": func(ls leastSquares) solver.Learner { return solver.LearnerFunc(ls.Learn) },
