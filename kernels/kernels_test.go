@@ -17,6 +17,9 @@ func lengths() []int {
 	for n := range 100 {
 		all = append(all, n)
 	}
+	if testing.Short() {
+		return append(all[:41], 64, 99, 1025)
+	}
 	return append(all, 127, 128, 129, 1023, 1024, 1025, chunk-1, chunk, chunk+1, 2*chunk+37)
 }
 
