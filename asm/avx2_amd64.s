@@ -457,7 +457,7 @@ found:
 	RET
 
 // func Assign32To8(dst []uint8, x []float32, thresholds []float32)
-// Requires: AVX, AVX2
+// Requires: AVX, AVX2, MMX+
 TEXT ·Assign32To8(SB), NOSPLIT, $0-72
 	MOVQ dst_base+0(FP), AX
 	MOVQ x_base+24(FP), CX
@@ -467,17 +467,19 @@ TEXT ·Assign32To8(SB), NOSPLIT, $0-72
 	XORL DI, DI
 
 next:
-	VMOVUPD (CX)(DI*4), Y0
-	VXORPD  Y1, Y1, Y1
-	VMOVUPD 32(CX)(DI*4), Y2
-	VXORPD  Y3, Y3, Y3
-	VMOVUPD 64(CX)(DI*4), Y4
-	VXORPD  Y5, Y5, Y5
-	VMOVUPD 96(CX)(DI*4), Y6
-	VXORPD  Y7, Y7, Y7
-	CMPQ    BX, $0x28
-	JGT     many
-	XORL    R8, R8
+	PREFETCHT0 2048(CX)(DI*4)
+	VMOVUPD    (CX)(DI*4), Y0
+	VXORPD     Y1, Y1, Y1
+	VMOVUPD    32(CX)(DI*4), Y2
+	VXORPD     Y3, Y3, Y3
+	PREFETCHT0 2112(CX)(DI*4)
+	VMOVUPD    64(CX)(DI*4), Y4
+	VXORPD     Y5, Y5, Y5
+	VMOVUPD    96(CX)(DI*4), Y6
+	VXORPD     Y7, Y7, Y7
+	CMPQ       BX, $0x28
+	JGT        many
+	XORL       R8, R8
 
 count:
 	VBROADCASTSS (DX)(R8*4), Y8
@@ -550,7 +552,7 @@ store:
 	RET
 
 // func Assign32To16(dst []uint16, x []float32, thresholds []float32)
-// Requires: AVX, AVX2
+// Requires: AVX, AVX2, MMX+
 TEXT ·Assign32To16(SB), NOSPLIT, $0-72
 	MOVQ dst_base+0(FP), AX
 	MOVQ x_base+24(FP), CX
@@ -560,17 +562,19 @@ TEXT ·Assign32To16(SB), NOSPLIT, $0-72
 	XORL DI, DI
 
 next:
-	VMOVUPD (CX)(DI*4), Y0
-	VXORPD  Y1, Y1, Y1
-	VMOVUPD 32(CX)(DI*4), Y2
-	VXORPD  Y3, Y3, Y3
-	VMOVUPD 64(CX)(DI*4), Y4
-	VXORPD  Y5, Y5, Y5
-	VMOVUPD 96(CX)(DI*4), Y6
-	VXORPD  Y7, Y7, Y7
-	CMPQ    BX, $0x28
-	JGT     many
-	XORL    R8, R8
+	PREFETCHT0 2048(CX)(DI*4)
+	VMOVUPD    (CX)(DI*4), Y0
+	VXORPD     Y1, Y1, Y1
+	VMOVUPD    32(CX)(DI*4), Y2
+	VXORPD     Y3, Y3, Y3
+	PREFETCHT0 2112(CX)(DI*4)
+	VMOVUPD    64(CX)(DI*4), Y4
+	VXORPD     Y5, Y5, Y5
+	VMOVUPD    96(CX)(DI*4), Y6
+	VXORPD     Y7, Y7, Y7
+	CMPQ       BX, $0x28
+	JGT        many
+	XORL       R8, R8
 
 count:
 	VBROADCASTSS (DX)(R8*4), Y8
@@ -642,7 +646,7 @@ store:
 	RET
 
 // func Assign64To8(dst []uint8, x []float64, thresholds []float64)
-// Requires: AVX, AVX2
+// Requires: AVX, AVX2, MMX+
 TEXT ·Assign64To8(SB), NOSPLIT, $0-72
 	MOVQ dst_base+0(FP), AX
 	MOVQ x_base+24(FP), CX
@@ -652,17 +656,19 @@ TEXT ·Assign64To8(SB), NOSPLIT, $0-72
 	XORL DI, DI
 
 next:
-	VMOVUPD (CX)(DI*8), Y0
-	VXORPD  Y1, Y1, Y1
-	VMOVUPD 32(CX)(DI*8), Y2
-	VXORPD  Y3, Y3, Y3
-	VMOVUPD 64(CX)(DI*8), Y4
-	VXORPD  Y5, Y5, Y5
-	VMOVUPD 96(CX)(DI*8), Y6
-	VXORPD  Y7, Y7, Y7
-	CMPQ    BX, $0x28
-	JGT     many
-	XORL    R8, R8
+	PREFETCHT0 2048(CX)(DI*8)
+	VMOVUPD    (CX)(DI*8), Y0
+	VXORPD     Y1, Y1, Y1
+	VMOVUPD    32(CX)(DI*8), Y2
+	VXORPD     Y3, Y3, Y3
+	PREFETCHT0 2112(CX)(DI*8)
+	VMOVUPD    64(CX)(DI*8), Y4
+	VXORPD     Y5, Y5, Y5
+	VMOVUPD    96(CX)(DI*8), Y6
+	VXORPD     Y7, Y7, Y7
+	CMPQ       BX, $0x28
+	JGT        many
+	XORL       R8, R8
 
 count:
 	VBROADCASTSD (DX)(R8*8), Y8
@@ -737,7 +743,7 @@ store:
 	RET
 
 // func Assign64To16(dst []uint16, x []float64, thresholds []float64)
-// Requires: AVX, AVX2
+// Requires: AVX, AVX2, MMX+
 TEXT ·Assign64To16(SB), NOSPLIT, $0-72
 	MOVQ dst_base+0(FP), AX
 	MOVQ x_base+24(FP), CX
@@ -747,17 +753,19 @@ TEXT ·Assign64To16(SB), NOSPLIT, $0-72
 	XORL DI, DI
 
 next:
-	VMOVUPD (CX)(DI*8), Y0
-	VXORPD  Y1, Y1, Y1
-	VMOVUPD 32(CX)(DI*8), Y2
-	VXORPD  Y3, Y3, Y3
-	VMOVUPD 64(CX)(DI*8), Y4
-	VXORPD  Y5, Y5, Y5
-	VMOVUPD 96(CX)(DI*8), Y6
-	VXORPD  Y7, Y7, Y7
-	CMPQ    BX, $0x28
-	JGT     many
-	XORL    R8, R8
+	PREFETCHT0 2048(CX)(DI*8)
+	VMOVUPD    (CX)(DI*8), Y0
+	VXORPD     Y1, Y1, Y1
+	VMOVUPD    32(CX)(DI*8), Y2
+	VXORPD     Y3, Y3, Y3
+	PREFETCHT0 2112(CX)(DI*8)
+	VMOVUPD    64(CX)(DI*8), Y4
+	VXORPD     Y5, Y5, Y5
+	VMOVUPD    96(CX)(DI*8), Y6
+	VXORPD     Y7, Y7, Y7
+	CMPQ       BX, $0x28
+	JGT        many
+	XORL       R8, R8
 
 count:
 	VBROADCASTSD (DX)(R8*8), Y8

@@ -54,8 +54,11 @@ func (l lanes) assign(codeBits int) {
 	loop("next", length("x"), batch, func(i reg.Register) {
 		var values, codes [assignVectors]reg.VecVirtual
 		for v := range values {
-			values[v] = loaded(op.Mem{Base: x, Index: i, Scale: uint8(l.size), Disp: 32 * v})
-			codes[v] = zeroVector()
+			src := op.Mem{Base: x, Index: i, Scale: uint8(l.size), Disp: 32 * v}
+			if v%2 == 0 {
+				g.PREFETCHT0(src.Offset(prefetchBytes))
+			}
+			values[v], codes[v] = loaded(src), zeroVector()
 		}
 		g.CMPQ(count, op.U8(longestCount))
 		g.JGT(op.LabelRef("many"))

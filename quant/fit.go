@@ -81,9 +81,13 @@ func (ws *Workspace) fit(book *Codebook, j *job.Job, c *column.Column) error {
 	case counted:
 		ws.draft.count(ws.halves.Census(ws.draft.Thresholds))
 	default:
-		tallies, err := ws.census.Take(&ws.job, &ws.column, ws.draft.Thresholds)
+		bounded := ws.points.Whole && !j.Abs
+		tallies, err := ws.census.Take(&ws.job, &ws.column, ws.draft.Thresholds, bounded)
 		if err != nil {
 			return err
+		}
+		for i := 0; bounded && i < len(tallies); i++ {
+			tallies[i].Min, tallies[i].Max = result.Clusters[i].Min, result.Clusters[i].Max
 		}
 		ws.draft.count(tallies)
 	}

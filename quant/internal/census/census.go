@@ -37,13 +37,15 @@ func (t *Tally) Add(other Tally) {
 type Taker struct {
 	column     *column.Column
 	thresholds []float64
+	countOnly  bool
 	workers    [][]Tally
 }
 
-// Take tallies the finite values of c by code. The result lasts until the next call.
-func (t *Taker) Take(j *job.Job, c *column.Column, thresholds []float64) ([]Tally, error) {
+// Take tallies the finite values of c by code. If all are finite, countOnly saves
+// the time of finding bounds. The result lasts until the next call.
+func (t *Taker) Take(j *job.Job, c *column.Column, thresholds []float64, countOnly bool) ([]Tally, error) {
 	stripes := (c.Len()-1)/stripe + 1
-	t.column, t.thresholds = c, thresholds
+	t.column, t.thresholds, t.countOnly = c, thresholds, countOnly
 	for worker := range grow.Keeping(&t.workers, min(j.Threads, stripes)) {
 		for code := range grow.To(&t.workers[worker], len(thresholds)+1) {
 			t.workers[worker][code] = Tally{Min: math.Inf(1), Max: math.Inf(-1)}
@@ -63,18 +65,46 @@ func (t *Taker) Take(j *job.Job, c *column.Column, thresholds []float64) ([]Tall
 func (t *Taker) Run(worker, piece int) error {
 	var buf [batch]float64
 	var codes [batch]uint16
-	tallies := t.workers[worker]
 	for lo, hi := parallel.Bounds(piece, stripe, t.column.Len()); lo < hi; lo += batch {
 		values := t.column.Values(buf[:min(batch, hi-lo)], lo)
 		kernels.Assign(codes[:len(values)], values, t.thresholds)
-		for i, code := range codes[:len(values)] {
-			tally, v := &tallies[code], values[i]
-			if v >= tally.Min && v <= tally.Max {
-				tally.Count++
-			} else if column.Finite(v) {
-				*tally = Tally{tally.Count + 1, min(tally.Min, v), max(tally.Max, v)}
+		if t.countOnly {
+			count(t.workers[worker], codes[:len(values)])
+			continue
+		}
+		for done := 0; ; done++ {
+			done += countWithin(t.workers[worker], codes[done:], values[done:])
+			if done == len(values) {
+				break
+			}
+			if v := values[done]; column.Finite(v) {
+				t.workers[worker][codes[done]].Add(Tally{1, v, v})
 			}
 		}
 	}
 	return nil
+}
+
+func count(tallies []Tally, codes []uint16) {
+	for ; len(codes) >= 4; codes = codes[4:] {
+		tallies[codes[0]].Count++
+		tallies[codes[1]].Count++
+		tallies[codes[2]].Count++
+		tallies[codes[3]].Count++
+	}
+	for _, code := range codes {
+		tallies[code].Count++
+	}
+}
+
+// countWithin counts values up to the first that is outside its tally's bounds.
+func countWithin(tallies []Tally, codes []uint16, values []float64) (counted int) {
+	for i, code := range codes[:len(values)] {
+		tally, v := &tallies[code], values[i]
+		if within := v >= tally.Min && v <= tally.Max; !within {
+			return i
+		}
+		tally.Count++
+	}
+	return len(values)
 }

@@ -18,8 +18,9 @@ const (
 
 // haul is what a pass takes from one stripe.
 type haul struct {
-	sums    [][2]float64
-	squares float64
+	sums     [][2]float64
+	squares  float64
+	lightest float64
 
 	// The values collected from the stripe, and their weights if they need any.
 	x, w           []float64

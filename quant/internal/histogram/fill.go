@@ -39,7 +39,7 @@ func (f *Front) fill() error {
 		}
 	}
 	f.points.Reset()
-	f.squares, f.gathered = 0, 0
+	f.squares, f.gathered, f.weightless = 0, 0, false
 	if err := parallel.InOrder(f.job.Ctx, workers, len(f.hauls), stripes, (*filling)(f)); err != nil {
 		return err
 	}
@@ -61,11 +61,12 @@ func (pass *filling) Run(worker, piece int) error {
 	} else if c.Weighted {
 		sums = grow.Zeroed(&h.sums, f.grid.Buckets+1)
 	}
-	h.squares = 0
+	h.squares, h.lightest = 0, 1
 	for lo, hi := parallel.Bounds(piece, f.stripe, c.Len()); lo < hi; lo += batch {
 		size := min(batch, hi-lo)
 		flags := h.flags[:(size+31)/32]
-		switch weights := c.Wide(h.weights[:size], lo); {
+		weights := c.Wide(h.weights[:size], lo)
+		switch {
 		case c.Weighted && c.F64 != nil:
 			h.squares += kernels.Histogram(sums, flags, c.F64[lo:][:size], weights, f.grid)
 		case c.Weighted:
@@ -75,6 +76,8 @@ func (pass *filling) Run(worker, piece int) error {
 		default:
 			h.squares += kernels.Count(&f.counters[worker], flags, c.F32[lo:][:size])
 		}
+		lightest, _ := kernels.Bounds(weights)
+		h.lightest = min(h.lightest, lightest)
 		if err := f.collect(h, lo, flags); err != nil {
 			return err
 		}
@@ -93,6 +96,6 @@ func (pass *filling) Merge(piece int) error {
 			total[b][1] += h.sums[b][1]
 		}
 	}
-	f.squares += h.squares
+	f.squares, f.weightless = f.squares+h.squares, f.weightless || h.lightest == 0
 	return f.handIn(h)
 }

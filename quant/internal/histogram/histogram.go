@@ -32,11 +32,12 @@ type Front struct {
 	counters []kernels.Counter
 
 	// What the first pass finds.
-	stripe   int
-	rounding float64      // bounds the error of a mean, in buckets, and the relative error of a weight
-	sums     [][2]float64 // for each bucket, the weight and weight·fraction
-	squares  float64      // weight·fraction² over all buckets
-	strays   int64        // values off the grid, but for skipped ones
+	stripe     int
+	rounding   float64      // bounds the error of a mean, in buckets, and the relative error of a weight
+	sums       [][2]float64 // for each bucket, the weight and weight·fraction
+	squares    float64      // weight·fraction² over all buckets
+	weightless bool         // some weight is 0
+	strays     int64        // values off the grid, but for skipped ones
 
 	judge  prune.Judge
 	tails  tails
@@ -79,7 +80,7 @@ func (f *Front) Solve(j *job.Job, c *column.Column, p *points.Points) (*points.R
 		return nil, err
 	}
 	doubtful := f.addBlocks()
-	p.Hint = f.unscaled(penalty)
+	p.Hint, p.Whole = f.unscaled(penalty), !f.weightless && p.Skipped == 0
 	result, err := p.Solve(j)
 	if err == nil && !f.trusts(result, doubtful) {
 		return nil, ErrUnfit

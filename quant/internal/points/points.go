@@ -30,6 +30,8 @@ type Points struct {
 	Hint float64
 	// Skipped counts the values that were not finite.
 	Skipped int64
+	// Whole is set where it is known that no value was left out, as those of weight 0 are.
+	Whole bool
 
 	halvings int  // of every weight, to keep their sum finite
 	tame     bool // costs need no scaling
@@ -51,7 +53,7 @@ type Offset struct {
 // Reset empties p.
 func (p *Points) Reset() {
 	p.X, p.W, p.Offsets = p.X[:0], p.W[:0], p.Offsets[:0]
-	p.Inner, p.Hint, p.Skipped, p.halvings = 0, 0, 0, 0
+	p.Inner, p.Hint, p.Skipped, p.halvings, p.Whole = 0, 0, 0, 0, false
 }
 
 // Afford returns an error if n points are too many to hold.
@@ -81,7 +83,7 @@ func (p *Points) Load(j *job.Job, c *column.Column) error {
 		}
 		m, p.Skipped = m+stored, p.Skipped+int64(skipped)
 	}
-	if p.X, p.W = x[:m], w[:0]; c.Weighted {
+	if p.X, p.W, p.Whole = x[:m], w[:0], m == len(x); c.Weighted {
 		p.W = w[:m]
 	}
 	return p.Order(j)
