@@ -267,6 +267,6 @@ func TestSameBitsEverywhere(t *testing.T) {
 				}
 			}
 		}
-		require.Equal(t, "b6090ddc", fmt.Sprintf("%08x", digest.Sum32()), backend)
+		require.Equal(t, "a33ecdfa", fmt.Sprintf("%08x", digest.Sum32()), backend)
 	}
 }

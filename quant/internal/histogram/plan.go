@@ -16,8 +16,8 @@ const (
 	Pays = 1 << 13
 
 	maxSample = 1 << 12
-	// Up to this many buckets mostly stay in cache.
-	cachedBuckets = 1 << 16
+	// Past this many, buckets miss the cache, and fewer are worth having.
+	cachedBuckets = 1 << 14
 	// About this many times k² cells survive pruning, whatever their size.
 	survival = 1.4
 )
@@ -109,6 +109,12 @@ func (f *Front) chooseGrid(distinct []float64, sampled int) bool {
 	f.group = 1
 	for float64(f.group*refinement) < buckets/(6*k*min(waste, 8)) {
 		f.group *= refinement
+	}
+	// A sample seldom holds the extremes, and buckets out there cost little.
+	if margin := float64((hi - lo) / 16); buckets < kernels.MaxBuckets/2 {
+		if lo, hi = lo-margin, hi+margin; f.job.Abs {
+			lo = max(lo, 0)
+		}
 	}
 	scale, group := points.Power(octave), float64(f.group)
 	origin, end := float64(math.Floor(lo*scale/group)*group), float64((math.Floor(hi*scale/group)+1)*group)
