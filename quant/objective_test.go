@@ -146,6 +146,37 @@ func TestObjectivesOnEvenValues(t *testing.T) {
 	require.InEpsilon(t, 7*1000*1001*1002/6.0, book.Cost, 1e-12)
 }
 
+// Each of these makes the sums about a block's anchor far larger than any cost.
+func TestMediansOfLopsidedInput(t *testing.T) {
+	skipIfShort(t)
+	const half, far = 150_000, 0x1p40
+	x := sample(t, "even", 2*half+1)
+	one := float64(half) * (half + 1)
+	shifted := slices.Clone(x)
+	for i := range shifted {
+		shifted[i] += far
+	}
+	heavy := append(slices.Repeat([]float64{1}, len(x)), 1e15)
+	for name, c := range map[string]struct {
+		x, w []float64
+		want float64
+	}{
+		"two groups":  {slices.Concat(x, shifted), nil, 2 * one},
+		"far outlier": {append(x[:len(x):len(x)], -far), nil, one},
+		// The outlier costs less than a second level saves.
+		"near outlier": {append(x[:len(x):len(x)], 5e9), nil, 0},
+		"heavy point":  {append(x[:len(x):len(x)], -1e6), heavy, one},
+	} {
+		book, err := Fit(c.x, 2, WithWeights(c.w), WithObjective(Median))
+		require.NoError(t, err, name)
+		if c.want == 0 {
+			require.InDelta(t, half, book.Counts[0], 2)
+			continue
+		}
+		require.InEpsilon(t, c.want, book.Cost, 1e-12, name)
+	}
+}
+
 func TestObjectiveRefusals(t *testing.T) {
 	x := []float64{1, 2, 3}
 	require.ErrorIs(t, FitInto(nil, nil, x, 1, WithObjective(Stochastic)), ErrLevels)

@@ -39,58 +39,70 @@ func deviation(gap, weight []float64) (sum float64) {
 // mark describes a cut and the point after it, measured from the anchor.
 type mark struct{ position, weight, moment float64 }
 
-// compensated is a running sum that keeps what it rounds away.
-type compensated struct{ high, low float64 }
-
-func (c compensated) plus(v float64) compensated {
-	high := c.high + v
-	taken := high - c.high
-	return compensated{high, c.low + ((c.high - (high - taken)) + (v - taken))}
-}
-
-func (c compensated) value() float64 { return c.high + c.low }
+// fineMark is a mark before it is rounded.
+type fineMark struct{ position, weight, moment double }
 
 // between returns the absolute error of the points from cut a to cut b about point m.
-func between(a, m, b *mark) float64 {
-	return (a.moment - m.moment) + (b.moment - m.moment) - float64(m.position*((a.weight-m.weight)+(b.weight-m.weight)))
+func between(a, m, b *fineMark) float64 {
+	moment := a.moment.minus(m.moment).plus(b.moment.minus(m.moment))
+	return moment.minus(m.position.times(a.weight.minus(m.weight).plus(b.weight.minus(m.weight)))).value()
+}
+
+func (p *pass) setMark(at int, m *fineMark) {
+	if p.marks[at] = (mark{m.position.high, m.weight.high, m.moment.high}); p.fine {
+		p.fineMarks[at] = *m
+	}
+}
+
+// markBlock marks the cuts around the anchor, which is mark n. It stops where a run
+// would cost over two penalties, as such a run is never best: that keeps far
+// points, and their rounding, out. It returns the first mark and the rows.
+func (p *pass) markBlock(l Line, n, anchor, wanted int, penalty float64) (first, rows int) {
+	marks := grow.To(&p.marks, n+wanted+1)
+	if p.fine {
+		grow.To(&p.fineMarks, len(marks))
+	}
+	var m fineMark
+	p.setMark(n, &m)
+	for first = n; first > 0; first-- {
+		w, gap := double{high: l.Weight[anchor-n+first-1]}, l.Gap[anchor-n+first-1]
+		if min(w.high, l.Weight[anchor]-m.weight.high)*gap > 2*penalty {
+			break
+		}
+		m.position, m.weight = m.position.minus(double{high: gap}), m.weight.minus(w)
+		m.moment = m.moment.minus(w.times(m.position))
+		p.setMark(first-1, &m)
+	}
+	m = fineMark{}
+	for middle := n; rows < wanted; rows++ {
+		w := double{high: l.Weight[anchor+rows]}
+		if rows > 0 && min(w.high, m.weight.high)*l.Gap[anchor+rows-1] > 2*penalty {
+			break
+		}
+		m.weight, m.moment = m.weight.plus(w), m.moment.plus(w.times(m.position))
+		m.position = m.position.plus(double{high: l.Gap[anchor+rows]})
+		p.setMark(n+rows+1, &m)
+		for 2*marks[middle+1].weight < m.weight.high {
+			middle++
+		}
+		at := &marks[middle]
+		own := m.moment.high - float64(2*at.moment) - float64(at.position*(m.weight.high-float64(2*at.weight)))
+		if own > float64(2*penalty)+float64(m.moment.high*0x1p-48) {
+			break
+		}
+	}
+	return first, rows
 }
 
 // medianBlock is [pass.meanBlock] for [Median], and may solve fewer rows. A median
-// moves as its run grows, so these costs do subtract: p.largest records how much.
+// moves as its run grows, so these costs do subtract: p.subtracted records how much.
 func (p *pass) medianBlock(l Line, first, anchor int, penalty float64, cost []float64, start []int32) (own []float64) {
 	n := anchor - first
-	marks := grow.To(&p.marks, n+len(cost)+1)
-	var position, weight, moment compensated
-	marks[n] = mark{}
-	for t := n - 1; t >= 0; t-- {
-		position = position.plus(-l.Gap[first+t])
-		weight, moment = weight.plus(-l.Weight[first+t]), moment.plus(float64(-l.Weight[first+t]*position.value()))
-		marks[t] = mark{position.value(), weight.value(), moment.value()}
-	}
-	// A row whose own points cost over two penalties is never final. Leaving it out
-	// keeps far points, and their rounding, out of the block.
-	position, weight, moment = compensated{}, compensated{}, compensated{}
-	rows, middle := 0, n
-	for ; rows < len(cost); rows++ {
-		w, end := l.Weight[anchor+rows], &marks[n+rows+1]
-		if rows > 0 && min(w, weight.high)*l.Gap[anchor+rows-1] > 2*penalty {
-			break
-		}
-		weight, moment = weight.plus(w), moment.plus(float64(w*position.value()))
-		position = position.plus(l.Gap[anchor+rows])
-		*end = mark{position.value(), weight.value(), moment.value()}
-		for 2*marks[middle+1].weight < end.weight {
-			middle++
-		}
-		if rows > 0 && between(&marks[n], &marks[middle], end) > float64(2*penalty)+float64(end.moment*0x1p-48) {
-			break
-		}
-	}
-	marks = marks[:n+rows+1]
-
+	lowest, rows := p.markBlock(l, n, anchor, len(cost), penalty)
+	marks := p.marks[:n+rows+1]
 	middles := grow.To(&p.middles, rows)
 	for stride := topStride(rows); stride > 0; stride /= 2 {
-		for i, lo := stride-1, 0; i < rows; i += 2 * stride {
+		for i, lo := stride-1, lowest; i < rows; i += 2 * stride {
 			hi, middle := n, 0
 			if i+stride < rows {
 				hi = int(start[i+stride])
@@ -98,13 +110,19 @@ func (p *pass) medianBlock(l Line, first, anchor int, penalty float64, cost []fl
 			if i >= stride {
 				middle = int(middles[i-stride])
 			}
-			best, bestMiddle, least := bestMedianStart(marks, p.window[:hi+1], lo, max(middle, lo), marks[n+i+1])
+			var best, bestMiddle int
+			var least float64
+			if p.fine {
+				best, bestMiddle, least = bestFineStart(p.fineMarks, p.window[:hi+1], lo, middle, n+i+1)
+			} else {
+				best, bestMiddle, least = bestMedianStart(marks, p.window[:hi+1], lo, max(middle, lo), marks[n+i+1])
+			}
 			cost[i], start[i], middles[i], lo = least, int32(best), int32(bestMiddle), hi
 		}
 	}
-	left, right := marks[0], marks[n+rows]
+	left, right := marks[lowest], marks[n+rows]
 	reach := max(-left.position, marks[n+rows-1].position)
-	p.largest = max(p.largest, float64((right.weight-left.weight)*reach))
+	p.subtracted += float64((right.weight - left.weight) * reach)
 	return grow.Zeroed(&p.right.scatter, rows)
 }
 
@@ -125,4 +143,21 @@ func bestMedianStart(marks []mark, window []float64, lo, middle int, end mark) (
 		}
 	}
 	return best, bestMiddle, least + end.moment
+}
+
+// bestFineStart is bestMedianStart with twice the digits.
+func bestFineStart(marks []fineMark, window []float64, lo, middle, end int) (best, bestMiddle int, least float64) {
+	best, bestMiddle, least = lo, middle, math.Inf(1)
+	for t := lo; t < len(window); t++ {
+		for middle = max(middle, t); middle+1 < end; middle++ {
+			next := marks[middle+1].weight
+			if next.minus(marks[t].weight).minus(marks[end].weight.minus(next)).high >= 0 {
+				break
+			}
+		}
+		if c := window[t] + between(&marks[t], &marks[middle], &marks[end]); c < least {
+			best, bestMiddle, least = t, middle, c
+		}
+	}
+	return best, bestMiddle, least
 }

@@ -1,5 +1,7 @@
 package dp
 
+import "context"
+
 // Objective is what a run costs.
 type Objective int
 
@@ -35,9 +37,9 @@ func (l Line) Cost(o Objective, ends []int32) float64 {
 	return sum
 }
 
-// Coarse sets *to to l with up to size points merged into each, and fewer in the
+// coarse sets *to to l with up to size points merged into each, and fewer in the
 // tails. Its penalty is a good hint.
-func (l Line) Coarse(to *Line, size int) {
+func (l Line) coarse(to *Line, size int) {
 	to.Gap, to.Weight = to.Gap[:0], to.Weight[:0]
 	for i := 0; i < l.Len(); {
 		var gap, weight float64
@@ -46,4 +48,31 @@ func (l Line) Coarse(to *Line, size int) {
 		}
 		to.Gap, to.Weight = append(to.Gap, gap), append(to.Weight, weight)
 	}
+}
+
+// Minimise is [Solver.Partition] for any objective. It returns [ErrUndecided] if
+// rounding may have cost over 2⁻³⁰ of the result, even with twice the digits.
+func (s *Solver) Minimise(ctx context.Context, o Objective, l Line, k int) ([]int32, error) {
+	const merged = 32
+	s.pass.objective = o
+	defer func() { s.pass.objective, s.pass.fine = Mean, false }()
+	hint := 0.0
+	if o == Median {
+		hint = l.Cost(o, []int32{int32(l.Len())}) / float64(k) / float64(k)
+	}
+	if l.Len()/merged > 16*k {
+		l.coarse(&s.mirror, merged)
+		_, hint, _ = s.search(ctx, s.mirror, k, hint, nil) // the next search meets any error again
+	}
+	for _, rounding := range [...]float64{0x1p-48, float64(l.Len()+16) * 0x1p-100} {
+		ends, penalty, err := s.search(ctx, l, k, hint, nil)
+		if err == nil && s.pass.subtracted*rounding <= l.Cost(o, ends)*0x1p-30 {
+			return ends, nil
+		}
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		hint, s.pass.fine = penalty, true
+	}
+	return nil, ErrUndecided
 }

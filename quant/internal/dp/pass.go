@@ -24,10 +24,13 @@ type pass struct {
 	window      []float64 // F over the live candidates, less F at the anchor
 	joined      []float64
 
-	marks   []mark
-	middles []int32
-	// largest bounds the numbers that were subtracted to find a cost.
-	largest float64
+	// For medians: whether to use twice the digits, and a bound on the sum of the
+	// numbers that were subtracted along any path.
+	fine       bool
+	subtracted float64
+	marks      []mark
+	fineMarks  []fineMark
+	middles    []int32
 }
 
 // run fills p.start, and totals with F unless it is nil.
@@ -43,7 +46,7 @@ func (p *pass) run(ctx context.Context, l Line, penalty float64, totals []float6
 		totals[0] = 0
 	}
 	first, guess, check := 0, 16, 0
-	p.total, p.largest = 0, 0
+	p.total, p.subtracted = 0, 0
 	for anchor := 0; anchor < m; {
 		if anchor >= check {
 			if err := ctx.Err(); err != nil {

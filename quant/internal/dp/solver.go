@@ -43,29 +43,6 @@ func (s *Solver) Partition(ctx context.Context, l Line, k int, hint float64) ([]
 	return s.search(ctx, l, k, hint, nil)
 }
 
-// Minimise is Partition for any objective. It also bounds how far rounding may
-// have led the result from the optimum, beyond a tiny share of its cost.
-func (s *Solver) Minimise(ctx context.Context, o Objective, l Line, k int) (ends []int32, doubt float64, err error) {
-	const merged = 32
-	s.pass.objective = o
-	defer func() { s.pass.objective = Mean }()
-	hint, rough := 0.0, l
-	if l.Len()/merged > 16*k {
-		l.Coarse(&s.mirror, merged)
-		rough = s.mirror
-	}
-	if o == Median {
-		hint = l.Cost(o, []int32{int32(l.Len())}) / float64(k) / float64(k)
-	}
-	if rough.Len() < l.Len() {
-		if _, hint, err = s.search(ctx, rough, k, hint, nil); err != nil {
-			return nil, 0, err
-		}
-	}
-	ends, _, err = s.search(ctx, l, k, hint, nil)
-	return ends, s.pass.largest * float64(k) * 0x1p-48, err
-}
-
 // Through is Partition that also returns, for each cut from 0 to l.Len(), the
 // least error plus penalties of a partition, into any number of runs, with that cut.
 func (s *Solver) Through(ctx context.Context, l Line, k int, hint float64) (ends []int32, penalty float64, totals []float64, err error) {

@@ -57,11 +57,11 @@ func (p *Points) partitionOther(j *job.Job, items, runs int) ([]int32, error) {
 	for i := range items {
 		line.Gap[i], line.Weight[i] = length.Gap(p.X[i], p.X[min(i+1, len(p.X)-1)]), weight.Of(p.W[i])
 	}
-	ends, doubt, err := p.other.Minimise(j.Ctx, j.Objective, line, runs)
+	ends, err := p.other.Minimise(j.Ctx, j.Objective, line, runs)
 	if err != nil && !errors.Is(err, dp.ErrUndecided) {
 		return nil, err
 	}
-	if cost := line.Cost(j.Objective, ends); err != nil || cost < leastCost || doubt > cost*0x1p-31 {
+	if err != nil || line.Cost(j.Objective, ends) < leastCost {
 		return p.partitionExact(j, items, runs)
 	}
 	return ends, nil
