@@ -74,9 +74,8 @@ func isLive(s span) bool { return s.live }
 // measureTails reports false if they reach too far.
 func (f *Front) measureTails(total float64) bool {
 	p, g, t := f.points, f.grid, &f.tails
-	pin := -1
 	if zero, _ := g.Locate(0); f.job.Pin && zero == g.Buckets {
-		pin = p.PlacePin()
+		pin := p.PlacePin()
 		p.W[pin] = total * points.PinWeight
 	}
 	x, gap := p.X, grow.Zeroed(&t.all.Gap, len(p.X))
