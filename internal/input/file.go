@@ -22,12 +22,24 @@ type File struct {
 	arrays  []*Array
 	sources []*source
 	origin  packfile.Manifest // without its tensors
+	textErr error             // why text does not start as plain numbers
 }
 
 // Open opens the file at path, or stdin if path is "-", and tells its format by
 // its content. What can be read only once, such as a pipe, is copied first. A
 // folder stands for the model in it.
 func Open(path string, stdin io.Reader) (*File, error) {
+	f, err := OpenAnyText(path, stdin)
+	if err == nil && f.textErr != nil {
+		_ = f.Close() // textErr says more
+		return nil, fmt.Errorf("%s: %w", f.name, f.textErr)
+	}
+	return f, err
+}
+
+// OpenAnyText is Open, except that text which is not plain numbers, such as a
+// table, is refused only when its array is read.
+func OpenAnyText(path string, stdin io.Reader) (*File, error) {
 	f := &File{name: path}
 	var (
 		src *source
@@ -50,6 +62,12 @@ func Open(path string, stdin io.Reader) (*File, error) {
 	}
 	return f, nil
 }
+
+// IsText reports whether the file is in none of the binary formats.
+func (f *File) IsText() bool { return len(f.arrays) == 1 && f.arrays[0].text != nil }
+
+// Bytes starts a pass over the file as it is stored.
+func (f *File) Bytes() io.Reader { return f.sources[0].fromStart() }
 
 // Name returns the file's name for messages: its path, or "stdin".
 func (f *File) Name() string { return f.name }

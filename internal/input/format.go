@@ -1,9 +1,11 @@
 package input
 
 import (
+	"archive/zip"
 	"errors"
 	"io"
 	"regexp"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -14,7 +16,10 @@ import (
 	"github.com/condense-go/condense/internal/safetensors"
 )
 
-const headSize = 256
+const (
+	headSize          = 256
+	saveWorkbookAsCSV = "is a spreadsheet's workbook; save the sheet as CSV UTF-8"
+)
 
 var jsonObjectStart = regexp.MustCompile(`^\s*\{\s*"`)
 
@@ -24,6 +29,7 @@ var foreignFormats = []struct{ magic, message string }{
 	{"\x1f\x8b", "is compressed with gzip; decompress it, or pipe it through zcat"},
 	{"\x89HDF", "HDF5 is not supported; save the array as .npy or .safetensors"},
 	{"\x89CNDM", "is a trained model, not an array; give it to predict, eval or inspect, as a file or as -"},
+	{"\xd0\xcf\x11\xe0", saveWorkbookAsCSV},
 	{"GGUF", "GGUF is not supported; use the model's .safetensors file"},
 }
 
@@ -49,7 +55,8 @@ func (f *File) load(src *source) error {
 			return errors.New(format.message)
 		}
 	}
-	return f.loadText(src)
+	f.loadText(src)
+	return nil
 }
 
 // looksLikeSafetensors reports whether head is a binary length of 8 bytes and
@@ -78,10 +85,21 @@ func (f *File) loadNPY(src *source) error {
 func (f *File) loadNPZ(src *source) error {
 	f.named, f.origin.Format = true, packfile.NPZ
 	arrays, err := npy.OpenArchive(src, src.Size())
+	if err != nil && isWorkbook(src) {
+		return errors.New(saveWorkbookAsCSV)
+	}
 	for _, array := range arrays {
 		f.addNumpy(array)
 	}
 	return err
+}
+
+// isWorkbook reports whether src is an .xlsx, .xlsb or .ods file.
+func isWorkbook(src *source) bool {
+	archive, err := zip.NewReader(src, src.Size())
+	return err == nil && slices.ContainsFunc(archive.File, func(member *zip.File) bool {
+		return strings.HasPrefix(member.Name, "xl/") || member.Name == "content.xml"
+	})
 }
 
 func (f *File) addNumpy(array npy.Array) {
@@ -114,11 +132,10 @@ func (f *File) addTensor(src *source, tensor safetensors.Tensor) {
 }
 
 // loadText reads as far as the first number, to learn the headings.
-func (f *File) loadText(src *source) error {
+func (f *File) loadText(src *source) {
 	text := numbers.NewReader(src.fromStart())
-	if _, err := text.Read(make([]float64, 1)); err != nil && err != io.EOF {
-		return err
+	if _, err := text.Read(make([]float64, 1)); err != io.EOF {
+		f.textErr = err
 	}
 	f.arrays = []*Array{{Type: dtype.Float64, Headings: text.Headings(), file: f, text: src}}
-	return nil
 }

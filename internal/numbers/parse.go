@@ -16,6 +16,9 @@ var (
 	accountingNegative = regexp.MustCompile(`^(\([\d.]+\)|[\d.]+-)$`)
 )
 
+// Parse reads one number as a Reader would.
+func Parse(word string) (float64, error) { return parseNumber([]byte(word)) }
+
 // parseNumber returns the float64 nearest to word.
 func parseNumber(word []byte) (float64, error) {
 	value, err := strconv.ParseFloat(string(word), 64)

@@ -1,0 +1,132 @@
+package table
+
+import (
+	"cmp"
+	"encoding/csv"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"unicode/utf8"
+)
+
+// ErrTooManyRows means that a table is past Options.MaxRows.
+var ErrTooManyRows = errors.New("too many rows")
+
+// Data is a column of values and, if one was chosen, their weights.
+type Data struct {
+	Values, Weights []float64
+	// Skipped lists the rows without a value or without a weight. Rows count from
+	// 0 under the header, blank ones left out.
+	Skipped []int
+	// Notes tell of what was assumed or looks wrong.
+	Notes []string
+
+	decimal Mark
+}
+
+// Read reads a column, and a column of weights unless that index is negative.
+func (t *Table) Read(column, weights int) (*Data, error) {
+	data, err := t.read(column, weights)
+	if errors.Is(err, csv.ErrBareQuote) { // as in: 12" pipe
+		t.lenient = true
+		return t.read(column, weights)
+	}
+	return data, err
+}
+
+func (t *Table) read(column, weights int) (*Data, error) {
+	columns := []*columnReader{t.newColumnReader(column)}
+	if weights >= 0 {
+		columns = append(columns, t.newColumnReader(weights))
+	}
+	for _, c := range columns {
+		if !utf8.ValidString(c.name) {
+			return nil, fmt.Errorf("line %d: the name %.60q is not UTF-8; %s", t.HeaderLine, c.name, saveAsUTF8)
+		}
+	}
+	var (
+		data      = &Data{}
+		rows      int
+		label     string // the first cell of the last row that was kept
+		labelLine int
+	)
+	err := t.eachRow(func(cells []string, line int) error {
+		if line <= t.HeaderLine {
+			return nil
+		}
+		if len(cells) > len(t.Names) && !isBlank(cells[len(t.Names):]) {
+			return fmt.Errorf("line %d: %d cells, but the header on line %d has %d; put quotes around a cell that holds %q, or give --separator",
+				line, len(cells), t.HeaderLine, len(t.Names), t.separator)
+		}
+		complete := true
+		for _, c := range columns {
+			found, err := c.parse(cells, line)
+			if err != nil {
+				return err
+			}
+			complete = complete && found
+		}
+		switch {
+		case !complete && isBlank(cells):
+			return nil
+		case t.options.MaxRows > 0 && int64(rows) == t.options.MaxRows:
+			return ErrTooManyRows
+		case !complete:
+			data.Skipped = append(data.Skipped, rows)
+		case weights >= 0 && columns[1].current.value < 0:
+			return columns[1].errorAt(line, cells[weights], errors.New("is a negative weight"))
+		default:
+			for _, c := range columns {
+				c.keep(cells, line)
+			}
+			label, labelLine = cells[0], line
+		}
+		rows++
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	if slices.Contains([]string{"total", "totals", "grand total", "sum"}, strings.TrimSuffix(fold(label), ":")) {
+		data.Notes = append(data.Notes, fmt.Sprintf("line %d, %q, was read as data; remove it if it sums the other rows", labelLine, label))
+	}
+	for i, into := range []*[]float64{&data.Values, &data.Weights}[:len(columns)] {
+		if err := t.settleMark(columns[i], data); err != nil {
+			return nil, err
+		}
+		*into = columns[i].finish()
+	}
+	data.decimal = cmp.Or(columns[0].mark, Point)
+	return data, nil
+}
+
+// settleMark decides for a column whose own cells do not, by the other columns
+// and the separator, or else asks.
+func (t *Table) settleMark(c *columnReader, data *Data) error {
+	if c.mark != Unknown || c.doubted == Unknown {
+		return nil
+	}
+	var others Mark
+	for _, column := range t.columns {
+		if column.isNumeric() {
+			others |= column.marks
+		}
+	}
+	usual := map[rune]Mark{',': Point, ';': Comma}[t.separator]
+	switch {
+	case c.doubted == Point|Comma:
+	case others == c.doubted, others == c.doubted.other() && usual != c.doubted:
+		c.mark = others
+	case c.doubted == Point && t.separator == ',':
+		c.mark = Point
+	case c.doubted == Point && others == Unknown && (t.separator != ';' || len(t.Names) == 1):
+		c.mark = Point
+		data.Notes = append(data.Notes, fmt.Sprintf("line %d: read %q with a decimal point; if it separates thousands, give --decimal comma", c.firstDoubt.line, c.firstDoubt.text))
+	}
+	if c.mark == Unknown {
+		return c.errorAt(c.firstDoubt.line, c.firstDoubt.text,
+			errors.New("could have three decimals or a thousands separator; name the decimal mark with --decimal point or --decimal comma"))
+	}
+	return nil
+}

@@ -1,0 +1,175 @@
+// Package table reads columns of numbers from CSV and TSV files as people and
+// spreadsheets save them, and writes such a file back with one more column.
+package table
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/cases"
+	"golang.org/x/text/unicode/norm"
+)
+
+const (
+	maxListedNames = 20
+	saveAsUTF8     = "save the table as CSV UTF-8"
+)
+
+// ErrNoHeader means that no row near the top names the columns.
+var ErrNoHeader = errors.New("found no header; add a first line that names the columns")
+
+// Options settle what a file leaves open. The zero Options work.
+type Options struct {
+	Separator rune   // 0 to detect it
+	Decimal   Mark   // Unknown lets each column decide
+	Column    string // a name that the header is likely to have
+	// SkipInfinite reads an infinity as a missing value.
+	SkipInfinite bool
+	// MaxRows, unless it is 0, is the most rows that Read keeps.
+	MaxRows int64
+}
+
+// Table is a file whose header has been found.
+type Table struct {
+	Names      []string
+	HeaderLine int
+	// Titles are the rows above the header that are not blank.
+	Titles     []Title
+	Likelihood Likelihood
+
+	open      func() io.Reader
+	options   Options
+	style     style
+	separator rune
+	lenient   bool // of quotes inside cells
+	columns   []profile
+}
+
+// Likelihood says how sure it is that a text is a table, and not a list of plain
+// numbers under a heading.
+type Likelihood int
+
+const (
+	// Unlikely text has no column of numbers, or one that may be several.
+	Unlikely Likelihood = iota
+	// Possible text has a single column, uneven rows, or a comment for a header.
+	Possible
+	// Evident text has a header that names the several columns of its rows.
+	Evident
+)
+
+// Title is a row above the header.
+type Title struct {
+	Line int
+	Text string
+}
+
+// Open finds the separator and header of the text that open returns. Each pass
+// over the table calls open again.
+func Open(open func() io.Reader, options Options) (*Table, error) {
+	sample, style, err := readSample(open())
+	if err != nil {
+		return nil, err
+	}
+	found, ok := findLayout(sample, options)
+	switch {
+	case strings.Count(sample, "\x00") > len(sample)/4:
+		return nil, errors.New("is not text in UTF-8, or in UTF-16 with a byte-order mark; " + saveAsUTF8)
+	case !ok:
+		return nil, ErrNoHeader
+	}
+	header := found.rows[found.header]
+	t := &Table{
+		HeaderLine: header.line,
+		Likelihood: found.likelihood(),
+		open:       open, options: options, style: style, separator: found.separator,
+		columns: profiles(found.rows[found.header+1:], len(header.cells)),
+	}
+	for _, name := range header.cells {
+		t.Names = append(t.Names, strings.TrimSpace(name))
+	}
+	for _, title := range found.rows[:found.header] {
+		t.Titles = append(t.Titles, Title{title.line, strings.Join(title.cells[:title.span], string(found.separator))})
+	}
+	return t, nil
+}
+
+// Find returns the index of the column with this name, or else of the one whose
+// name differs from it only in case and spacing.
+func (t *Table) Find(name string) (int, error) {
+	found := t.indices(func(i int) bool { return t.Names[i] == name })
+	if len(found) == 0 {
+		found = t.indices(func(i int) bool { return fold(t.Names[i]) == fold(name) })
+	}
+	switch {
+	case len(found) == 1:
+		return found[0], nil
+	case len(found) > 1:
+		return 0, fmt.Errorf("line %d: columns %d and %d are both called %.60q; rename one", t.HeaderLine, found[0]+1, found[1]+1, name)
+	}
+	err := fmt.Errorf("has no column %.60q; the header on line %d has %s", name, t.HeaderLine, t.list(t.indices(func(i int) bool { return t.Names[i] != "" })))
+	if !utf8.ValidString(strings.Join(t.Names, " ")) {
+		err = fmt.Errorf("%w, and is not UTF-8; %s", err, saveAsUTF8)
+	}
+	return 0, err
+}
+
+// OnlyNumeric returns the one named column, other than except, that is mostly
+// numbers in the first rows.
+func (t *Table) OnlyNumeric(except int) (int, error) {
+	found := t.indices(func(i int) bool { return i != except && t.Names[i] != "" && t.columns[i].isNumeric() })
+	switch len(found) {
+	case 0:
+		named := t.indices(func(i int) bool { return t.Names[i] != "" })
+		return 0, fmt.Errorf("found no column of numbers under the header on line %d; choose one with --column: %s", t.HeaderLine, t.list(named))
+	case 1:
+		return found[0], nil
+	}
+	return 0, fmt.Errorf("has %d columns of numbers; choose one with --column: %s", len(found), t.list(found))
+}
+
+func (t *Table) indices(keep func(int) bool) (kept []int) {
+	for i := range t.Names {
+		if keep(i) {
+			kept = append(kept, i)
+		}
+	}
+	return kept
+}
+
+func (t *Table) list(columns []int) string {
+	var names []string
+	for _, i := range columns[:min(len(columns), maxListedNames)] {
+		names = append(names, fmt.Sprintf("%.60q", t.Names[i]))
+	}
+	if extra := len(columns) - len(names); extra > 0 {
+		return fmt.Sprintf("%s and %d more", strings.Join(names, ", "), extra)
+	}
+	return strings.Join(names, ", ")
+}
+
+// unusedName returns name, with a number if a column has it already.
+func (t *Table) unusedName(name string) string {
+	taken := map[string]bool{}
+	for _, name := range t.Names {
+		taken[fold(name)] = true
+	}
+	unused := name
+	for n := 2; taken[fold(unused)]; n++ {
+		unused = fmt.Sprintf("%s_%d", name, n)
+	}
+	return unused
+}
+
+// fold removes the differences of case, spacing and Unicode form.
+func fold(name string) string {
+	return strings.Join(strings.Fields(cases.Fold().String(norm.NFKC.String(name))), " ")
+}
+
+func isBlank(cells []string) bool {
+	return !slices.ContainsFunc(cells, func(cell string) bool { return strings.TrimSpace(cell) != "" })
+}

@@ -1,0 +1,272 @@
+package table
+
+import (
+	"bytes"
+	"io"
+	"math"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+	"golang.org/x/text/encoding/unicode"
+)
+
+func openText(text string, options Options) (*Table, error) {
+	return Open(func() io.Reader { return strings.NewReader(text) }, options)
+}
+
+// readText reads options.Column, or else the only numeric column.
+func readText(text string, options Options) (*Table, *Data, error) {
+	t, err := openText(text, options)
+	if err != nil {
+		return nil, nil, err
+	}
+	column, err := t.OnlyNumeric(-1)
+	if options.Column != "" {
+		column, err = t.Find(options.Column)
+	}
+	if err != nil {
+		return nil, nil, err
+	}
+	data, err := t.Read(column, -1)
+	return t, data, err
+}
+
+func utf16(order unicode.Endianness, text string) string {
+	encoded, _ := unicode.UTF16(order, unicode.UseBOM).NewEncoder().String(text)
+	return encoded
+}
+
+const clean = "name,rate\na,9.7\nb,-5\nc,1234.5\n"
+
+var savedForms = map[string]string{
+	"clean":             clean,
+	"no last line end":  strings.TrimSpace(clean),
+	"tabs":              strings.ReplaceAll(clean, ",", "\t"),
+	"bars":              strings.ReplaceAll(clean, ",", "|"),
+	"CRLF":              strings.ReplaceAll(clean, "\n", "\r\n"),
+	"CR":                strings.ReplaceAll(clean, "\n", "\r"),
+	"mark":              markUTF8 + clean,
+	"UTF-16LE":          utf16(unicode.LittleEndian, clean),
+	"UTF-16BE":          utf16(unicode.BigEndian, clean),
+	"decimal commas":    "name;rate\na;9,7\nb;-5\nc;1.234,5\n",
+	"commas everywhere": "name, first;rate\na, x;9,7\nb, y;-5,0\nc, z;1234,5\n",
+	"quoted commas":     "name,rate\na,\"9,7\"\nb,-5\nc,\"1 234,5\"\n",
+	"thousands":         "name,rate\na,9.7\nb,-5\nc,\"1,234.50\"\n",
+	"percent":           "name,rate\na,9.7%\nb,-5 %\nc,1234.5%\n",
+	"dollars":           "name,rate\na,$9.70\nb,($5.00)\nc,\" $1,234.50 \"\n",
+	"euros":             "name;rate\na;9,70\u00a0€\nb;−5,00 €\nc;1\u202f234,50 €\n",
+	"francs":            "name;rate\na;CHF 9.70\nb;CHF -5.00\nc;CHF 1’234.50\n",
+	"exponents":         "name;rate\na;9,70E+00\nb;-5E+00\nc;1,2345E+03\n",
+	"title":             "Rates\n" + clean,
+	"padded title":      "Rates 2024,\n,\n" + clean,
+	"title with comma":  "Rates, by county\n" + clean,
+	"title is the name": "Rate,\n" + clean,
+	"facts on top":      "Source,BLS\nYear,2024\n\n" + clean,
+	"comments":          "# made by a script,v2\n" + clean,
+	"separator hint":    "sep=;\n" + strings.ReplaceAll(clean, ",", ";"),
+	"empty rows":        "\nname,rate\n\na,9.7\n,\nb,-5\n \nc,1234.5\n,\n\n",
+	"empty columns":     ",name,rate,,\n,a,9.7,,\n,b,-5,,\n,c,1234.5,,\n",
+	"trailing commas":   "name,rate\na,9.7,\nb,-5,\nc,1234.5,\n",
+	"sparse notes":      "Rates,,\nname,rate,note\na,9.7,\nb,-5,late\nc,1234.5\n",
+	"row numbers":       ",name,rate\n0,a,9.7\n1,b,-5\n2,c,1234.5\n",
+	"name's case":       "Name, RATE \na, 9.7\nb, -5\nc, 1234.5\n",
+	"Latin-1 elsewhere": "r\xe9gion,rate\n\xe9,9.7\nb,-5\nc,1234.5\n",
+	"bare quote":        "name,rate\n12\" pipe,9.7\nb,-5\nc,1234.5\n",
+	"spaced quotes":     "name, rate\na, \"9.7\"\nb, \"-5\"\nc, \"1,234.5\"\n",
+	"lines in a cell":   "name,rate\n\"a\nb,3\",9.7\nb,-5\nc,1234.5\n",
+	"one column":        "rate\n9,7\n-5\n1234,5\n",
+	"one, titled":       "Rates, by county\n\nrate\n9.7%\n-5%\n\"1,234.5%\"\n",
+}
+
+func TestSavedFormsGiveTheCleanValues(t *testing.T) {
+	for name, text := range savedForms {
+		t.Run(name, func(t *testing.T) {
+			for _, column := range []string{"rate", ""} {
+				_, data, err := readText(text, Options{Column: column})
+				require.NoError(t, err)
+				require.Equal(t, []float64{9.7, -5, 1234.5}, data.Values)
+				require.Empty(t, data.Skipped)
+			}
+		})
+	}
+}
+
+func TestTheColumnDecidesItsMark(t *testing.T) {
+	for _, c := range []struct {
+		text    string
+		decimal Mark
+		want    []float64
+	}{
+		{"n;x\na;1,234\nb;7\nc;2,5\nd;3,456", Unknown, []float64{1.234, 7, 2.5, 3.456}},
+		{"n;x\na;-1,234\nb;7\nc;2.5\nd;3,456", Unknown, []float64{-1234, 7, 2.5, 3456}},
+		{"n;x\na;1.234\nb;1.234.567", Unknown, []float64{1234, 1234567}},
+		{"n;x\na;1,234\nb;12,34,567", Unknown, []float64{1234, 1234567}},
+		{"n;x\na;1,234\nb;0,123", Unknown, []float64{1.234, 0.123}},
+		{"n;x\na;1,234\nb;5", Point, []float64{1234, 5}},
+		{"n;x\na;1,234\nb;5", Comma, []float64{1.234, 5}},
+		{"n,x\na,1.234\nb,5", Unknown, []float64{1.234, 5}},
+		{"y,x\n0.5,\"1,234\"\n1,5", Unknown, []float64{1234, 5}},
+		{"y;x\n0,5;1.234\n1;5", Unknown, []float64{1234, 5}},
+		{"n,x\na,$ -\nb,$.5\nc,5-\nd,-$2", Unknown, []float64{0, 0.5, -5, -2}},
+	} {
+		_, data, err := readText(c.text, Options{Column: "x", Decimal: c.decimal})
+		require.NoError(t, err, c.text)
+		require.Equal(t, c.want, data.Values, c.text)
+	}
+}
+
+func TestRefusals(t *testing.T) {
+	for text, message := range map[string]string{
+		"n,x\na,5\nb,\"1,234\"":       `line 3: "1,234" in column "x" could have three decimals or a thousands separator; name the decimal mark with --decimal`,
+		"n;x\na;1.234":                "--decimal",
+		"y;x\n1.5;1,234":              "--decimal",
+		"n;x\na;1,5\nb;2.5":           `line 3: "2.5" in column "x" needs a decimal point, but "1,5" on line 2`,
+		"n,x\na,$5\nb,€5":             "line 3: \"€5\" in column \"x\" has another unit",
+		"n,x\na,pending\nb,1\nc,2":    `line 2: "pending" in column "x" is not a number`,
+		"n,x\na,5 \x80\nb,1":          "CSV UTF-8",
+		"n,\xe9\na,5":                 "CSV UTF-8",
+		"n\x00,\x00x\x00\n\x001\x00":  "CSV UTF-8",
+		"n,x\na,1\nb,2\nc,1,5":        "line 4: 3 cells, but the header on line 1 has 2",
+		"n,x\na,1,5\nb,2,5":           "line 2: 3 cells",
+		"n,x\na,1\nb,2\n\"c,3\nd,4\n": "line 4: a quoted cell",
+		"n,x\na\",1\n\"b,2\nc\",3\n":  "line 3: a quoted cell",
+		"x,X ,x\n1,2,3":               "columns 1 and 3 are both called",
+		"n,y\na,1":                    `has no column "x"; the header on line 1 has "n", "y"`,
+		"a,1\nb,2\nc,3":               "no header",
+		"":                            "no header",
+		"n,x\na,inf\nb,1":             "--skip-non-finite",
+		"n,x\na,1e999":                "too large",
+		"n,x\na,9007199254740993":     "too large",
+	} {
+		_, _, err := readText(text, Options{Column: "x"})
+		require.ErrorContains(t, err, message, text)
+	}
+	for _, cell := range []string{"1.2.3", "1,23,4", "12 kg", "$5M", "5k", "<5", "--5", "(-5)", "1-2", "2024-01-02", "1/2", "1e", "1e+", "e5", "1 23", "0x10", "1_0", "#DIV/0!", "5%%", "$5%", "1.5,2", "12:30"} {
+		_, err := parseCell(cell)
+		require.ErrorIs(t, err, errNotNumber, cell)
+	}
+	_, _, err := readText("id,name,rate\n1,a,2", Options{})
+	require.ErrorContains(t, err, `--column: "id", "rate"`)
+	_, _, err = readText(clean, Options{Decimal: Comma})
+	require.ErrorContains(t, err, "not a number with --decimal comma")
+	_, _, err = readText(clean, Options{MaxRows: 2})
+	require.ErrorIs(t, err, ErrTooManyRows)
+}
+
+func TestAnOpenQuoteIsRefusedBeforeTheEnd(t *testing.T) {
+	if testing.Short() {
+		t.Skip("reads 16 MiB")
+	}
+	_, _, err := readText(clean+`"`+strings.Repeat(strings.Repeat("x", 999)+"\n", maxRowSize/900), Options{})
+	require.ErrorIs(t, err, errLongRow)
+}
+
+func TestMissingCellsAreCounted(t *testing.T) {
+	table, err := openText("n,x,w\na,NA,1\nb,1,2\n,,\nc,,1\nd,2,\ne,#N/A,1\nf,3,0\nTotal,6,5\nSource: none\n", Options{})
+	require.NoError(t, err)
+	data, err := table.Read(1, 2)
+	require.NoError(t, err)
+	require.Equal(t, []float64{1, 3, 6}, data.Values)
+	require.Equal(t, []float64{2, 0, 5}, data.Weights)
+	require.Equal(t, []int{0, 2, 3, 4, 7}, data.Skipped)
+	require.Equal(t, []string{`line 9, "Total", was read as data; remove it if it sums the other rows`}, data.Notes)
+}
+
+func TestYearsNameColumns(t *testing.T) {
+	_, data, err := readText("Output,,\ncountry,2019,2020\na,1,2\nb,3,4\n", Options{Column: "2020"})
+	require.NoError(t, err)
+	require.Equal(t, []float64{2, 4}, data.Values)
+}
+
+func TestLikelihood(t *testing.T) {
+	for text, want := range map[string]Likelihood{
+		clean: Evident, "height\n1\n2": Possible, "# a,b\n1,2\n3,4": Possible, "Rain, mm\n1\n2": Possible,
+		"values\n1,2,3\n4,5,6": Unlikely, "a b\n1 234\n2 345": Unlikely, "# note\n1,5\n2,5": Unlikely,
+	} {
+		table, err := openText(text, Options{})
+		require.NoError(t, err, text)
+		require.Equal(t, want, table.Likelihood, text)
+	}
+}
+
+func written(t *testing.T, table *Table, data *Data) string {
+	var out bytes.Buffer
+	require.NoError(t, table.Write(&out, data, "class", strconv.Itoa))
+	return out.String()
+}
+
+func TestWriteKeepsTheFilesHabits(t *testing.T) {
+	for text, want := range map[string]string{
+		markUTF8 + "Title\r\n\r\nn;x\r\n\xe9;1,5\r\n;\r\nb;NA\r\nc\r\n\"d;\";2\r\n": markUTF8 + "Title\r\n\r\nn;x;class\r\n\xe9;1,5;0\r\n;\r\nb;NA;\r\nc;;\r\n\"d;\";2;1\r\n",
+		utf16(unicode.LittleEndian, "é\tx\na\t1\n"):                                 utf16(unicode.LittleEndian, "é\tx\tclass\na\t1\t0\n"),
+		"Class,x\ra,1\r":         "Class,x,class_2\ra,1,0\r",
+		"x\n1,5\n":               "x;class\n1,5;0\n",
+		"x\n1.5\n":               "x,class\n1.5,0\n",
+		"n,x\n\"a\nb\",1\nc,2\n": "n,x,class\n\"a\nb\",1,0\nc,2,1\n",
+		"=t\n@n,x\n=1+1,-5\n+a,+5\n-2+3,-$5\n-,-.5\n\t=a,1\n": "'=t\n'@n,x,class\n'=1+1,-5,0\n'+a,+5,1\n'-2+3,-$5,2\n-,-.5,3\n'\t=a,1,4\n",
+	} {
+		table, data, err := readText(text, Options{Column: "x"})
+		require.NoError(t, err, text)
+		require.Equal(t, want, written(t, table, data))
+	}
+}
+
+func TestWriteNoticesAChangedFile(t *testing.T) {
+	for _, later := range []string{clean + "d,1\n", "name,rate\na,1\n"} {
+		table, data, err := readText(clean, Options{})
+		require.NoError(t, err)
+		table.open = func() io.Reader { return strings.NewReader(later) }
+		require.ErrorIs(t, table.Write(io.Discard, data, "class", strconv.Itoa), errChanged)
+	}
+}
+
+func TestRoundest(t *testing.T) {
+	for _, c := range [][3]float64{
+		{8, 19, 10}, {0.062, 0.063, 0.062}, {0.0621, 0.0629, 0.0625}, {-3, 4, 0}, {-2.5, 0, -1}, {100, 103, 100}, {97, 100, 98},
+		{1234, 1890, 1500}, {-1890, -1234, -1500}, {21, 48, 30}, {9, 900, 500}, {1.1e308, math.MaxFloat64, 1.5e308},
+		{0.1 + 1e-17*2, math.Nextafter(0.1+1e-17*2, 1), 0.1 + 1e-17*2}, {5e-324, 1e-323, 5e-324},
+	} {
+		require.Equal(t, c[2], Roundest(c[0], c[1]), c)
+	}
+}
+
+// FuzzTable checks that whatever can be read can be written back, without formulas.
+func FuzzTable(f *testing.F) {
+	for _, text := range savedForms {
+		f.Add(text)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		table, data, err := readText(text, Options{})
+		if err != nil {
+			return
+		}
+		for _, v := range data.Values {
+			require.False(t, math.IsNaN(v) || math.IsInf(v, 0))
+		}
+		out := written(t, table, data)
+		if len(table.Names) > 1 {
+			table.open, table.lenient = func() io.Reader { return strings.NewReader(out) }, false
+			require.NoError(t, table.eachRow(func(cells []string, _ int) error {
+				for _, cell := range cells {
+					require.False(t, strings.HasPrefix(cell, "="), cell)
+				}
+				return nil
+			}))
+		}
+	})
+}
+
+// FuzzCell holds the cell parser to strconv, wherever both read a number.
+func FuzzCell(f *testing.F) {
+	for _, cell := range []string{"0.097", "-12.5", "123456789012345", "0.1234567890123456789", "1e-7", "+.5", "5.", "$1,234.5"} {
+		f.Add(cell)
+	}
+	f.Fuzz(func(t *testing.T, cell string) {
+		n, err := parseCell(cell)
+		if want, wantErr := strconv.ParseFloat(cell, 64); err == nil && wantErr == nil {
+			require.Equal(t, want, n.value)
+		}
+	})
+}
