@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -53,7 +54,7 @@ func (cmd *benchCommand) Validate() error {
 		return errors.New("-k and --distribution must not be empty")
 	}
 	for _, k := range cmd.K {
-		if err := (&fitFlags{K: k, Threads: cmd.Threads}).check(); err != nil {
+		if err := cmp.Or(checkLevels(k), (&fitFlags{Threads: cmd.Threads}).check()); err != nil {
 			return err
 		}
 	}

@@ -47,10 +47,14 @@ func isTerminal(stream any) bool {
 
 // open opens a file of arrays, or stdin for "-". Waiting on a pipe ends with ctx.
 func (c *console) open(ctx context.Context, path string) (*input.File, error) {
+	return c.openWith(ctx, input.Open, path)
+}
+
+func (c *console) openWith(ctx context.Context, open func(string, io.Reader) (*input.File, error), path string) (*input.File, error) {
 	if path == "-" && c.typed {
 		c.notef("reading from the terminal; end with Ctrl-D")
 	}
-	return await(ctx, func() (*input.File, error) { return input.Open(path, c.stdin) })
+	return await(ctx, func() (*input.File, error) { return open(path, c.stdin) })
 }
 
 func (c *console) printf(format string, args ...any) {

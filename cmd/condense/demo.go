@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -15,6 +16,7 @@ const sampleSeed = 1
 type demoCommand struct {
 	N            valueCount `short:"n" default:"10M" help:"The number of values."`
 	Distribution string     `default:"normal" enum:"${distributions}" help:"One of ${enum}."`
+	K            int        `short:"k" default:"16" help:"The number of levels, 1 to 65536."`
 	fitFlags
 }
 
@@ -28,7 +30,7 @@ Examples:
 }
 
 // Validate is called by kong, which reports the error as one of usage.
-func (cmd *demoCommand) Validate() error { return cmd.check() }
+func (cmd *demoCommand) Validate() error { return cmp.Or(checkLevels(cmd.K), cmd.check()) }
 
 func (cmd *demoCommand) Run(ctx context.Context, c *console) error {
 	stop := c.spin("fitting a synthetic sample")
@@ -50,6 +52,7 @@ func (cmd *demoCommand) fit(ctx context.Context) (*fitResult, error) {
 	return &fitResult{
 		elapsed:   time.Since(start),
 		book:      book,
+		asked:     cmd.K,
 		source:    "a seeded synthetic sample: " + cmd.Distribution,
 		values:    int64(len(x)),
 		stored:    dtype.Float64.String(),

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,9 +11,15 @@ import (
 )
 
 type fitCommand struct {
-	Files []string `arg:"" optional:"" name:"file" help:".npy, .npz, .safetensors or plain numbers; several are pooled. \"-\" or none reads stdin."`
+	Files []string `arg:"" optional:"" name:"file" help:".npy, .npz, .safetensors, a CSV or TSV table, or plain numbers; several are pooled. \"-\" or none reads stdin."`
 
+	choiceFlags
 	fitFlags
+	tableFlags
+	Codebook      string   `placeholder:"FILE" help:"Do not fit: use the levels and breaks that --json saved."`
+	Out           string   `placeholder:"FILE" help:"Write the table with a class column, or other values with their codes. \"-\" prints that in place of the report."`
+	Seed          uint64   `default:"1" help:"The seed of the stochastic rounding in --out."`
+	Plot          string   `placeholder:"FILE" help:"Draw the histogram with its breaks, and any curve, as .png, .svg or .pdf."`
 	Tensor        []string `sep:"none" placeholder:"NAME" help:"The tensor to read from each file. Repeat it to pool several."`
 	Weights       []string `sep:"none" placeholder:"FILE" help:"A weight for each value. Give it once for each file."`
 	WeightsTensor []string `sep:"none" placeholder:"NAME" help:"The tensor of weights, in --weights or else beside the values. Give it once for each --tensor."`
@@ -23,7 +30,6 @@ type fitCommand struct {
 
 // fitFlags are the flags that fit and demo share.
 type fitFlags struct {
-	K         int    `short:"k" default:"16" help:"The number of levels, 1 to 65536."`
 	Zero      bool   `help:"Make one level exactly 0."`
 	Symmetric bool   `help:"Make the levels ± pairs, with 0 among them if k is odd."`
 	Method    string `default:"pruned" enum:"pruned,quadratic,bisection" help:"pruned (exact), or for comparison quadratic (exact, slow) or bisection (inexact)."`
@@ -42,14 +48,14 @@ Examples:
 	echo 2 3 7 8 19 | condense fit -k 2
 	condense fit weights.npy -k 9 --symmetric --json > codebook.json
 	condense fit rates.txt --weights population.txt -k 5
-	condense fit shard-*.npy -k 256 --memory 1GB`
+	condense fit shard-*.npy -k 256 --memory 1GB
+	condense fit counties.csv --column rate -k 1..9 --plot rate.png --out classed.csv
+	condense fit counties.csv --column rate --explain 95% --json > breaks.json
+	condense fit next-month.csv --codebook breaks.json --out classed.csv`
 }
 
 func (f *fitFlags) check() error {
-	switch {
-	case f.K < 1 || f.K > quant.MaxLevels:
-		return fmt.Errorf("-k must be from 1 to %d, not %d", quant.MaxLevels, f.K)
-	case f.Threads < 0:
+	if f.Threads < 0 {
 		return fmt.Errorf("--threads must not be negative, but is %d", f.Threads)
 	}
 	return nil
@@ -71,29 +77,44 @@ func (cmd *fitCommand) Validate() error {
 	if len(cmd.Files) == 0 {
 		cmd.Files = []string{"-"}
 	}
-	paths := slices.Concat(cmd.Files, cmd.Weights)
+	paths := slices.Concat(cmd.Files, cmd.Weights, []string{cmd.Codebook})
 	switch stdin := slices.Index(paths, "-"); {
 	case stdin >= 0 && slices.Contains(paths[stdin+1:], "-"):
-		return errors.New("stdin can be only one of the files and weights")
+		return errors.New("stdin can be only one of the files, weights and codebook")
 	case len(cmd.Weights) > 0 && len(cmd.Weights) != len(cmd.Files):
 		return fmt.Errorf("give --weights once for each file: found %d for %d", len(cmd.Weights), len(cmd.Files))
 	case len(cmd.WeightsTensor) > 0 && len(cmd.WeightsTensor) != max(len(cmd.Tensor), 1):
 		return fmt.Errorf("give --weights-tensor once for each --tensor: found %d for %d", len(cmd.WeightsTensor), len(cmd.Tensor))
+	case cmd.Codebook != "" && (cmd.K.most > 0 || !cmd.isPlain() || cmd.Zero || cmd.Symmetric):
+		return errors.New("--codebook fixes the levels, so leave out the flags that choose them")
+	case cmd.objective() != quant.Mean && (cmd.Zero || cmd.Symmetric):
+		return errors.New("--zero and --symmetric do not go with --centre median or --stochastic")
+	case cmd.Plot != "" && !slices.Contains(plotFormats, plotFormat(cmd.Plot)):
+		return fmt.Errorf("--plot: %q does not end in .png, .svg or .pdf", cmd.Plot)
+	case cmd.Out == "-" && cmd.JSON:
+		return errors.New("--out - and --json cannot both have stdout")
 	}
-	return cmd.check()
+	return cmp.Or(cmd.choiceFlags.check(), cmd.fitFlags.check())
 }
 
 func (cmd *fitCommand) Run(ctx context.Context, c *console) error {
+	saved, err := readCodebook(ctx, c, cmd.Codebook)
+	if err != nil {
+		return err
+	}
 	data, err := cmd.openDataset(ctx, c)
 	if err != nil {
 		return err
 	}
 	defer data.close()
+	if err := cmd.checkOutputs(data); err != nil {
+		return err
+	}
 
-	job := fitJob{
+	job := &fitJob{
 		console: c,
 		data:    data,
-		k:       cmd.K,
+		k:       cmd.levels(),
 		threads: threadCount(cmd.Threads),
 		options: cmd.options(ctx),
 		memory:  int64(cmd.Memory),
@@ -102,10 +123,35 @@ func (cmd *fitCommand) Run(ctx context.Context, c *console) error {
 	if cmd.SkipNonFinite {
 		job.options = append(job.options, quant.WithSkipNonFinite())
 	}
-	result, err := job.run(ctx)
-	if err != nil {
+	result, err := cmd.runJob(ctx, job, saved)
+	if err != nil || cmd.Out == "-" {
 		return err
 	}
-	data.noteHeadings(c)
 	return c.printFit(result, &cmd.fitFlags, cmd.Stats)
+}
+
+// runJob reads text that could be a table or plain numbers as plain numbers,
+// unless it is to be written back or they cannot be read.
+func (cmd *fitCommand) runJob(ctx context.Context, j *fitJob, saved *savedCodebook) (result *fitResult, err error) {
+	sheets, must, err := cmd.findSheets(ctx, j.data, saved.column())
+	if err != nil {
+		return nil, err
+	}
+	if must || sheets != nil && (cmd.Out != "" || saved.column() != "") {
+		if cmd.Out != "" && len(sheets) > 1 {
+			return nil, usageError{errors.New("--out writes one table; save the fit of them all with --json, and give it to each with --codebook")}
+		}
+		return cmd.runOnTables(ctx, j, sheets, saved)
+	}
+	if cmd.needsValues() {
+		result, err = cmd.runOnLoaded(ctx, j, saved)
+	} else {
+		result, err = j.run(ctx)
+	}
+	if err == nil {
+		j.data.noteHeadings(j.console)
+	} else if _, ok := errors.AsType[unreadableError](err); ok && sheets != nil {
+		return cmd.runOnTables(ctx, j, sheets, saved)
+	}
+	return result, err
 }

@@ -18,7 +18,10 @@ type dataset struct {
 }
 
 // datasetPart is an array of values and, in a weighted fit, that of their weights.
-type datasetPart struct{ values, weights *input.Array }
+type datasetPart struct {
+	values, weights *input.Array
+	file            *input.File // of the values
+}
 
 func (cmd *fitCommand) openDataset(ctx context.Context, c *console) (*dataset, error) {
 	d := &dataset{}
@@ -33,7 +36,7 @@ func (cmd *fitCommand) openDataset(ctx context.Context, c *console) (*dataset, e
 
 // addFile adds the chosen tensors of the i-th file.
 func (cmd *fitCommand) addFile(ctx context.Context, c *console, d *dataset, i int) error {
-	file, err := c.open(ctx, cmd.Files[i])
+	file, err := c.openWith(ctx, input.OpenAnyText, cmd.Files[i])
 	if err != nil {
 		return err
 	}
@@ -47,7 +50,7 @@ func (cmd *fitCommand) addFile(ctx context.Context, c *console, d *dataset, i in
 	}
 
 	for j := range max(len(cmd.Tensor), 1) {
-		var part datasetPart
+		part := datasetPart{file: file}
 		if part.values, err = file.Select(nameAt(cmd.Tensor, j)); err != nil {
 			return err
 		}

@@ -32,6 +32,7 @@ type fitJob struct {
 	options []quant.Option
 	memory  int64 // 0 for no limit
 	streams bool  // whether the method can
+	widens  bool  // whether values are held as float64, whatever their type
 }
 
 func (j *fitJob) run(ctx context.Context) (*fitResult, error) {
@@ -41,11 +42,16 @@ func (j *fitJob) run(ctx context.Context) (*fitResult, error) {
 		dtype.Float32:  fitAs[float32],
 		dtype.Float64:  fitAs[float64],
 	}
-	result := &fitResult{source: j.data.String(), stored: j.data.storedTypes(), valueType: j.data.valueType(), weighted: j.data.weighted()}
+	result := j.newResult()
+	result.asked = j.k
 	start := time.Now()
 	err := fit[result.valueType](ctx, j, result)
 	result.elapsed = time.Since(start)
 	return result, err
+}
+
+func (j *fitJob) newResult() *fitResult {
+	return &fitResult{source: j.data.String(), stored: j.data.storedTypes(), valueType: j.data.valueType(), weighted: j.data.weighted()}
 }
 
 func fitAs[T quant.Value](ctx context.Context, j *fitJob, result *fitResult) error {
@@ -64,6 +70,9 @@ func fitAs[T quant.Value](ctx context.Context, j *fitJob, result *fitResult) err
 // bytesPerValue includes the weight.
 func (j *fitJob) bytesPerValue() int64 {
 	size := int64(j.data.valueType().Size())
+	if j.widens {
+		size = 8
+	}
 	if j.data.weighted() {
 		size += 8
 	}
@@ -86,10 +95,15 @@ func (j *fitJob) loadLimit() int64 {
 // optionsBeside returns the options for a fit that runs while the job itself
 // holds a number of values.
 func (j *fitJob) optionsBeside(values int) []quant.Option {
+	return j.optionsWithin(int64(values) * j.bytesPerValue())
+}
+
+// optionsWithin limits the fit to what is left of --memory after the held bytes.
+func (j *fitJob) optionsWithin(held int64) []quant.Option {
 	if j.memory == 0 {
 		return slices.Clip(j.options)
 	}
-	left := max(j.memory-int64(values)*j.bytesPerValue(), 1)
+	left := max(j.memory-held, 1)
 	return append(slices.Clip(j.options), quant.WithMemoryLimit(left))
 }
 

@@ -20,7 +20,12 @@ func fitLoaded[T quant.Value](ctx context.Context, j *fitJob, result *fitResult)
 	stop := j.console.spin("fitting")
 	result.book, err = quant.Fit(data.x, j.k, append(j.optionsBeside(cap(data.x)), data.weights())...)
 	stop()
+	return j.locateIn(counts, j.explain(err))
+}
 
+// locateIn rewrites an error about one of the loaded values, given how many each
+// part has, to name its place in its file.
+func (j *fitJob) locateIn(counts []int64, err error) error {
 	if bad, ok := errors.AsType[*quant.InputError](err); ok {
 		index := bad.Index
 		for i, part := range j.data.parts {
@@ -30,7 +35,7 @@ func fitLoaded[T quant.Value](ctx context.Context, j *fitJob, result *fitResult)
 			index -= counts[i]
 		}
 	}
-	return j.explain(err)
+	return err
 }
 
 // loadDataset reads all the data, and counts the values of each part.

@@ -39,6 +39,16 @@ func (b fitBuffer[T]) weights() quant.Option {
 	return quant.WithWeights(b.w)
 }
 
+func (b fitBuffer[T]) weight(i int) float64 {
+	if b.w == nil {
+		return 1
+	}
+	return b.w[i]
+}
+
+// unreadableError is a failure to read the values, as opposed to one to fit them.
+type unreadableError struct{ error }
+
 // partReader is one pass over a part's values, in step with their weights.
 type partReader struct {
 	datasetPart
@@ -66,7 +76,10 @@ func (b fitBuffer[T]) fill(r *partReader) (int, error) {
 	n, err := readValues(r.valueReader, b.x)
 	start := r.count
 	r.count += int64(n)
-	if r.weights == nil || err != nil && err != io.EOF {
+	if err != nil && err != io.EOF {
+		return n, unreadableError{err}
+	}
+	if r.weights == nil {
 		return n, err
 	}
 	// At the end of the values, ask for one weight more, which must not be there.

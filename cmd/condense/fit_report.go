@@ -24,6 +24,18 @@ type fitResult struct {
 	passes    int
 	elapsed   time.Duration
 	loading   time.Duration // the part of elapsed that loaded the data, if it was
+
+	asked     int    // the k, if one was given
+	chosen    string // or else how it was chosen
+	curve     []quant.Score
+	explained *finite // nil after a plain fit of arrays
+	codebook  string  // the file that the levels are from, if they were not fitted
+	outside   *int64  // values beyond those that it was fitted to
+
+	isTable               bool
+	column, weightsColumn string
+	skippedRows           int64
+	breaks                []float64
 }
 
 // fitExtras are the JSON keys beside the codebook's own.
@@ -32,6 +44,14 @@ type fitExtras struct {
 	Values int64  `json:"values"`
 	Type   string `json:"type"`
 	Method string `json:"method"`
+
+	Column        string       `json:"column,omitempty"`
+	WeightsColumn string       `json:"weights_column,omitempty"`
+	Breaks        []float64    `json:"breaks,omitzero"`
+	Explained     *finite      `json:"explained,omitempty"`
+	Curve         []curvePoint `json:"curve,omitempty"`
+	Outside       *int64       `json:"outside,omitempty"`
+
 	// These differ between runs, so they are left out unless asked for.
 	Seconds     *float64        `json:"seconds,omitempty"`
 	LoadSeconds float64         `json:"load_seconds,omitempty"`
@@ -42,14 +62,25 @@ type fitExtras struct {
 
 func (c *console) printFit(r *fitResult, flags *fitFlags, stats bool) error {
 	if flags.JSON {
-		extras := fitExtras{Source: r.source, Values: r.values, Type: r.valueType.String(), Method: flags.Method}
+		extras := fitExtras{
+			Source: r.source, Values: r.values, Type: r.valueType.String(), Method: flags.Method,
+			Column: r.column, WeightsColumn: r.weightsColumn, Breaks: r.breaks, Explained: r.explained, Curve: r.curvePoints(), Outside: r.outside,
+		}
 		if stats {
 			extras.Seconds, extras.LoadSeconds, extras.Passes = new(r.elapsed.Seconds()), r.loading.Seconds(), r.passes
 			extras.Threads, extras.Kernels = threadCount(flags.Threads), kernels.Active()
 		}
 		return c.printJSONObjects(r.book, extras)
 	}
-	c.printTable(r.levelTable())
+	if len(r.curve) > 0 {
+		c.printTable(r.curveTable())
+		c.printf("\n")
+	}
+	if r.isTable {
+		c.printTable(r.classTable())
+	} else {
+		c.printTable(r.levelTable())
+	}
 	c.printf("\n")
 	summary := r.summary(flags)
 	if stats {
@@ -88,31 +119,58 @@ func (r *fitResult) levelTable() *table {
 }
 
 func (r *fitResult) summary(flags *fitFlags) *table {
-	book, t := r.book, newTable()
+	book, t, unit := r.book, newTable(), "levels"
 	t.add("source", r.source)
+	if r.isTable {
+		unit = "classes"
+		r.describeColumn(t)
+	} else {
+		t.add("values", r.describeValues())
+	}
+	switch k := len(book.Levels); {
+	case r.codebook != "":
+		t.add(unit, fmt.Sprintf("%d, from %s", k, r.codebook))
+		t.add("outside", formatCount(*r.outside)+" beyond the range that was fitted")
+	case r.chosen != "":
+		t.add(unit, fmt.Sprintf("%d: %s", k, r.chosen))
+	case k < r.asked:
+		t.add(unit, fmt.Sprintf("%d: the values need no more", k))
+	}
+	if len(r.breaks) > 0 {
+		t.add("breaks", r.describeBreaks())
+	}
+	t.add(costName(book.Objective), r.describeCost(flags))
+	if !r.weighted && !r.isTable && book.Objective == quant.Mean {
+		t.add("RMS error", formatDigits(math.Sqrt(book.SSE/float64(r.values-book.Skipped)), 6))
+	}
+	if r.explained != nil {
+		t.add("explained", formatShare(float64(*r.explained))+" of the variance")
+	}
+	return t
+}
+
+func (r *fitResult) describeValues() string {
 	values := fmt.Sprintf("%s %s", formatCount(r.values), r.stored)
 	if r.weighted {
 		values += ", weighted"
 	}
-	if book.Skipped > 0 {
-		values += fmt.Sprintf(", of which %s skipped as not finite", formatCount(book.Skipped))
+	if r.book.Skipped > 0 {
+		values += fmt.Sprintf(", of which %s skipped as not finite", formatCount(r.book.Skipped))
 	}
-	t.add("values", values)
-	if len(book.Levels) < flags.K {
-		t.add("levels", fmt.Sprintf("%d: the values need no more", len(book.Levels)))
-	}
+	return values
+}
+
+func (r *fitResult) describeCost(flags *fitFlags) string {
 	quality := "the least possible"
-	if fitMethods[flags.Method] == quant.Bisection {
+	if r.codebook != "" {
+		quality = "about the saved levels"
+	} else if fitMethods[flags.Method] == quant.Bisection {
 		quality = "bisection may miss the optimum"
 	}
-	if math.IsInf(book.SSE, 0) {
+	if math.IsInf(r.book.Cost, 0) {
 		quality = "too large for float64; " + quality
 	}
-	t.add("SSE", fmt.Sprintf("%s (%s)", formatDigits(book.SSE, 12), quality))
-	if !r.weighted {
-		t.add("RMS error", formatDigits(math.Sqrt(book.SSE/float64(r.values-book.Skipped)), 6))
-	}
-	return t
+	return fmt.Sprintf("%s (%s)", formatDigits(r.book.Cost, 12), quality)
 }
 
 func (r *fitResult) describeTime() string {

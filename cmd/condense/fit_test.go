@@ -167,23 +167,26 @@ func TestFitStatsOnlyWhenAsked(t *testing.T) {
 	require.Equal(t, kernels.Active(), extras.Kernels)
 }
 
-func TestFitRealWeights(t *testing.T) {
+func TestFitAgreesWithCkmeans(t *testing.T) {
 	table, err := os.ReadFile(shareddata.Path(t, "expected", "ckmeans.tsv"))
 	require.NoError(t, err)
-	checked := 0
-	for line := range strings.Lines(string(table)) {
-		cells := strings.Fields(line)
-		if !strings.HasPrefix(line, "weights/") || cells[2] != "mean" {
-			continue
+	rows := strings.Split(strings.TrimSpace(string(table)), "\n")[1:]
+	require.NotEmpty(t, rows)
+	for _, row := range rows {
+		cells, choose := strings.Fields(row), "--column"
+		file, name, centre, asked, k, sizes := cells[0], cells[1], cells[2], cells[3], cells[4], cells[6]
+		if strings.HasPrefix(file, "weights/") {
+			choose = "--tensor"
 		}
-		book := parseJSON[quant.Codebook](t, condense(t, "", "fit", shareddata.Path(t, cells[0]), "--tensor", cells[1], "-k", cells[3], "--json"))
-		sse, err := strconv.ParseFloat(cells[5], 64)
+		book := parseJSON[quant.Codebook](t, condense(t, "", "fit", shareddata.Path(t, file), choose, name, "--centre", centre, "-k", asked, "--json"))
+		cost, err := strconv.ParseFloat(cells[5], 64)
 		require.NoError(t, err)
-		require.InEpsilon(t, sse, book.SSE, 1e-9, line)
-		require.Equal(t, "["+strings.ReplaceAll(cells[6], ",", " ")+"]", fmt.Sprint(book.Counts), line)
-		checked++
+		require.InEpsilon(t, cost, book.Cost, 1e-9, row)
+		require.Equal(t, k, strconv.Itoa(len(book.Levels)), row)
+		if centre == "mean" { // medians' optima tie
+			require.Equal(t, "["+strings.ReplaceAll(sizes, ",", " ")+"]", fmt.Sprint(book.Counts), row)
+		}
 	}
-	require.NotZero(t, checked)
 }
 
 func TestDemo(t *testing.T) {
