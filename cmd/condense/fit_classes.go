@@ -80,8 +80,13 @@ func (r *fitResult) describeColumn(t *table) {
 	}
 	t.add("column", column)
 	rows := formatCount(r.values)
-	if r.skippedRows > 0 {
-		rows += fmt.Sprintf(", of which %s skipped for a missing %s", formatCount(r.skippedRows), lacking)
+	switch missing := r.skippedRows - r.totals; {
+	case missing > 0 && r.totals > 0:
+		rows += fmt.Sprintf(", of which %s skipped for a missing %s and %d as a total", formatCount(missing), lacking, r.totals)
+	case missing > 0:
+		rows += fmt.Sprintf(", of which %s skipped for a missing %s", formatCount(missing), lacking)
+	case r.totals > 0:
+		rows += fmt.Sprintf(", of which %d skipped as a total", r.totals)
 	}
 	t.add("rows", rows)
 }

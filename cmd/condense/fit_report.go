@@ -34,7 +34,7 @@ type fitResult struct {
 
 	isTable               bool
 	column, weightsColumn string
-	skippedRows           int64
+	skippedRows, totals   int64 // the totals are among the skipped
 	breaks                []float64
 }
 

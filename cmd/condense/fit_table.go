@@ -151,6 +151,7 @@ func (cmd *fitCommand) readSheets(c *console, sheets []*sheet, savedColumn strin
 		}
 		s.note(c)
 		r.skippedRows += int64(len(s.data.Skipped))
+		r.totals += int64(s.data.Totals)
 		if i > 0 {
 			values.x, values.w = append(values.x, s.data.Values...), append(values.w, s.data.Weights...)
 			s.data = nil

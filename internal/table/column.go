@@ -18,11 +18,11 @@ type witness struct {
 
 // columnReader collects a column, and holds it to one decimal mark and one unit.
 type columnReader struct {
-	index        int
 	name         string
 	skipInfinite bool
 
 	current number
+	dress   dress
 	full    [][]float64
 	block   []float64
 
@@ -38,15 +38,11 @@ type columnReader struct {
 }
 
 func (t *Table) newColumnReader(index int) *columnReader {
-	return &columnReader{index: index, name: t.Names[index], mark: t.options.Decimal, skipInfinite: t.options.SkipInfinite}
+	return &columnReader{name: t.Names[index], mark: t.options.Decimal, skipInfinite: t.options.SkipInfinite}
 }
 
 // parse sets current to the row's number, if it has one.
-func (c *columnReader) parse(cells []string, line int) (found bool, err error) {
-	if c.index >= len(cells) {
-		return false, nil
-	}
-	cell := cells[c.index]
+func (c *columnReader) parse(cell string, line int) (found bool, err error) {
 	if c.current, found = parseShort(cell); !found {
 		if found, err = c.parseDressed(cell, line); !found {
 			return false, err
@@ -65,9 +61,8 @@ func (c *columnReader) parse(cells []string, line int) (found bool, err error) {
 }
 
 func (c *columnReader) parseDressed(cell string, line int) (found bool, err error) {
-	var unit string
-	c.current, unit, err = parseDressed(cell)
-	switch {
+	c.current, err = c.dress.parse(cell)
+	switch unit := c.dress.unit; {
 	case err == nil && (unit == "" || unit == c.unit):
 	case err == nil && c.unit == "":
 		c.unit, c.unitBy = unit, witness{line, cell}
@@ -86,9 +81,9 @@ func (c *columnReader) parseDressed(cell string, line int) (found bool, err erro
 }
 
 // keep adds current to the column.
-func (c *columnReader) keep(cells []string, line int) {
+func (c *columnReader) keep(cell string, line int) {
 	if c.mark == Unknown {
-		c.keepDoubt(witness{line, cells[c.index]})
+		c.keepDoubt(witness{line, cell})
 	} else if c.current.doubtful && c.current.mark != c.mark {
 		c.current.value = asThousands(c.current.value)
 	}
@@ -109,7 +104,7 @@ func (c *columnReader) keepDoubt(cell witness) {
 // finish returns the values, once mark is settled.
 func (c *columnReader) finish() []float64 {
 	values := slices.Concat(append(c.full, c.block)...)
-	c.full = nil
+	c.full, c.block = nil, nil
 	for i, mark := range c.doubts {
 		if mark != Unknown && mark != c.mark {
 			values[i] = asThousands(values[i])

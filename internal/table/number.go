@@ -1,11 +1,12 @@
 package table
 
 import (
+	"cmp"
 	"errors"
 	"math"
 	"slices"
+	"strconv"
 	"strings"
-	"unicode"
 	"unicode/utf8"
 
 	"github.com/condense-go/condense/internal/numbers"
@@ -57,7 +58,7 @@ func parseCell(cell string) (number, error) {
 	if n, ok := parseShort(cell); ok {
 		return n, nil
 	}
-	n, _, err := parseDressed(cell)
+	n, err := new(dress).parse(cell)
 	return n, err
 }
 
@@ -100,143 +101,89 @@ func markOf(c byte) Mark {
 	return Point
 }
 
-// parseDressed reads a number with any sign, thousands separators, exponent, and
-// percent or currency sign, which it returns as unit.
-func parseDressed(cell string) (n number, unit string, err error) {
-	first, last := strings.IndexFunc(cell, isDigit), strings.LastIndexFunc(cell, isDigit)
-	if first < 0 {
-		return parseDigitless(cell)
-	}
-	if first > 0 && (cell[first-1] == '.' || cell[first-1] == ',') && !endsInLetter(cell[:first-1]) {
-		first--
-	}
-	negative, unit, ok := parseAffixes(cell[:first], cell[last+1:])
-	if !ok {
-		return n, "", errNotNumber
-	}
-	if n, err = parseDigits(cell[first : last+1]); negative {
-		n.value = -n.value
-	}
-	return n, unit, err
-}
-
-func isDigit(r rune) bool { return '0' <= r && r <= '9' }
-
-func endsInLetter(text string) bool {
-	r, _ := utf8.DecodeLastRuneInString(text)
-	return unicode.IsLetter(r)
-}
-
-func parseDigitless(cell string) (number, string, error) {
-	switch strings.ToLower(strings.Trim(cell, " +-−")) {
-	case "inf", "infinity", "∞":
-		return number{}, "", errInfinite
-	}
-	// The accounting format shows 0 as a currency sign and a dash.
-	if dashed, unit, ok := parseAffixes(cell, ""); ok && dashed && unit != "" && unit != "%" {
-		return number{}, unit, nil
-	}
-	return number{}, "", errNotNumber
-}
-
-// parseAffixes reads what stands before and after the digits. Parentheses and a
-// trailing minus are how accounts write a negative number.
-func parseAffixes(before, after string) (negative bool, unit string, ok bool) {
-	before, after = strings.TrimSpace(before), strings.TrimSpace(after)
-	signs := 0
-	if strings.Contains(before, "(") && strings.Contains(after, ")") {
-		before, after = strings.Replace(before, "(", "", 1), strings.Replace(after, ")", "", 1)
-		negative, signs = true, 1
-	}
-	for _, sign := range []string{"-", "−", "–", "+"} {
-		if before == "" && after == "" {
-			break
-		}
-		for _, side := range []*string{&before, &after} {
-			if head, tail, found := strings.Cut(*side, sign); found && (side == &before || sign == "-") {
-				*side, negative, signs = head+tail, sign != "+", signs+1
-			}
-		}
-	}
-	before, after = strings.TrimSpace(before), strings.TrimSpace(after)
-	unit = before + after
-	return negative, unit, signs <= 1 && (before == "" || after == "") && isUnit(unit)
-}
-
-var currencyWords = strings.Fields("USD EUR GBP JPY CNY CHF CAD AUD NZD INR BRL MXN SEK NOK DKK PLN CZK HUF ZAR kr kr. zł Kč Ft Fr. Rs Rs. lei 円 元")
-
-// isUnit accepts a currency sign with its country before it, as in US$, but not
-// with a multiple after it, as in $M.
-func isUnit(unit string) bool {
-	if unit == "" || unit == "%" || slices.Contains(currencyWords, unit) {
-		return true
-	}
-	sign, size := utf8.DecodeLastRuneInString(unit)
-	return unicode.Is(unicode.Sc, sign) && slices.Contains(dollarCountries, unit[:len(unit)-size])
-}
-
-var dollarCountries = []string{"", "US", "R", "A", "AU", "C", "CA", "NZ", "HK", "S", "NT", "MX", "CN", "JP"}
-
-// parseDigits reads digits with their marks and exponent.
+// parseDigits reads digits with their marks and exponent. It ends in a digit.
 func parseDigits(text string) (n number, err error) {
 	if n, ok := parseShort(text); ok {
 		return n, nil
 	}
-	mantissa, exponent := text, ""
-	if at := strings.IndexAny(text, "eE"); at >= 0 {
-		mantissa, exponent = text[:at], text[at:]
-		if power := exponent[1:]; !allDigits(power) && (!strings.ContainsAny(power[:1], "+-") || !allDigits(power[1:])) {
-			return n, errNotNumber
+	end, at, marks := len(text), -1, [Comma + 1]int{} // of the mantissa, and of its last mark
+	for i := 0; i < end; i++ {
+		switch c := text[i]; c {
+		case '.', ',':
+			at = i
+			marks[markOf(c)]++
+		case 'e', 'E':
+			end = i
 		}
 	}
-	whole, fraction := mantissa, ""
-	if at := strings.LastIndexAny(mantissa, ".,"); at >= 0 && strings.IndexByte(mantissa, mantissa[at]) < at {
-		n.mark = markOf(mantissa[at]).other() // what repeats separates thousands
-	} else if at >= 0 {
-		n.mark, whole, fraction = markOf(mantissa[at]), mantissa[:at], mantissa[at+1:]
+	whole, fraction, exponent := text[:end], "", text[end:]
+	if at >= 0 {
+		if n.mark = markOf(text[at]); marks[n.mark] > 1 {
+			n.mark = n.mark.other() // what repeats separates thousands
+		} else {
+			whole, fraction = text[:at], text[at+1:end]
+		}
 	}
-	digits, ok := ungroup(whole)
-	if !ok || !allDigits(fraction) {
+	var buffer [40]byte
+	plain, ok := ungroup(buffer[:0], whole)
+	if !ok || !allDigits(fraction) || exponent != "" && !isPower(exponent[1:]) {
 		return n, errNotNumber
 	}
-	if len(digits) < len(whole) || n.mark == Comma {
-		if text = digits + exponent; fraction != "" {
-			text = digits + "." + fraction + exponent
-		}
+	if fraction != "" {
+		plain = append(append(plain, '.'), fraction...)
 	}
-	if n.value, err = numbers.Parse(text); err != nil {
+	plain = append(plain, exponent...)
+	if short, ok := parseShort(string(plain[:min(len(plain), 16)])); ok {
+		n.value = short.value
+		return n, nil
+	}
+	if n.value, err = strconv.ParseFloat(string(plain), 64); err == nil && n.value >= 1<<53 {
+		n.value, err = numbers.Parse(string(plain)) // which refuses to round an integer
+	}
+	if err != nil {
 		return n, errRange
 	}
 	return n, nil
 }
 
-func allDigits(text string) bool {
-	for i := range len(text) {
-		if text[i]-'0' > 9 {
-			return false
-		}
-	}
-	return true
+func isPower(text string) bool {
+	return allDigits(text) || (text[0] == '+' || text[0] == '-') && allDigits(text[1:])
 }
 
-// ungroup removes one kind of separator from between groups of three digits, or
-// India's groups of two and a last of three.
-func ungroup(whole string) (digits string, ok bool) {
-	if allDigits(whole) {
-		return whole, true
+func allDigits(text string) bool { return countDigits(text) == len(text) }
+
+// countDigits counts the digits that text starts with.
+func countDigits(text string) (n int) {
+	for n < len(text) && text[n]-'0' <= 9 {
+		n++
 	}
-	separator, _ := utf8.DecodeRuneInString(strings.TrimLeftFunc(whole, isDigit))
-	if !strings.ContainsRune(".,'’ \u00a0\u202f\u2009", separator) {
-		return "", false
+	return n
+}
+
+// ungroup appends the digits of a whole number, without the one kind of separator
+// between its groups of three, or India's groups of two and a last of three.
+func ungroup(digits []byte, whole string) (_ []byte, ok bool) {
+	n := countDigits(whole)
+	if digits = append(digits, whole[:n]...); n == len(whole) {
+		return digits, true
 	}
-	groups := strings.Split(whole, string(separator))
-	first, middle, last := groups[0], groups[1:len(groups)-1], groups[len(groups)-1]
-	ok = len(first) >= 1 && len(first) <= 3 && first[0] != '0' && len(last) == 3
-	for _, group := range middle {
-		ok = ok && len(group) == len(middle[0]) && (len(group) == 3 || len(group) == 2 && separator == ',')
+	mark, size := utf8.DecodeRuneInString(whole[n:])
+	if n == 0 || n > 3 || whole[0] == '0' || !strings.ContainsRune(",.'’ \u00a0\u202f\u2009", mark) {
+		return nil, false
 	}
-	digits = strings.Join(groups, "")
-	return digits, ok && allDigits(digits)
+	separator, rest, middle := whole[n:n+size], whole[n:], 0
+	for {
+		if rest, ok = strings.CutPrefix(rest, separator); !ok {
+			return nil, false
+		}
+		n = countDigits(rest)
+		if digits, rest = append(digits, rest[:n]...), rest[n:]; rest == "" {
+			return digits, n == 3
+		}
+		if middle = cmp.Or(middle, n); n != middle || n != 3 && (n != 2 || mark != ',') {
+			return nil, false
+		}
+	}
 }
 
 // asThousands rereads a doubtful value, which has at most six digits.

@@ -16,9 +16,10 @@ var ErrTooManyRows = errors.New("too many rows")
 // Data is a column of values and, if one was chosen, their weights.
 type Data struct {
 	Values, Weights []float64
-	// Skipped lists the rows without a value or without a weight. Rows count from
-	// 0 under the header, blank ones left out.
+	// Skipped lists the rows that lack a value or a weight, and a last row of
+	// totals. Rows count from 0 under the header, blank ones left out.
 	Skipped []int
+	Totals  int // how many of them are totals
 	// Notes tell of what was assumed or looks wrong.
 	Notes []string
 
@@ -45,51 +46,35 @@ func (t *Table) read(column, weights int) (*Data, error) {
 			return nil, fmt.Errorf("line %d: the name %.60q is not UTF-8; %s", t.HeaderLine, c.name, saveAsUTF8)
 		}
 	}
-	var (
-		data      = &Data{}
-		rows      int
-		label     string // the first cell of the last row that was kept
-		labelLine int
-	)
-	err := t.eachRow(func(cells []string, line int) error {
-		if line <= t.HeaderLine {
-			return nil
-		}
-		if len(cells) > len(t.Names) && !isBlank(cells[len(t.Names):]) {
-			return fmt.Errorf("line %d: %d cells, but the header on line %d has %d; put quotes around a cell that holds %q, or give --separator",
-				line, len(cells), t.HeaderLine, len(t.Names), t.separator)
-		}
+	data, rows := &Data{}, 0
+	var last picked // that was kept
+	err := t.eachPicked(column, weights, func(row *picked) error {
 		complete := true
-		for _, c := range columns {
-			found, err := c.parse(cells, line)
+		for i, c := range columns {
+			found, err := c.parse(row.cells[i], row.line)
 			if err != nil {
 				return err
 			}
 			complete = complete && found
 		}
 		switch {
-		case !complete && isBlank(cells):
-			return nil
 		case t.options.MaxRows > 0 && int64(rows) == t.options.MaxRows:
 			return ErrTooManyRows
 		case !complete:
 			data.Skipped = append(data.Skipped, rows)
 		case weights >= 0 && columns[1].current.value < 0:
-			return columns[1].errorAt(line, cells[weights], errors.New("is a negative weight"))
+			return columns[1].errorAt(row.line, row.cells[1], errors.New("is a negative weight"))
 		default:
-			for _, c := range columns {
-				c.keep(cells, line)
+			for i, c := range columns {
+				c.keep(row.cells[i], row.line)
 			}
-			label, labelLine = cells[0], line
+			last.label, last.line = row.label, row.line
 		}
 		rows++
 		return nil
 	})
 	if err != nil {
 		return nil, err
-	}
-	if slices.Contains([]string{"total", "totals", "grand total", "sum"}, strings.TrimSuffix(fold(label), ":")) {
-		data.Notes = append(data.Notes, fmt.Sprintf("line %d, %q, was read as data; remove it if it sums the other rows", labelLine, label))
 	}
 	for i, into := range []*[]float64{&data.Values, &data.Weights}[:len(columns)] {
 		if err := t.settleMark(columns[i], data); err != nil {
@@ -98,7 +83,21 @@ func (t *Table) read(column, weights int) (*Data, error) {
 		*into = columns[i].finish()
 	}
 	data.decimal = cmp.Or(columns[0].mark, Point)
+	if slices.Contains([]string{"total", "totals", "grand total"}, strings.TrimSuffix(fold(last.label), ":")) {
+		data.skipLast(rows)
+		data.Totals, data.Notes = 1, append(data.Notes, fmt.Sprintf("skipped line %d, %q, as a sum of the other rows; rename it if it is not", last.line, last.label))
+	}
 	return data, nil
+}
+
+// skipLast drops the last value, given the number of rows.
+func (d *Data) skipLast(rows int) {
+	row, at := rows-1, len(d.Skipped)
+	for at > 0 && d.Skipped[at-1] == row {
+		row, at = row-1, at-1
+	}
+	d.Skipped = slices.Insert(d.Skipped, at, row)
+	d.Values, d.Weights = d.Values[:len(d.Values)-1], d.Weights[:max(len(d.Weights)-1, 0)]
 }
 
 // settleMark decides for a column whose own cells do not, by the other columns

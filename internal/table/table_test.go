@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"io"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -168,10 +169,23 @@ func TestMissingCellsAreCounted(t *testing.T) {
 	require.NoError(t, err)
 	data, err := table.Read(1, 2)
 	require.NoError(t, err)
-	require.Equal(t, []float64{1, 3, 6}, data.Values)
-	require.Equal(t, []float64{2, 0, 5}, data.Weights)
-	require.Equal(t, []int{0, 2, 3, 4, 7}, data.Skipped)
-	require.Equal(t, []string{`line 9, "Total", was read as data; remove it if it sums the other rows`}, data.Notes)
+	require.Equal(t, []float64{1, 3}, data.Values)
+	require.Equal(t, []float64{2, 0}, data.Weights)
+	require.Equal(t, []int{0, 2, 3, 4, 6, 7}, data.Skipped)
+	require.Equal(t, []string{`skipped line 9, "Total", as a sum of the other rows; rename it if it is not`}, data.Notes)
+	require.Equal(t, 1, data.Totals)
+}
+
+func TestLongTables(t *testing.T) {
+	const rows = 5*batchSize + 1
+	text := "n;x\n" + strings.Repeat("a;1.234\n;\nb;\n", rows)
+	_, data, err := readText(text+"c;0,5", Options{})
+	require.NoError(t, err)
+	require.Equal(t, append(slices.Repeat([]float64{1234}, rows), 0.5), data.Values)
+	require.Len(t, data.Skipped, rows)
+	// The first fault is the one named, though the rows are split ahead of it.
+	_, _, err = readText(text+"c;bad\nd;1;2\n"+text, Options{})
+	require.ErrorContains(t, err, "line "+strconv.Itoa(3*rows+2)+`: "bad"`)
 }
 
 func TestYearsNameColumns(t *testing.T) {
@@ -224,7 +238,7 @@ func TestWriteNoticesAChangedFile(t *testing.T) {
 
 func TestRoundest(t *testing.T) {
 	for _, c := range [][3]float64{
-		{8, 19, 10}, {0.062, 0.063, 0.062}, {0.0621, 0.0629, 0.0625}, {-3, 4, 0}, {-2.5, 0, -1}, {100, 103, 100}, {97, 100, 98},
+		{8, 19, 10}, {0.062, 0.063, 0.062}, {0.0621, 0.0629, 0.0625}, {-3, 4, 0}, {-2.5, 0, -1}, {100, 103, 100}, {96.8, 100, 98},
 		{1234, 1890, 1500}, {-1890, -1234, -1500}, {21, 48, 30}, {9, 900, 500}, {1.1e308, math.MaxFloat64, 1.5e308},
 		{0.1 + 1e-17*2, math.Nextafter(0.1+1e-17*2, 1), 0.1 + 1e-17*2}, {5e-324, 1e-323, 5e-324},
 	} {
