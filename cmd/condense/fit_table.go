@@ -87,7 +87,7 @@ func (cmd *fitCommand) findSheets(ctx context.Context, data *dataset, savedColum
 	for _, part := range data.parts {
 		s := &sheet{file: part.file}
 		err := errors.New("is not a CSV or TSV table")
-		if s.file.IsText() {
+		if options.Size = s.file.Size(); s.file.IsText() {
 			s.Table, err = tables.Open(func() io.Reader { return metered{cancellable{ctx, s.file.Bytes()}, s} }, options)
 		}
 		if err == nil && !asked && s.Likelihood == tables.Unlikely {

@@ -35,7 +35,7 @@ func BenchmarkRead(b *testing.B) {
 			var ours, bare, parsing time.Duration
 			for b.Loop() {
 				ours += timed(func() {
-					table, err := Open(open, Options{})
+					table, err := Open(open, Options{Size: int64(block.Len()) * rows / distinct})
 					require.NoError(b, err)
 					data, err := table.Read(2, -1)
 					require.NoError(b, err)
@@ -46,7 +46,7 @@ func BenchmarkRead(b *testing.B) {
 					continue
 				}
 				parsing += timed(func() {
-					var values []float64
+					values := make([]float64, 0, rows+1)
 					readCSV(open(), func(cell string) {
 						v, _ := strconv.ParseFloat(cell, 64)
 						values = append(values, v)

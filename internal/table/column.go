@@ -3,12 +3,8 @@ package table
 import (
 	"errors"
 	"fmt"
-	"slices"
 	"unicode/utf8"
 )
-
-// maxBlock is the most values in a block. Blocks spare the copies of a growing slice.
-const maxBlock = 1 << 16
 
 // witness is a cell that a message may point to.
 type witness struct {
@@ -23,8 +19,7 @@ type columnReader struct {
 
 	current number
 	dress   dress
-	full    [][]float64
-	block   []float64
+	values  []float64
 
 	mark     Mark
 	markedBy witness // line 0 if the user gave the mark
@@ -38,7 +33,10 @@ type columnReader struct {
 }
 
 func (t *Table) newColumnReader(index int) *columnReader {
-	return &columnReader{name: t.Names[index], mark: t.options.Decimal, skipInfinite: t.options.SkipInfinite}
+	return &columnReader{
+		name: t.Names[index], mark: t.options.Decimal, skipInfinite: t.options.SkipInfinite,
+		values: make([]float64, 0, t.likelyRows),
+	}
 }
 
 // parse sets current to the row's number, if it has one.
@@ -87,10 +85,7 @@ func (c *columnReader) keep(cell string, line int) {
 	} else if c.current.doubtful && c.current.mark != c.mark {
 		c.current.value = asThousands(c.current.value)
 	}
-	if len(c.block) == cap(c.block) {
-		c.full, c.block = append(c.full, c.block), make([]float64, 0, min(2*cap(c.block)+64, maxBlock))
-	}
-	c.block = append(c.block, c.current.value)
+	c.values = append(c.values, c.current.value)
 }
 
 func (c *columnReader) keepDoubt(cell witness) {
@@ -103,14 +98,12 @@ func (c *columnReader) keepDoubt(cell witness) {
 
 // finish returns the values, once mark is settled.
 func (c *columnReader) finish() []float64 {
-	values := slices.Concat(append(c.full, c.block)...)
-	c.full, c.block = nil, nil
 	for i, mark := range c.doubts {
 		if mark != Unknown && mark != c.mark {
-			values[i] = asThousands(values[i])
+			c.values[i] = asThousands(c.values[i])
 		}
 	}
-	return values
+	return c.values
 }
 
 func (c *columnReader) errorAt(line int, cell string, cause error) error {

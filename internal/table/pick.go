@@ -6,7 +6,7 @@ import (
 )
 
 const (
-	batchSize = 1024
+	batchSize = 4096
 	// batchText ends a batch of long rows early: a cell keeps its whole row in memory.
 	batchText = 1 << 20
 	batches   = 4

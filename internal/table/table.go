@@ -3,6 +3,7 @@
 package table
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -15,7 +16,9 @@ import (
 
 const (
 	maxListedNames = 20
-	saveAsUTF8     = "save the table as CSV UTF-8"
+	// maxReservedRows bounds the cost of a wrong estimate.
+	maxReservedRows = 1 << 25
+	saveAsUTF8      = "save the table as CSV UTF-8"
 )
 
 // ErrNoHeader means that no row near the top names the columns.
@@ -30,6 +33,8 @@ type Options struct {
 	SkipInfinite bool
 	// MaxRows, unless it is 0, is the most rows that Read keeps.
 	MaxRows int64
+	// Size, the bytes in the file, spares Read the copies of a growing slice.
+	Size int64
 }
 
 // Table is a file whose header has been found.
@@ -40,12 +45,13 @@ type Table struct {
 	Titles     []Title
 	Likelihood Likelihood
 
-	open      func() io.Reader
-	options   Options
-	style     style
-	separator rune
-	lenient   bool // of quotes inside cells
-	columns   []profile
+	open       func() io.Reader
+	options    Options
+	style      style
+	separator  rune
+	lenient    bool // of quotes inside cells
+	columns    []profile
+	likelyRows int
 }
 
 // Likelihood says how sure it is that a text is a table, and not a list of plain
@@ -86,7 +92,8 @@ func Open(open func() io.Reader, options Options) (*Table, error) {
 		HeaderLine: header.line,
 		Likelihood: found.likelihood(),
 		open:       open, options: options, style: style, separator: found.separator,
-		columns: profiles(found.rows[found.header+1:], len(header.cells)),
+		columns:    profiles(found.rows[found.header+1:], len(header.cells)),
+		likelyRows: estimateRows(sample, style, options),
 	}
 	for _, name := range header.cells {
 		t.Names = append(t.Names, strings.TrimSpace(name))
@@ -95,6 +102,15 @@ func Open(open func() io.Reader, options Options) (*Table, error) {
 		t.Titles = append(t.Titles, Title{title.line, strings.Join(title.cells[:title.span], string(found.separator))})
 	}
 	return t, nil
+}
+
+// estimateRows extrapolates the sample's lines, with a margin.
+func estimateRows(sample string, s style, options Options) int {
+	rows := 1.05 * float64(options.Size) * float64(strings.Count(sample, "\n")) / float64(len(sample))
+	if s.mark == markLittle || s.mark == markBig {
+		rows /= 2
+	}
+	return int(min(rows, maxReservedRows, float64(cmp.Or(options.MaxRows, maxReservedRows))))
 }
 
 // Find returns the index of the column with this name, or else of the one whose

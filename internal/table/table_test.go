@@ -177,7 +177,7 @@ func TestMissingCellsAreCounted(t *testing.T) {
 }
 
 func TestLongTables(t *testing.T) {
-	const rows = 5*batchSize + 1
+	const rows = batches*batchSize/2 + 1
 	text := "n;x\n" + strings.Repeat("a;1.234\n;\nb;\n", rows)
 	_, data, err := readText(text+"c;0,5", Options{})
 	require.NoError(t, err)
