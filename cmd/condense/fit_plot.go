@@ -61,7 +61,7 @@ func (r *fitResult) draw(w io.Writer, format string, values fitBuffer[float64]) 
 func plotName(text string) string {
 	name := []rune(printable(strings.Join(strings.Fields(text), " ")))
 	if len(name) > maxPlotName {
-		return string(name[:maxPlotName-1]) + "…"
+		return string(name[:maxPlotName/3]) + "…" + string(name[len(name)-2*maxPlotName/3:])
 	}
 	return string(name)
 }

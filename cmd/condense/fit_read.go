@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strings"
 	"unsafe"
 
 	"github.com/condense-go/condense/internal/input"
@@ -48,6 +49,13 @@ func (b fitBuffer[T]) weight(i int) float64 {
 
 // unreadableError is a failure to read the values, as opposed to one to fit them.
 type unreadableError struct{ error }
+
+// Error names the flag that makes fit read text as a table.
+func (e unreadableError) Error() string {
+	return strings.Replace(e.error.Error(), "of a table, give one column of numbers", "of a table, name a column of numbers with --column", 1)
+}
+
+func (e unreadableError) Unwrap() error { return e.error }
 
 // partReader is one pass over a part's values, in step with their weights.
 type partReader struct {

@@ -168,6 +168,7 @@ func TestFitTableErrorsLeaveNoOutput(t *testing.T) {
 		})
 	}
 	fitLine(t, "", "towns.csv --column rate --out ./towns.csv").fails(t, "would overwrite the input")
+	fitLine(t, "country,2020\nA,1\nB,2\n", "").fails(t, "with --column")
 	fitLine(t, "-1e308 1e308", "--plot p.svg").fails(t, "too large or too small to draw")
 }
 
