@@ -12,7 +12,8 @@ import (
 
 // Info describes a model file.
 type Info struct {
-	// Kind is "classifier" for a model of package linear.
+	// Kind is "classifier", "tagger" or "parser", for a model of package
+	// linear, crf or parser.
 	Kind   string   `json:"kind"`
 	Labels []string `json:"labels"`
 	// Attributes holds the model's settings, and how it was trained.

@@ -6,14 +6,16 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/condense-go/condense/models"
 	"github.com/condense-go/condense/models/corpus"
+	"github.com/condense-go/condense/models/linear"
 )
 
 type evalCommand struct {
-	Model string `arg:"" help:"A model from condense train."`
-	File  string `arg:"" optional:"" default:"-" help:"Labelled lines; by default, standard input."`
-	JSON  bool   `help:"Print JSON."`
+	Model           string `arg:"" help:"A model from condense train."`
+	File            string `arg:"" optional:"" default:"-" help:"Labelled lines; by default, standard input."`
+	JSON            bool   `help:"Print JSON."`
+	taggerEvalFlags `group:"Taggers"`
+	parserEvalFlags `group:"Parsers"`
 }
 
 func (*evalCommand) Help() string {
@@ -41,24 +43,35 @@ func (a accuracy) String() string {
 
 type evalReport struct {
 	accuracy
-	NonZero       int `json:"nzf"`
-	Distinct      int `json:"dof"`
-	Unconstrained int `json:"unconstrained"`
-	Bytes         int `json:"bytes"`
+	modelSize
 }
 
 func (cmd *evalCommand) Run(ctx context.Context, c *console) error {
 	if cmd.Model == "-" && cmd.File == "-" {
 		return errStdinTwice
 	}
-	model, data, err := c.loadClassifier(ctx, cmd.Model)
+	model, err := c.loadModel(ctx, cmd.Model)
 	if err != nil {
 		return err
 	}
-	info, err := models.Inspect(data)
-	if err != nil {
+	err = model.refuseOthers(map[string]any{taggerKind: cmd.taggerEvalFlags, parserKind: cmd.parserEvalFlags})
+	switch {
+	case err != nil:
 		return err
+	case model.Kind == taggerKind:
+		return cmd.runTagger(ctx, c, model)
+	case model.Kind == parserKind:
+		return cmd.runParser(ctx, c, model)
 	}
+	return cmd.runClassifier(ctx, c, model)
+}
+
+func (cmd *evalCommand) runClassifier(ctx context.Context, c *console, file *modelFile) error {
+	model, err := linear.Load(file.data)
+	if err != nil {
+		return inFile(file.path, err)
+	}
+	info := file.Info
 	known := map[string]bool{}
 	for _, label := range info.Labels {
 		known[label] = true
@@ -89,7 +102,7 @@ func (cmd *evalCommand) Run(ctx context.Context, c *console) error {
 	}
 	score := newAccuracy(correct, examples)
 	if cmd.JSON {
-		return c.printJSON(evalReport{score, info.NonZero, info.Distinct, countUnconstrained(info), info.Bytes})
+		return c.printJSON(evalReport{score, sizeOf(info)})
 	}
 	t := newTable()
 	t.add("accuracy", score)

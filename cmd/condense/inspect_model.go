@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"context"
 	"fmt"
-	"io"
 	"maps"
 	"math"
 	"os"
@@ -43,17 +42,11 @@ func (c *console) holdsModel(path string) bool {
 
 // inspectModel prints what a model file holds.
 func inspectModel(ctx context.Context, c *console, path string, asJSON bool) error {
-	var info *models.Info
-	err := c.readStream(ctx, path, func(r io.Reader) error {
-		data, err := readModel(r)
-		if err == nil {
-			info, err = models.Inspect(data)
-		}
-		return err
-	})
+	file, err := c.loadModel(ctx, path)
 	if err != nil {
 		return err
 	}
+	info := file.Info
 	if asJSON {
 		return c.printJSON(info)
 	}

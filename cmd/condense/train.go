@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"time"
 
 	"github.com/condense-go/condense/models/corpus"
 	"github.com/condense-go/condense/solver"
@@ -14,6 +15,8 @@ import (
 
 type trainCommand struct {
 	Classifier classifierCommand `cmd:"" help:"Train a linear classifier on labelled text or LIBSVM data."`
+	Tagger     taggerCommand     `cmd:"" help:"Train a CRF tagger on CoNLL columns or CoNLL-U."`
+	Parser     parserCommand     `cmd:"" help:"Train a dependency parser on CoNLL-U."`
 }
 
 // condenseFlags say how any kind of model is regularised and condensed.
@@ -50,6 +53,28 @@ func (f *condenseFlags) solverSettings() (solver.Settings, error) {
 		return s, errors.New("--l2 0 needs --l1: without either, weights can grow for ever")
 	}
 	return s, s.Validate()
+}
+
+// trainShowingProgress calls train with a spinner, which it feeds from s.Progress.
+func trainShowingProgress[M any](c *console, s *solver.Settings, train func() (M, error)) (model M, err error) {
+	bar := c.startProgress("training the dense model", 0)
+	defer bar.done()
+	s.Progress = func(i solver.Iteration) {
+		bar.describe(fmt.Sprintf("condensing %d/%d, residuals %.1e %.1e", i.Number, i.Limit, i.Primal, i.Dual))
+	}
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		model, err = train()
+	}()
+	for tick := time.Tick(100 * time.Millisecond); ; {
+		select {
+		case <-done:
+			return model, err
+		case <-tick:
+			bar.add(1)
+		}
+	}
 }
 
 // valueOf returns the value of a flag, or zero if it was not given.

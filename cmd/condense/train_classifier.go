@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"maps"
 	"math"
 	"slices"
@@ -98,7 +97,7 @@ func (cmd *classifierCommand) Run(ctx context.Context, c *console) error {
 	}
 	if cmd.Output != "" {
 		start := time.Now()
-		model, err := trainShowingProgress(ctx, c, data, settings)
+		model, err := trainShowingProgress(c, &settings.Solver, func() (*linear.Model, error) { return linear.Train(ctx, data, settings) })
 		if err != nil {
 			return inFile(cmd.Train, err)
 		}
@@ -106,7 +105,7 @@ func (cmd *classifierCommand) Run(ctx context.Context, c *console) error {
 		if dev != nil {
 			report.Dev = new(newAccuracy(model.Correct(dev.Examples), len(dev.Examples)))
 		}
-		if report.Model, err = saveClassifier(cmd.Output, model); err != nil {
+		if report.Model, err = writeModel(cmd.Output, model); err != nil {
 			return err
 		}
 	}
@@ -145,29 +144,6 @@ func warnOfScales(c *console, data *corpus.Dataset) {
 	}
 }
 
-func trainShowingProgress(ctx context.Context, c *console, data *corpus.Dataset, s linear.Settings) (*linear.Model, error) {
-	bar := c.startProgress("training the dense model", 0)
-	defer bar.done()
-	s.Solver.Progress = func(i solver.Iteration) {
-		bar.describe(fmt.Sprintf("condensing %d/%d, residuals %.1e %.1e", i.Number, i.Limit, i.Primal, i.Dual))
-	}
-	var model *linear.Model
-	done := make(chan error)
-	go func() {
-		var err error
-		model, err = linear.Train(ctx, data, s)
-		done <- err
-	}()
-	for tick := time.Tick(100 * time.Millisecond); ; {
-		select {
-		case err := <-done:
-			return model, err
-		case <-tick:
-			bar.add(1)
-		}
-	}
-}
-
 func crossValidate(ctx context.Context, c *console, report *trainReport, data *corpus.Dataset, s linear.Settings, folds int) error {
 	if folds > len(data.Examples) {
 		return fmt.Errorf("%d examples are too few for %d folds", len(data.Examples), folds)
@@ -190,21 +166,6 @@ func crossValidate(ctx context.Context, c *console, report *trainReport, data *c
 	}
 	report.CrossValidation = new(newAccuracy(correct, len(data.Examples)))
 	return nil
-}
-
-func saveClassifier(path string, model *linear.Model) (*models.Info, error) {
-	data, err := model.MarshalBinary()
-	if err != nil {
-		return nil, err
-	}
-	info, err := models.Inspect(data)
-	if err != nil {
-		return nil, err
-	}
-	return info, wholefile.Write(path, func(w io.Writer) error {
-		_, err := w.Write(data)
-		return err
-	})
 }
 
 func (cmd *classifierCommand) print(c *console, report trainReport) error {

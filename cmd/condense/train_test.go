@@ -43,7 +43,7 @@ func TestTrainEvalAndInspectAgree(t *testing.T) {
 		file, err := os.Stat(model)
 		require.NoError(t, err)
 		require.Equal(t,
-			evalReport{*report.Dev, report.Model.NonZero, want.distinct, len(report.Model.Unconstrained["bias"]), int(file.Size())},
+			evalReport{*report.Dev, modelSize{report.Model.NonZero, want.distinct, len(report.Model.Unconstrained["bias"]), int(file.Size())}},
 			parseJSON[evalReport](t, condense(t, "", "eval", model, args[0], "--json")))
 		require.Equal(t, *report.Model, parseJSON[models.Info](t, condense(t, "", "inspect", model, "--json")))
 	}
