@@ -119,3 +119,20 @@ func quote(text []byte) string {
 	}
 	return fmt.Sprintf("%q", text)
 }
+
+// EachLine calls f with each line of a text, numbered from 1 and without its
+// end, until f fails. It reads text as the other readers of this package do.
+func EachLine(r io.Reader, f func(number int, text string) error) error {
+	for l := newLines(r); ; {
+		text, err := l.next()
+		if err == io.EOF {
+			return nil
+		}
+		if err == nil {
+			err = f(l.number, string(text))
+		}
+		if err != nil {
+			return err
+		}
+	}
+}

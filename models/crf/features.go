@@ -1,0 +1,170 @@
+package crf
+
+import (
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/condense-go/condense/models/corpus"
+)
+
+// A word's features reach this many tokens to each side. Slot reach+d holds
+// those that it gives to the token d places before it.
+const (
+	reach = 2
+	slots = 2*reach + 1
+)
+
+// The templates of features. They and the hashes are part of the file format.
+const (
+	lowerTemplate = iota + 1
+	shapeTemplate
+	outlineTemplate
+	prefixTemplate
+	suffixTemplate
+	gramTemplate
+	pairTemplate
+	outlinesTemplate
+	columnTemplate
+	columnPairTemplate
+	customTemplate
+)
+
+const (
+	fnvOffset = 14695981039346656037
+	fnvPrime  = 1099511628211
+	// maxLetters is how much of a long word its shape and inner grams see.
+	maxLetters = 40
+)
+
+func hashText(text string) uint64 {
+	h := uint64(fnvOffset)
+	for i := range len(text) {
+		h = (h ^ uint64(text[i])) * fnvPrime
+	}
+	return h
+}
+
+func hashRunes(runes []rune) uint64 {
+	h := uint64(fnvOffset)
+	for _, c := range runes {
+		h = (h ^ uint64(c)) * fnvPrime
+	}
+	return h
+}
+
+func join(a, b uint64) uint64 { return (a^a>>32)*0x9e3779b97f4a7c15 + b }
+
+// key is the key of a template's value at some place in the window.
+func key(template, place int, value uint64) uint64 { return join(value, uint64(place<<8|template)) }
+
+// gist is what the features of neighbouring tokens together need of a word.
+// It is zero beyond the ends of a sentence.
+type gist struct {
+	lower uint64
+	// outline is the shape with each run cut to one character: Xx-d.
+	outline uint64
+}
+
+// speller finds the features that depend on one word alone.
+type speller struct {
+	letters []rune
+	keys    [slots][]uint64
+}
+
+func classOf(c rune) rune {
+	switch {
+	case unicode.IsLower(c):
+		return 'x'
+	case unicode.IsUpper(c):
+		return 'X'
+	case unicode.IsDigit(c):
+		return 'd'
+	case unicode.IsLetter(c) || unicode.IsMark(c):
+		return 'l'
+	}
+	return c
+}
+
+// spell fills s.keys with the features of a word.
+func (s *speller) spell(word string) gist {
+	s.letters = s.letters[:0]
+	shape, outline := uint64(fnvOffset), uint64(fnvOffset)
+	before := rune(-1)
+	for i, c := range word {
+		if c == utf8.RuneError { // keeps the words of a Latin-1 file apart
+			c = rune(word[i])
+		}
+		class := classOf(c)
+		if len(s.letters) < maxLetters {
+			shape = (shape ^ uint64(class)) * fnvPrime
+		}
+		if class != before {
+			outline = (outline ^ uint64(class)) * fnvPrime
+		}
+		before, s.letters = class, append(s.letters, unicode.ToLower(c))
+	}
+	letters, n := s.letters, len(s.letters)
+	g := gist{lower: hashRunes(letters), outline: outline}
+	for slot := range slots {
+		s.keys[slot] = append(s.keys[slot][:0], key(lowerTemplate, slot, g.lower))
+	}
+	add := func(template, slot int, value uint64) {
+		s.keys[slot] = append(s.keys[slot], key(template, slot, value))
+	}
+	add(shapeTemplate, reach, shape)
+	for slot := reach - 1; slot <= reach+1; slot++ {
+		add(outlineTemplate, slot, outline)
+		if slot != reach && n > 3 {
+			add(suffixTemplate, slot, hashRunes(letters[n-3:]))
+		}
+	}
+	for size := 1; size <= min(n, 5); size++ {
+		add(prefixTemplate, reach, hashRunes(letters[:size]))
+		add(suffixTemplate, reach, hashRunes(letters[n-size:]))
+	}
+	for i := 1; i+gramSize < min(n, maxLetters); i++ {
+		add(gramTemplate, reach, hashRunes(letters[i:i+gramSize]))
+	}
+	return g
+}
+
+var gramSize = int(tune("GRAM", 4))
+
+// appendContext appends the built-in features of token i that span words.
+func appendContext(keys []uint64, gists []gist, i int) []uint64 {
+	var before, after gist
+	if i > 0 {
+		before = gists[i-1]
+	}
+	if i+1 < len(gists) {
+		after = gists[i+1]
+	}
+	this := gists[i]
+	return append(keys,
+		key(pairTemplate, 0, join(before.lower, this.lower)),
+		key(pairTemplate, 1, join(this.lower, after.lower)),
+		key(outlinesTemplate, 0, join(join(before.outline, this.outline), after.outline)))
+}
+
+// appendGiven appends the features of token i that come from the feature
+// columns and from the caller's function.
+func appendGiven(keys []uint64, s *corpus.Tagged, i int, custom Features) []uint64 {
+	for c, column := range s.Columns {
+		var values [slots]uint64
+		for slot := range slots {
+			if at := i + slot - reach; at >= 0 && at < len(column) {
+				values[slot] = hashText(column[at])
+			}
+			keys = append(keys, key(columnTemplate, c*slots+slot, values[slot]))
+		}
+		keys = append(keys,
+			key(columnPairTemplate, 2*c, join(values[reach-1], values[reach])),
+			key(columnPairTemplate, 2*c+1, join(values[reach], values[reach+1])))
+	}
+	if custom != nil {
+		for _, name := range custom(s.Tokens, i) {
+			keys = append(keys, key(customTemplate, 0, hashText(name)))
+		}
+	}
+	return keys
+}

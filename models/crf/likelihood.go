@@ -1,0 +1,156 @@
+package crf
+
+import (
+	"math"
+	"sort"
+)
+
+// likelihood is the negative log-likelihood of a design's tags. Its vector
+// holds the chain, and then one value for each of weights.
+type likelihood struct {
+	*design
+	weights []weight
+	threads int
+
+	// cells holds a number for each row and label: first its score, and then
+	// the derivative of the loss by that score.
+	cells   []float64
+	factors []float64
+	shards  []shard
+}
+
+// shard is a run of sentences that one thread works on.
+type shard struct {
+	from, to int
+	loss     float64
+	// gradient is that of the chain, and pairs is as in marginals.
+	gradient, pairs []float64
+	lattice
+}
+
+func newLikelihood(d *design, weights []weight, threads int) *likelihood {
+	n := len(d.labels)
+	l := &likelihood{design: d, weights: weights, threads: threads, cells: make([]float64, d.rowCount()*n), factors: make([]float64, chainSize(n))}
+	// The shards depend on the data alone, so that any threads give the same sums.
+	count := min(len(d.gold)/max(1000, n*n/4)+1, 128)
+	cut := func(k int) int { return sort.SearchInts(d.bounds, int(int64(len(d.gold))*int64(k)/int64(count))) }
+	for k := range count {
+		l.shards = append(l.shards, shard{from: cut(k), to: cut(k + 1), gradient: make([]float64, chainSize(n)), pairs: make([]float64, n*n)})
+	}
+	return l
+}
+
+func (l *likelihood) size() int { return len(l.factors) + len(l.weights) }
+
+// loss returns the loss at w, and readies gradient.
+func (l *likelihood) loss(w []float64) (loss float64) {
+	n := len(l.labels)
+	for i := range l.factors {
+		l.factors[i] = math.Exp(w[i])
+	}
+	clear(l.cells)
+	for k, v := range w[len(l.factors):] {
+		if v != 0 {
+			cells := l.cells[l.weights[k].label:]
+			for _, row := range l.rowsOf(l.weights[k].feature) {
+				cells[int(row)*n] += v
+			}
+		}
+	}
+	inParallel(l.threads, len(l.shards), func(k int) { l.runShard(&l.shards[k], chainOf(w, n)) })
+	for k := range l.shards {
+		loss += l.shards[k].loss
+	}
+	return loss
+}
+
+func (l *likelihood) runShard(s *shard, c chain) {
+	n := len(l.labels)
+	factors, g := chainOf(l.factors, n), chainOf(s.gradient, n)
+	clear(s.gradient)
+	clear(s.pairs)
+	loss := 0.0
+	for sentence := s.from; sentence < s.to; sentence++ {
+		from, to := l.bounds[sentence], l.bounds[sentence+1]
+		cells, gold := l.cells[from*n:to*n], l.gold[from:to]
+		for t, y := range gold {
+			row := cells[t*n:][:n]
+			addTo(row, c.bias)
+			for slot := max(0, reach-t); slot < min(slots, reach+len(gold)-t) && l.vocabulary > 0; slot++ {
+				addTo(row, l.cells[l.wordRow(slot, l.words[from+t+slot-reach])*n:])
+			}
+			if loss -= row[y]; t > 0 {
+				pair := int(gold[t-1])*n + int(y)
+				loss -= c.transitions[pair]
+				g.transitions[pair]--
+			}
+		}
+		loss += s.marginals(cells, factors, s.pairs) - c.start[gold[0]] - c.end[gold[len(gold)-1]]
+		for t, y := range gold {
+			cells[t*n+int(y)]--
+			addTo(g.bias, cells[t*n:])
+		}
+		addTo(g.start, cells)
+		addTo(g.end, cells[len(cells)-n:])
+	}
+	for i, count := range s.pairs {
+		g.transitions[i] += count * factors.transitions[i]
+	}
+	s.loss = loss
+}
+
+// gradient sets g to the gradient at the w of the last call of loss.
+func (l *likelihood) gradient(g []float64) {
+	clear(g[:len(l.factors)])
+	for k := range l.shards {
+		addTo(g[:len(l.factors)], l.shards[k].gradient)
+	}
+	l.gather(g)
+}
+
+// gather sets each feature's weights in sums to the sum of its tokens' cells.
+func (l *likelihood) gather(sums []float64) {
+	n := len(l.labels)
+	l.sumIntoWords(l.cells, l.threads)
+	sums = sums[len(l.factors):]
+	eachSpan(l.threads, len(l.weights), func(from, to int) {
+		for k := from; k < to; k++ {
+			sum, cells := 0.0, l.cells[l.weights[k].label:]
+			for _, row := range l.rowsOf(l.weights[k].feature) {
+				sum += cells[int(row)*n]
+			}
+			sums[k] = sum
+		}
+	})
+}
+
+// curvature estimates the diagonal of the Hessian at w, as if the tokens'
+// labels were independent.
+func (l *likelihood) curvature(h, w []float64) {
+	l.loss(w)
+	n := len(l.labels)
+	clear(h[:len(l.factors)])
+	c := chainOf(h, n)
+	for s, end := range l.bounds[1:] {
+		for t := l.bounds[s]; t < end; t++ {
+			l.cells[t*n+int(l.gold[t])]++
+		}
+		// Backwards, since a transition needs the chances of the token before.
+		for t := end - 1; t >= l.bounds[s]; t-- {
+			row := l.cells[t*n:][:n]
+			for from := 0; from < n && t > l.bounds[s]; from++ {
+				for y, p := range row {
+					p *= l.cells[(t-1)*n+from]
+					c.transitions[from*n+y] += max(0, p*(1-p))
+				}
+			}
+			for y, p := range row {
+				row[y] = max(0, p*(1-p))
+			}
+			addTo(c.bias, row)
+		}
+		addTo(c.start, l.cells[l.bounds[s]*n:])
+		addTo(c.end, l.cells[(end-1)*n:])
+	}
+	l.gather(h)
+}

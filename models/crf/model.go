@@ -1,0 +1,165 @@
+package crf
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/condense-go/condense/models/corpus"
+	"github.com/condense-go/condense/models/internal/modelfile"
+)
+
+// The names that a tagger has in a model file.
+const (
+	kind                    = "tagger"
+	inputAttribute          = "input"
+	featuresAttribute       = "features"
+	columnCountAttribute    = "columns"
+	tokenColumnAttribute    = "token column"
+	tagColumnAttribute      = "tag column"
+	featureColumnsAttribute = "feature columns"
+
+	builtInFeatures = "words1"
+	customFeatures  = "custom"
+)
+
+// Model is a tagger, from Train or Load. It is safe for concurrent use.
+type Model struct {
+	file *modelfile.File
+	decoder
+	builtIn, needsCustom bool
+	custom               Features
+	columnCount          int
+	columns              corpus.Columns
+	splitter             splitter
+	scratches            *sync.Pool
+}
+
+// describe returns the attributes that running a model needs.
+func describe(sentences []corpus.Tagged, s Settings) map[string]string {
+	var features, columns []string
+	if !s.NoBuiltIn {
+		features = append(features, builtInFeatures)
+	}
+	if s.Features != nil {
+		features = append(features, customFeatures)
+	}
+	for _, column := range s.Columns.Features {
+		columns = append(columns, strconv.Itoa(column))
+	}
+	attributes := map[string]string{
+		"algorithm":             "crf",
+		inputAttribute:          "columns",
+		featuresAttribute:       strings.Join(features, " "),
+		columnCountAttribute:    strconv.Itoa(columnCount(sentences)),
+		tokenColumnAttribute:    strconv.Itoa(s.Columns.Token),
+		tagColumnAttribute:      strconv.Itoa(s.Columns.Tag),
+		featureColumnsAttribute: strings.Join(columns, " "),
+	}
+	if s.CoNLLU {
+		attributes[inputAttribute] = "conllu"
+	}
+	learnSplitter(sentences).store(attributes)
+	return attributes
+}
+
+// Load reads a model file, such as one embedded with go:embed. It keeps no
+// reference to data.
+func Load(data []byte) (*Model, error) {
+	file, err := modelfile.Parse(data)
+	if err != nil {
+		return nil, err
+	}
+	return newModel(file)
+}
+
+func newModel(file *modelfile.File) (*Model, error) {
+	if file.Kind != kind {
+		return nil, fmt.Errorf("the model is a %q, not a tagger", file.Kind)
+	}
+	n, free := len(file.Labels), file.Unconstrained
+	c := chain{bias: free["bias"], start: free["start"], end: free["end"], transitions: free["transitions"]}
+	if n > maxLabels || file.Table.Columns() != n || len(c.bias) != n || len(c.start) != n || len(c.end) != n || len(c.transitions) != n*n {
+		return nil, errors.New("the model is malformed: its tags, transitions and weights differ in number")
+	}
+	m := &Model{file: file, decoder: newDecoder(c), splitter: loadSplitter(file.Attributes)}
+	m.scratches = &sync.Pool{New: func() any { return newScratch(n) }}
+	for name := range strings.FieldsSeq(file.Attributes[featuresAttribute]) {
+		switch name {
+		case builtInFeatures:
+			m.builtIn = true
+		case customFeatures:
+			m.needsCustom = true
+		default:
+			return nil, fmt.Errorf("the model has features %q, which this release does not know: update condense", name)
+		}
+	}
+	var err error
+	number := func(text string) int {
+		v, fault := strconv.ParseUint(text, 10, 32)
+		if fault != nil || v > math.MaxInt32 {
+			err = fmt.Errorf("the model is malformed: %q is not a column", text)
+		}
+		return int(v)
+	}
+	m.columnCount = number(file.Attributes[columnCountAttribute])
+	m.columns.Token, m.columns.Tag = number(file.Attributes[tokenColumnAttribute]), number(file.Attributes[tagColumnAttribute])
+	for column := range strings.FieldsSeq(file.Attributes[featureColumnsAttribute]) {
+		m.columns.Features = append(m.columns.Features, number(column))
+	}
+	if err != nil {
+		return nil, err
+	}
+	return m, nil
+}
+
+// MarshalBinary returns the model file. The error is always nil.
+func (m *Model) MarshalBinary() ([]byte, error) { return m.file.Marshal(), nil }
+
+// Labels returns the tags that the model knows.
+func (m *Model) Labels() []string { return slices.Clone(m.file.Labels) }
+
+// Columns returns the Columns and CoNLLU of the settings that trained the model.
+func (m *Model) Columns() (columns corpus.Columns, conllu bool) {
+	columns = m.columns
+	columns.Features = slices.Clone(columns.Features)
+	return columns, m.file.Attributes[inputAttribute] == "conllu"
+}
+
+// WithFeatures returns the model with the function that it was trained with,
+// which must be safe for concurrent use if the model is to be.
+func (m *Model) WithFeatures(f Features) *Model {
+	with := *m
+	if m.needsCustom {
+		with.custom = f
+	}
+	return &with
+}
+
+// Tag returns the likeliest tags of a sentence. It fails only if the model was
+// trained with other feature columns than are given, or lacks its Features.
+func (m *Model) Tag(tokens []string, columns ...[]string) ([]string, error) {
+	if m.needsCustom && m.custom == nil {
+		return nil, errors.New("the model was trained with a Go function's features, and needs it from WithFeatures")
+	}
+	if len(tokens) == 0 {
+		return nil, nil
+	}
+	sentence := corpus.Tagged{Tokens: tokens, Columns: columns}
+	if err := checkColumns(&sentence, m.columnCount); err != nil {
+		return nil, err
+	}
+	s := m.scratches.Get().(*scratch)
+	defer m.scratches.Put(s)
+	s.path = resize(s.path, len(tokens))
+	m.viterbi(s.path, m.score(s, &sentence))
+	tags := make([]string, len(tokens))
+	for t, y := range s.path {
+		tags[t] = m.file.Labels[y]
+	}
+	return tags, nil
+}
