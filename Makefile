@@ -3,7 +3,7 @@ GOLANGCI_LINT ?= golangci-lint
 MYPY ?= mypy
 # The folder of an environment with the peers, for compare; by default, PATH.
 PEERS ?=
-# Extra arguments for run, test, bench, compare and classifiers.
+# Extra arguments for run, test, bench, compare, classifiers, taggers and paper.
 ARGS ?=
 
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo unknown)
@@ -11,7 +11,7 @@ RELEASE = condense-$(VERSION)-$(shell $(GO) env GOOS)-$(shell $(GO) env GOARCH)
 
 export CGO_ENABLED = 0
 
-.PHONY: build run test generate lint dist bench compare classifiers clean
+.PHONY: build run test generate lint dist bench compare classifiers taggers paper clean
 
 build:
 	$(GO) build -o bin/ ./cmd/condense
@@ -46,6 +46,12 @@ compare: build
 
 classifiers: build
 	python3 cmd/compare/classifiers.py $(ARGS)
+
+taggers: build
+	$(if $(PEERS),PATH="$(abspath $(PEERS))/bin:$$PATH" )python3 cmd/compare/taggers.py $(ARGS)
+
+paper: build
+	$(GO) run ./cmd/paper $(ARGS)
 
 clean:
 	rm -rf bin dist

@@ -19,12 +19,13 @@ type evalCommand struct {
 }
 
 func (*evalCommand) Help() string {
-	return `#nzF counts the weights other than zero and #DoF their distinct values, biases apart.
+	return `A classifier gets its accuracy, a tagger its entity F1 or its accuracy, and a parser UAS and LAS. COMP is the share of sentences that are wholly right. #nzF counts the weights other than zero and #DoF their distinct values, biases and transitions apart.
 
 Examples:
 
 	condense eval reviews.model test.txt
-	condense eval a9a.model a9a.t --json`
+	condense eval a9a.model a9a.t --json
+	condense eval ner.model test.tsv`
 }
 
 type accuracy struct {

@@ -15,12 +15,17 @@ type predictCommand struct {
 }
 
 func (*predictCommand) Help() string {
-	return `Line N of the output answers line N of the input, so an empty line between examples gets an empty line.
+	return `With a classifier, line N of the output answers line N of the input, so an empty line between examples gets an empty line.
+
+A tagger writes its input back with the tag as a new last column, or with UPOS filled in. A parser fills in HEAD and DEPREL. Neither needs the gold columns.
 
 Examples:
 
 	condense predict reviews.model new.txt
-	echo 'a warm and funny film' | condense predict reviews.model --probabilities`
+	echo 'a warm and funny film' | condense predict reviews.model --probabilities
+	condense predict ner.model tokens.tsv
+	echo 'Aspirin can cause asthma.' | condense predict ner.model --text --json
+	condense predict upos.model --text raw.txt | condense predict parser.model`
 }
 
 func (cmd *predictCommand) Run(ctx context.Context, c *console) error {

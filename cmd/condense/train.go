@@ -28,11 +28,11 @@ type condenseFlags struct {
 	L1     float64   `name:"l1" placeholder:"X" help:"Add X·‖w‖₁ to the summed loss."`
 	L2     *float64  `name:"l2" placeholder:"X" help:"Add X/2·‖w‖² to the summed loss."`
 
-	Rho             float64 `group:"Solver" placeholder:"X" help:"ρ (default: 1 for paper; for staged, 0.03 of a weight's curvature at first)."`
+	Rho             float64 `group:"Solver" placeholder:"X" help:"ρ (default: 1 for paper; for staged, 0.03 of a weight's curvature at first, or a tagger's 0.01)."`
 	Eta             float64 `group:"Solver" placeholder:"X" help:"η, the step of the dual update (default: 1)."`
 	PrimalTolerance float64 `group:"Solver" placeholder:"X" help:"Stop only once ‖w − u‖²/N is below X."`
 	DualTolerance   float64 `group:"Solver" placeholder:"X" help:"Stop only once ‖u − u before‖²/N is below X."`
-	Iterations      int     `group:"Solver" placeholder:"N" help:"The most iterations (default: 12 for staged, 100 for paper)."`
+	Iterations      int     `group:"Solver" placeholder:"N" help:"The most iterations (default: 12 for staged, or a tagger's 20; 100 for paper)."`
 }
 
 func (f *condenseFlags) solverSettings() (solver.Settings, error) {

@@ -1,8 +1,8 @@
 package crf
 
 import (
+	"cmp"
 	"context"
-	"math"
 	"slices"
 
 	"github.com/condense-go/condense/solver"
@@ -11,13 +11,12 @@ import (
 // condense runs the solver from the weights w. It returns the learner whose
 // weights the result holds.
 func (l *learner) condense(ctx context.Context, w []float64, s solver.Settings) (*learner, *solver.Result, error) {
-	l.steps = int(tune("STEPS", 6))
 	if s.Method == solver.Staged {
-		l, w = l.narrowed(w)
+		l, w = l.retrainer(w, cmp.Or(len(s.Levels), s.Zeta, 4))
+		s.MaxIterations, s.Rho = cmp.Or(s.MaxIterations, 20), cmp.Or(s.Rho, 0.01)
 	}
-	s.Start = w
-	if s.Method == solver.Paper && countNonZero(w) == 0 {
-		s.Start = nil
+	if s.Method != solver.Paper || countNonZero(w) > 0 {
+		s.Start = w
 	}
 	for i := range l.factors {
 		s.Unconstrained = append(s.Unconstrained, i)
@@ -26,18 +25,21 @@ func (l *learner) condense(ctx context.Context, w []float64, s solver.Settings) 
 	return l, result, err
 }
 
-// narrowed returns a learner of only the weights that are large enough to
-// reach a level, and their values.
-func (l *learner) narrowed(w []float64) (*learner, []float64) {
+// retrainer returns a learner of only the weights other than zero, and their
+// values. Few levels regularise by themselves, and need small weights free to
+// grow and make up for the clipped large ones, so it has less L1 and L2.
+func (l *learner) retrainer(w []float64, zeta int) (*learner, []float64) {
 	narrow := *l.likelihood
 	narrow.weights = nil
 	kept := slices.Clone(w[:len(l.factors)])
 	for k, v := range w[len(l.factors):] {
-		if math.Abs(v) > tune("KEEP", 0) {
+		if v != 0 {
 			narrow.weights, kept = append(narrow.weights, l.weights[k]), append(kept, v)
 		}
 	}
-	student := newLearner(&narrow, l.l1*tune("CL1", 1), l.l2*tune("CL2", 1))
-	student.steps = l.steps
-	return student, kept
+	l1, l2 := 0.0, 0.1*float64(min(zeta, 3))*max(l.l1, l.l2)
+	if zeta > 2 {
+		l1 = 0.3 * l.l1
+	}
+	return newLearner(&narrow, l1, l2), kept
 }

@@ -19,8 +19,6 @@ const (
 	maxWeights = 1 << 25
 )
 
-var commonFeature = int(tune("COMMON", 5))
-
 // design is a corpus as rows of features. Each token has a row. So has each
 // distinct word in each slot of the window, so that a word's features are
 // summed once and not wherever it stands.
@@ -222,7 +220,8 @@ func (d *design) sumIntoWords(cells []float64, threads int) {
 }
 
 // candidates lists the weights worth training: a feature has one for each
-// label that it is seen with, and a common feature has one for every label.
+// label that it is seen with, or for every label if it is seen as many times
+// as there are labels.
 func (d *design) candidates(threads int) ([]weight, error) {
 	n := len(d.labels)
 	cells := make([]float64, d.rowCount()*n)
@@ -242,7 +241,7 @@ func (d *design) candidates(threads int) ([]weight, error) {
 			total += count
 		}
 		for y, count := range counts {
-			if count > 0 || total >= float64(commonFeature*n)/5 {
+			if count > 0 || total >= float64(n) {
 				weights = append(weights, weight{f, int32(y)})
 			}
 		}

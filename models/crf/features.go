@@ -34,6 +34,7 @@ const (
 	fnvPrime  = 1099511628211
 	// maxLetters is how much of a long word its shape and inner grams see.
 	maxLetters = 40
+	gramSize   = 4
 )
 
 func hashText(text string) uint64 {
@@ -127,8 +128,6 @@ func (s *speller) spell(word string) gist {
 	}
 	return g
 }
-
-var gramSize = int(tune("GRAM", 4))
 
 // appendContext appends the built-in features of token i that span words.
 func appendContext(keys []uint64, gists []gist, i int) []uint64 {

@@ -2,9 +2,6 @@ package crf
 
 import (
 	"context"
-	"fmt"
-	"os"
-	"time"
 
 	"github.com/condense-go/condense/solver"
 )
@@ -14,8 +11,6 @@ import (
 type learner struct {
 	*likelihood
 	l1, l2 float64
-	// steps is the effort of one iteration of the solver.
-	steps int
 
 	// The descent sees only the free weights, of the vector w.
 	free    []int32
@@ -23,7 +18,12 @@ type learner struct {
 	penalty solver.Penalty
 }
 
-var evals int
+const (
+	// stepsAnIteration is the effort of one iteration of the solver.
+	stepsAnIteration = 5
+	// tolerance is the share of the objective that ten steps must gain.
+	tolerance = 1e-3
+)
 
 func newLearner(l *likelihood, l1, l2 float64) *learner {
 	return &learner{likelihood: l, l1: l1, l2: l2, g: make([]float64, l.size()), h: make([]float64, l.size())}
@@ -39,20 +39,15 @@ func (l *learner) Curvature(h, w []float64) {
 
 // Learn implements solver.Learner.
 func (l *learner) Learn(ctx context.Context, w []float64, p solver.Penalty) error {
-	_, err := l.descend(ctx, w, p, l.steps)
+	_, err := l.descend(ctx, w, p, stepsAnIteration)
 	return err
 }
 
 // converge trains the dense model. The curvature changes much at first, so
 // the descent starts afresh a few times with a new measure of it.
 func (l *learner) converge(ctx context.Context, w []float64) error {
-	for steps := int(tune("S0", 10)); steps < 1000; steps *= 2 {
-		start := time.Now()
+	for steps := 10; steps < 1000; steps *= 2 {
 		taken, err := l.descend(ctx, w, solver.Penalty{}, steps)
-		if tune("V", 0) > 0 {
-			d := descent{f: l, l1: l.l1, threads: 1}
-			fmt.Fprintln(os.Stderr, len(w), taken, evals, d.objective(w), time.Since(start))
-		}
 		if err != nil || taken < steps {
 			return err
 		}
@@ -75,7 +70,7 @@ func (l *learner) descend(ctx context.Context, w []float64, p solver.Penalty, st
 		l.free, x, scale = append(l.free, int32(i)), append(x, w[i]), append(scale, 1/h)
 	}
 	d := descent{f: l, l1: l.l1, scale: scale, threads: l.threads}
-	taken, err := d.minimise(ctx, x, steps, tune("TOL", 1e-3))
+	taken, err := d.minimise(ctx, x, steps, tolerance)
 	for k, i := range l.free {
 		w[i] = x[k]
 	}
@@ -83,7 +78,6 @@ func (l *learner) descend(ctx context.Context, w []float64, p solver.Penalty, st
 }
 
 func (l *learner) value(x []float64) float64 {
-	evals++
 	penalties := sumSpans(l.threads, len(x), func(from, to int) (sum float64) {
 		for k := from; k < to; k++ {
 			i, v := l.free[k], x[k]

@@ -32,7 +32,7 @@ type correction struct {
 	sy, yy float64 // s·y and y·scale·y
 }
 
-var historySize = int(tune("HIST", 5))
+const historySize = 5
 
 // minimise moves x for at most steps steps, or until the last ten have lowered
 // the objective by less than the share tolerance. It returns the steps taken.
@@ -155,7 +155,7 @@ func (d *descent) findDirection(x, g []float64) {
 }
 
 // firstStep is small since features overlap: each alone would make the whole correction.
-var firstStep = tune("FIRST", 0.2)
+const firstStep = 0.2
 
 // search backtracks along the direction from origin, within its orthant, and
 // leaves x at the first point that lowers the objective enough.

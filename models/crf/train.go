@@ -22,11 +22,12 @@ type Features func(tokens []string, i int) []string
 // Settings steer Train. The zero value asks for a model of nine levels.
 type Settings struct {
 	// L1 and L2 add L1·‖w‖₁ + L2/2·‖w‖² to the negative log-likelihood, which
-	// is summed over the sentences. If both are 0, both take their defaults.
+	// is summed over the sentences. If both are 0, they are 0.02 and 0.3.
 	L1, L2 float64
 	// Dense leaves the weights as they are trained.
 	Dense bool
-	// Solver says how to condense them. Its Start and Unconstrained must be empty.
+	// Solver says how to condense them. Its Start and Unconstrained must be
+	// empty. The Staged method defaults to 20 iterations and a Rho of 0.01.
 	Solver solver.Settings
 	// Start is a dense model of the same data and settings. It is condensed
 	// in place of a new one.
@@ -164,7 +165,7 @@ func odds(w []float64, dense bool) uint64 {
 	if dense || countNonZero(w) <= 6000 {
 		return 1 << 24
 	}
-	return 1 << int(tune("ODDS", 11))
+	return 1 << 11
 }
 
 func countNonZero(w []float64) (n int) {

@@ -1,0 +1,141 @@
+package crf
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/condense-go/condense/models/corpus"
+	"github.com/condense-go/condense/solver"
+)
+
+func smallLearner(t *testing.T, l1, l2 float64) (*learner, []corpus.Tagged) {
+	t.Helper()
+	sentences := []corpus.Tagged{
+		{Tokens: []string{"a", "Bb", "a", "banana7", "Bb"}, Tags: []string{"x", "y", "z", "x", "x"}, Columns: [][]string{{"p", "q", "p", "p", "q"}}},
+		{Tokens: []string{"Bb"}, Tags: []string{"z"}, Columns: [][]string{{"q"}}},
+		{Tokens: []string{"c", "a"}, Tags: []string{"y", "y"}, Columns: [][]string{{"p", "r"}}},
+	}
+	d, err := newDesign(t.Context(), sentences, Settings{})
+	require.NoError(t, err)
+	weights, err := d.candidates(1)
+	require.NoError(t, err)
+	return newLearner(newLikelihood(d, weights, 2), l1, l2), sentences
+}
+
+func randomWeights(n int, seed uint64, size float64) []float64 {
+	random, w := rand.New(rand.NewPCG(seed, 1)), make([]float64, n)
+	for i := range w {
+		w[i] = float64(float32(size * random.NormFloat64()))
+	}
+	return w
+}
+
+// everyPath scores each sequence of labels straight from the features' keys.
+func everyPath(l *learner, w []float64, s corpus.Tagged, visit func(tags []string, score float64)) {
+	n, length := len(l.labels), len(s.Tokens)
+	c := chainOf(w, n)
+	keys, gists := make([][]uint64, length), make([]gist, length)
+	for t, token := range s.Tokens {
+		var speller speller
+		gists[t] = speller.spell(token)
+		for slot, given := range speller.keys {
+			if to := t + reach - slot; to >= 0 && to < length {
+				keys[to] = append(keys[to], given...)
+			}
+		}
+	}
+	scores := make([]float64, length*n)
+	for t := range length {
+		for _, key := range appendContext(appendGiven(keys[t], &s, t, nil), gists, t) {
+			for k, weight := range l.weights {
+				if l.keys[weight.feature] == key {
+					scores[t*n+int(weight.label)] += w[chainSize(n)+k]
+				}
+			}
+		}
+	}
+	for code := range int(math.Pow(float64(n), float64(length))) {
+		tags, score, into := make([]string, length), 0.0, c.start
+		y := 0
+		for t := range length {
+			y, code = code%n, code/n
+			tags[t], score, into = l.labels[y], score+into[y]+c.bias[y]+scores[t*n+y], c.transitions[y*n:]
+		}
+		visit(tags, score+c.end[y])
+	}
+}
+
+func TestLossAndViterbiMatchBruteForce(t *testing.T) {
+	l, sentences := smallLearner(t, 0, 1)
+	for seed, size := range []float64{0.1, 0.3, 1, 1, 5} {
+		w := randomWeights(l.size(), uint64(seed), size)
+		model, err := l.store(w, true, describe(sentences, Settings{}))
+		require.NoError(t, err)
+		loss := 0.0
+		for _, s := range sentences {
+			var best []string
+			z, top := 0.0, math.Inf(-1)
+			everyPath(l, w, s, func(tags []string, score float64) {
+				if z += math.Exp(score); score > top {
+					best, top = tags, score
+				}
+				if slices.Equal(tags, s.Tags) {
+					loss -= score
+				}
+			})
+			loss += math.Log(z)
+			got, err := model.Tag(s.Tokens, s.Columns...)
+			require.NoError(t, err)
+			require.Equal(t, best, got)
+		}
+		require.InEpsilon(t, loss, l.loss(w), 1e-10)
+	}
+}
+
+func TestGradientMatchesDifferences(t *testing.T) {
+	l, _ := smallLearner(t, 0, 1)
+	w, g := randomWeights(l.size(), 9, 0.3), make([]float64, l.size())
+	l.loss(w)
+	l.likelihood.gradient(g)
+	for i, v := range w {
+		const step = 1e-5
+		w[i] = v + step
+		above := l.loss(w)
+		w[i] = v - step
+		require.InDelta(t, (above-l.loss(w))/(2*step), g[i], 1e-6, "weight %d", i)
+		w[i] = v
+	}
+}
+
+// At the minimum, 0 is a subgradient in every weight that is not fixed.
+func TestDescentReachesTheMinimum(t *testing.T) {
+	for _, l1 := range []float64{0, 0.2} {
+		l, _ := smallLearner(t, l1, 0.5)
+		n := l.size()
+		p := solver.Penalty{Rho: make([]float64, n), Target: randomWeights(n, 3, 0.3), Fixed: make([]bool, n)}
+		w, g := make([]float64, n), make([]float64, n)
+		for i := range n {
+			p.Rho[i], p.Fixed[i] = float64(i%3), i%7 == 0
+		}
+		for range 4 {
+			_, err := l.descend(t.Context(), w, p, 50)
+			require.NoError(t, err)
+		}
+		l.loss(w)
+		l.likelihood.gradient(g)
+		for i, v := range w {
+			switch slope := g[i] + 0.5*v + p.Rho[i]*(v-p.Target[i]); {
+			case p.Fixed[i]:
+				require.Zero(t, v)
+			case v == 0:
+				require.LessOrEqual(t, math.Abs(slope), l1+1e-4)
+			default:
+				require.InDelta(t, -math.Copysign(l1, v), slope, 1e-4)
+			}
+		}
+	}
+}
