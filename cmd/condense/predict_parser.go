@@ -2,11 +2,101 @@ package main
 
 import (
 	"context"
-	"errors"
+	"encoding/json"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/condense-go/condense/models/corpus"
+	"github.com/condense-go/condense/models/parser"
 )
 
 type parserPredictFlags struct{}
 
-func (*predictCommand) runParser(context.Context, *console, *modelFile) error {
-	return errors.ErrUnsupported
+type parsedSentence struct {
+	Line  int          `json:"line"`
+	Words []parsedWord `json:"words"`
+}
+
+type parsedWord struct {
+	ID     int    `json:"id"`
+	Form   string `json:"form"`
+	Head   int    `json:"head"`
+	Deprel string `json:"deprel"`
+}
+
+func (cmd *predictCommand) runParser(ctx context.Context, c *console, file *modelFile) error {
+	model, err := parser.Load(file.data)
+	if err != nil {
+		return inFile(file.path, err)
+	}
+	run, encoder := newParserRun(c, model, cmd.File), json.NewEncoder(c.stdout)
+	encoder.SetEscapeHTML(false)
+	return c.readAnswering(ctx, cmd.File, func(r io.Reader) error {
+		return run.eachTree(ctx, corpus.NewTreeReader(r), func(t *corpus.Tree) error {
+			if t.Words = run.parse(t.Words); !cmd.JSON {
+				_, err := t.WriteTo(c.stdout)
+				return err
+			}
+			if len(t.Words) == 0 {
+				return nil
+			}
+			answer := parsedSentence{Line: t.Words[0].Line}
+			for i, w := range t.Words {
+				answer.Words = append(answer.Words, parsedWord{i + 1, w.Form, w.Head, w.Deprel})
+			}
+			return encoder.Encode(answer)
+		})
+	})
+}
+
+// parserRun parses the sentences of one file, and says what makes the result worse.
+type parserRun struct {
+	c     *console
+	model *parser.Model
+	path  string
+	// unseen lists the model's columns in which no word has had a value.
+	unseen []string
+	words  int
+}
+
+func newParserRun(c *console, model *parser.Model, path string) *parserRun {
+	return &parserRun{c: c, model: model, path: path, unseen: model.Columns()}
+}
+
+func (p *parserRun) parse(words []corpus.Word) []corpus.Word {
+	if p.words += len(words); len(words) > parser.MaxWords {
+		p.c.notef("%v", inFile(p.path, fmt.Errorf("line %d: a sentence of over %d words is parsed in pieces", words[0].Line, parser.MaxWords)))
+	}
+	for i := 0; i < len(words) && len(p.unseen) > 0; i++ {
+		w := words[i]
+		values := map[string]string{"form": w.Form, "lemma": w.Lemma, "upos": w.UPOS, "xpos": w.XPOS, "feats": w.Feats}
+		p.unseen = slices.DeleteFunc(p.unseen, func(name string) bool { return values[name] != "" })
+	}
+	return p.model.Parse(words)
+}
+
+func (p *parserRun) finish() {
+	if p.words > 0 && len(p.unseen) > 0 {
+		p.c.notef("%v\ntrain it with --feature-columns naming only the columns that you have",
+			inFile(p.path, fmt.Errorf("no word has a value for %s, which the parser relies on", strings.Join(p.unseen, " or "))))
+	}
+}
+
+func (p *parserRun) eachTree(ctx context.Context, reader *corpus.TreeReader, f func(*corpus.Tree) error) error {
+	for ctx.Err() == nil {
+		t, err := reader.Read()
+		if err == io.EOF {
+			p.finish()
+			return nil
+		}
+		if err == nil {
+			err = f(t)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return ctx.Err()
 }

@@ -1,0 +1,163 @@
+package parser
+
+import (
+	"math"
+
+	"github.com/condense-go/condense/solver"
+)
+
+// AdaGrad's rates: for the pruner, and for the rest under dual averaging.
+const (
+	prunerRate = 0.2 / prunerSharpness
+	dualRate   = 0.05
+)
+
+// online is a vector of weights, and the rules that move it.
+type online struct {
+	w []float32
+	// squares sums each weight's squared gradients in the dense training.
+	squares []float32
+	// duals sums its gradients, for dual averaging.
+	duals []float32
+	// late sums each move times the clock when it was made, which gives the
+	// mean of w over time without a sweep after every example.
+	late []float32
+	// clock counts the passes since the last average, and passes all of them.
+	clock, passes float64
+
+	// gradient is the direction of the next step. It is zero but at touched.
+	gradient []float32
+	touched  []int32
+
+	l1 float32
+	// longest limits a passive-aggressive step.
+	longest float32
+	// penalty is nil in the dense training.
+	penalty *solver.Penalty
+}
+
+func (o *online) grow(n int) {
+	for _, v := range []*[]float32{&o.w, &o.squares, &o.duals, &o.late, &o.gradient} {
+		*v = append(*v, make([]float32, n-len(*v))...)
+	}
+}
+
+func (o *online) start(w []float64, p *solver.Penalty) {
+	o.penalty = p
+	for i, v := range w {
+		o.w[i] = float32(v)
+	}
+}
+
+func (o *online) tick(passes float64) { o.clock, o.passes = o.clock+passes, o.passes+passes }
+
+// push adds an amount to the gradient of some weights, unless they are fixed.
+func (o *online) push(weights []int32, amount float32) {
+	for _, i := range weights {
+		if o.penalty != nil && o.penalty.Fixed[i] {
+			continue
+		}
+		if o.gradient[i] == 0 {
+			o.touched = append(o.touched, i)
+		}
+		o.gradient[i] += amount
+	}
+}
+
+// drain calls f with each entry of the gradient, and empties it.
+func (o *online) drain(f func(i int32, g float32)) {
+	for _, i := range o.touched {
+		if g := o.gradient[i]; g != 0 {
+			if o.gradient[i] = 0; o.penalty == nil {
+				o.squares[i] += g * g
+			}
+			f(i, g)
+		}
+	}
+	o.touched = o.touched[:0]
+}
+
+func (o *online) set(i int32, w float32) {
+	o.late[i] += (w - o.w[i]) * float32(o.clock)
+	o.w[i] = w
+}
+
+func (o *online) averagesDuals() bool { return o.l1 > 0 && o.penalty == nil }
+
+// step reduces a hinge loss, by dual averaging or else by a passive-aggressive
+// update: the least move that ends the loss, within a limit.
+func (o *online) step(loss float32) {
+	if o.averagesDuals() {
+		o.drain(func(i int32, g float32) {
+			o.duals[i] += g
+			o.set(i, o.fromDual(i, dualRate))
+		})
+		return
+	}
+	var norm float32
+	for _, i := range o.touched {
+		norm += o.gradient[i] * o.gradient[i]
+	}
+	rate := min(o.longest, max(loss, 0)/max(norm, 1))
+	o.drain(func(i int32, g float32) { o.set(i, o.w[i]+rate*g) })
+}
+
+// stepAdaptive follows the gradient at AdaGrad's rate for each weight.
+func (o *online) stepAdaptive() {
+	o.drain(func(i int32, g float32) {
+		if o.averagesDuals() {
+			o.duals[i] += g
+			o.set(i, o.fromDual(i, prunerRate))
+		} else {
+			o.set(i, o.w[i]+o.scaled(i, prunerRate)*g)
+		}
+	})
+}
+
+func (o *online) scaled(i int32, rate float32) float32 {
+	return rate / float32(math.Sqrt(float64(1+o.squares[i])))
+}
+
+// fromDual is the weight that regularised dual averaging gives (Xiao 2010), at AdaGrad's rates.
+func (o *online) fromDual(i int32, rate float32) float32 {
+	return o.scaled(i, rate) * shrink(o.duals[i], o.l1*float32(o.passes))
+}
+
+// shrink moves x towards zero, but not past it.
+func shrink(x, by float32) float32 { return max(x-by, 0) + min(x+by, 0) }
+
+// regularise catches up on a share of a pass for a range of weights: with
+// the growing threshold of dual averaging, or by a proximal step on the penalty and L1.
+func (o *online) regularise(from, to int, share float64, adaptive bool) {
+	for i := int32(from); int(i) < to; i++ {
+		switch {
+		case o.averagesDuals() && adaptive:
+			o.set(i, o.fromDual(i, prunerRate))
+		case o.averagesDuals():
+			o.set(i, o.fromDual(i, dualRate))
+		case o.penalty == nil:
+			return
+		case !o.penalty.Fixed[i]:
+			rate := o.longest
+			if adaptive {
+				rate = o.scaled(i, prunerRate)
+			}
+			pull := 1 - 1/(1+share*float64(rate)*o.penalty.Rho[i])
+			target := min(max(o.penalty.Target[i], -maxLevel), maxLevel)
+			w := float64(o.w[i]) + pull*(target-float64(o.w[i]))
+			o.set(i, shrink(float32(w), float32(share*(1-pull))*rate*o.l1))
+		}
+	}
+}
+
+// average replaces a range of weights by their means since the last call, and
+// restarts the clock. With L1, those that have come to zero stay there.
+func (o *online) average(from, to int) {
+	for i := from; i < to; i++ {
+		if o.l1 == 0 || o.w[i] != 0 {
+			o.w[i] -= o.late[i] / float32(o.clock)
+		}
+		o.late[i] = 0
+	}
+	o.clock, o.passes = 0, 0
+}

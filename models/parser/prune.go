@@ -1,0 +1,88 @@
+package parser
+
+import "slices"
+
+const (
+	// mostHeads is how many heads the pruner keeps for a word at most.
+	mostHeads = 7
+	// prunerSharpness turns the pruner's scores into log odds. It gives its
+	// weights the size of the others, with which they share their levels.
+	prunerSharpness = 8.0
+	// pruneBelow is how far behind the best head, in log odds, a kept one may be.
+	pruneBelow = 5
+)
+
+// gatherFunc sets each weight to that of the key at its index.
+type gatherFunc func(weights []float32, keys []uint64)
+
+// pruner chooses the arcs that are worth scoring in full.
+type pruner struct {
+	keys    []uint64
+	weights []float32
+	scores  []float32
+	heads   []int32
+}
+
+// features lists those of each other word as a word's head, from the root on.
+func (p *pruner) features(s *sentence, word int) []uint64 {
+	p.keys = p.keys[:0]
+	for head := range s.n + 1 {
+		if head != word {
+			p.keys = s.appendPruner(p.keys, head, word)
+		}
+	}
+	return p.keys
+}
+
+// prune fills g with each word's likeliest heads, and its head in right if
+// that is given. The word before is always one, so the graph holds a tree.
+func (p *pruner) prune(g *graph, s *sentence, gather gatherFunc, right []int) {
+	g.reset(s.n)
+	for word := 1; word <= s.n; word++ {
+		p.weights = resized(p.weights, s.n*prunerFeatures)
+		gather(p.weights, p.features(s, word))
+		p.heads, p.scores = p.heads[:0], p.scores[:0]
+		for i := range s.n {
+			head := i
+			if i >= word {
+				head++
+			}
+			p.offer(int32(head), sum(p.weights[i*prunerFeatures:][:prunerFeatures]))
+		}
+		for p.scores[len(p.heads)-1] < p.scores[0]-pruneBelow/prunerSharpness {
+			p.heads = p.heads[:len(p.heads)-1]
+		}
+		if p.keep(word - 1); right != nil {
+			p.keep(right[word])
+		}
+		g.add(p.heads)
+	}
+	g.finish()
+}
+
+// offer puts a head among the best so far, if it belongs there.
+func (p *pruner) offer(head int32, score float32) {
+	at := len(p.heads)
+	if at < mostHeads {
+		p.heads, p.scores = append(p.heads, 0), append(p.scores, 0)
+	} else if at--; score <= p.scores[at] {
+		return
+	}
+	for ; at > 0 && score > p.scores[at-1]; at-- {
+		p.heads[at], p.scores[at] = p.heads[at-1], p.scores[at-1]
+	}
+	p.heads[at], p.scores[at] = head, score
+}
+
+func (p *pruner) keep(head int) {
+	if !slices.Contains(p.heads, int32(head)) {
+		p.heads = append(p.heads, int32(head))
+	}
+}
+
+func sum(weights []float32) (total float32) {
+	for _, w := range weights {
+		total += w
+	}
+	return total
+}

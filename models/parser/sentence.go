@@ -1,0 +1,163 @@
+package parser
+
+import (
+	"cmp"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/condense-go/condense/models/corpus"
+)
+
+// A class is a universal part of speech, or one of the numbers that other tags share.
+type class uint8
+
+const (
+	adj class = iota
+	adp
+	adv
+	aux
+	cconj
+	det
+	intj
+	noun
+	num
+	part
+	pron
+	propn
+	punct
+	sconj
+	sym
+	verb
+	other
+	classes = 24
+)
+
+var universalClasses = map[string]class{
+	"ADJ": adj, "ADP": adp, "ADV": adv, "AUX": aux, "CCONJ": cconj, "CONJ": cconj, "DET": det, "INTJ": intj, "NOUN": noun,
+	"NUM": num, "PART": part, "PRON": pron, "PROPN": propn, "PUNCT": punct, "SCONJ": sconj, "SYM": sym, "VERB": verb, "X": other,
+}
+
+// Sets of classes, one bit each.
+const (
+	closedClasses = 1<<adp | 1<<aux | 1<<cconj | 1<<det | 1<<part | 1<<pron | 1<<punct | 1<<sconj | 1<<sym
+	phraseClasses = 1<<adj | 1<<adv | 1<<det | 1<<noun | 1<<num | 1<<pron | 1<<propn | 1<<sym
+	clauseBreaks  = 1<<cconj | 1<<punct | 1<<sconj | 1<<verb
+)
+
+func (c class) in(set uint32) bool { return set>>c&1 != 0 }
+
+// token holds the hashes that features are made of.
+type token struct {
+	word, lemma, morph uint64
+	// coarse is the universal tag, and fine adds XPOS, or else FEATS or a
+	// suffix. rich is fine, plus the word itself if its class is closed.
+	coarse, fine, rich uint64
+	// marker and closer are the rich tags that bound the word's noun phrase,
+	// such as its preposition. opener is that of the last break between clauses.
+	marker, closer, opener uint64
+	class                  class
+	// seen counts the words of each class up to this one.
+	seen [classes]uint16
+}
+
+// sentence is a sentence ready for features. Word 0 is the root.
+type sentence struct {
+	n      int
+	padded []token
+}
+
+// at returns a token from −1 to n+1.
+func (s *sentence) at(i int) *token { return &s.padded[i+1] }
+
+func (s *sentence) set(words []corpus.Word, use columnSet) {
+	s.n = len(words)
+	s.padded = append(s.padded[:0], boundary("start"), boundary("root"))
+	for i, w := range words {
+		t := newToken(use.filter(w))
+		before := s.at(i)
+		t.seen = before.seen
+		t.seen[t.class]++
+		if t.marker = before.rich; before.class.in(phraseClasses) {
+			t.marker = before.marker
+		}
+		if t.opener = before.opener; before.class.in(clauseBreaks) {
+			t.opener = before.rich
+		}
+		s.padded = append(s.padded, t)
+	}
+	s.padded = append(s.padded, boundary("end"))
+	for i := s.n; i > 0; i-- {
+		t, after := s.at(i), s.at(i+1)
+		if t.closer = after.rich; after.class.in(phraseClasses) {
+			t.closer = after.closer
+		}
+	}
+}
+
+func boundary(name string) token {
+	h := hashText("\n" + name)
+	return token{word: h, lemma: h, morph: h, coarse: h, fine: h, rich: h, marker: h, closer: h, opener: h, class: other}
+}
+
+func newToken(w corpus.Word) token {
+	tag := cmp.Or(w.UPOS, w.XPOS)
+	t := token{word: hashText(w.Form), lemma: hashText(cmp.Or(w.Lemma, prefix(w.Form, 5))), morph: hashText(w.Feats), coarse: hashText(tag)}
+	var known bool
+	if t.class, known = universalClasses[tag]; !known {
+		t.class = other + class(t.coarse%uint64(classes-other))
+	}
+	detail := cmp.Or(w.XPOS, w.Feats)
+	if detail == "" && (t.class == verb || tag == "") {
+		detail = suffix(w.Form, 2)
+	}
+	if w.Feats == "" {
+		t.morph = hashText(suffix(w.Form, 3))
+	}
+	t.fine = mix(join(t.coarse, hashText(detail)))
+	if t.rich = t.fine; t.class.in(closedClasses) {
+		t.rich = mix(join(t.fine, t.word))
+	}
+	return t
+}
+
+func prefix(text string, runes int) string {
+	for at := range text {
+		if runes--; runes < 0 {
+			return text[:at]
+		}
+	}
+	return text
+}
+
+func suffix(text string, runes int) string {
+	at := len(text)
+	for range runes {
+		_, size := utf8.DecodeLastRuneInString(text[:at])
+		at -= size
+	}
+	return text[at:]
+}
+
+// between counts the words of a class between two, up to a limit.
+func (s *sentence) between(i, j int, c class, limit uint16) uint64 {
+	return uint64(min(s.at(max(i, j) - 1).seen[c]-s.at(min(i, j)).seen[c], limit))
+}
+
+// hashText is FNV-1a over the lower-case code points, then mixed.
+func hashText(text string) uint64 {
+	h := uint64(0xcbf29ce484222325)
+	for _, r := range text {
+		h = (h ^ uint64(unicode.ToLower(r))) * 0x100000001b3
+	}
+	return mix(h)
+}
+
+// mix is SplitMix64's finalizer.
+func mix(x uint64) uint64 {
+	x = (x ^ x>>30) * 0xbf58476d1ce4e5b9
+	x = (x ^ x>>27) * 0x94d049bb133111eb
+	return x ^ x>>31
+}
+
+// join extends a key by one more hash or small number.
+func join(key, next uint64) uint64 { return key*0x9e3779b97f4a7c15 + next }
