@@ -64,8 +64,8 @@ def train(args: argparse.Namespace) -> None:
     trainer.train(str(args.out / "crfsuite.model"))
     seconds = time.process_time() - start
     print(f"CRFsuite training: {seconds:.1f} s, {trainer.logparser.last_iteration['num']} iterations")
-    for name, flags in ("dense", ["--dense"]), ("condensed", []):
-        _, seconds = run(args.condense, "train", "tagger", args.data / "train.tsv", "-o", args.out / f"{name}.model", *flags)
+    for name, flag in ("dense", "--dense"), ("condensed", "--zeta=4"):
+        _, seconds = run(args.condense, "train", "tagger", args.data / "train.tsv", "-o", args.out / f"{name}.model", flag)
         print(f"condense training, {name}: {seconds:.1f} s")
 
 

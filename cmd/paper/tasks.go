@@ -45,10 +45,11 @@ var tasks = []task{
 	},
 }
 
-// taggerRows has ρ and the given levels as tuned on devel.tsv.
+// taggerRows has ρ as tuned on devel.tsv. DC-ADMM is given the levels that the
+// default learns, rounded.
 func taggerRows() []row {
 	rows := []row{{method: "l2", flags: "--dense --l2 0.3"}, {method: "l1", flags: "--dense --l1 0.1"}, {method: "dense", flags: "--dense"}}
-	levels := map[int]string{4: "0.2,0.4,0.8,1.6", 2: "0.3,0.9", 1: "0.5"}
+	levels := map[int]string{4: "0.2,0.4,0.8,1.5", 2: "0.3,0.8", 1: "0.5"}
 	const loop = "--method paper --rho 3 --iterations 30 "
 	for _, z := range zetas {
 		zeta := fmt.Sprint("--zeta ", z)

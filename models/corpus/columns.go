@@ -134,7 +134,7 @@ func (r *ColumnReader) ReadAll() ([]Tagged, error) {
 // take adds a row to a sentence.
 func (r *ColumnReader) take(s *Tagged, line columnLine, c Columns) error {
 	if len(s.Tokens) == 0 {
-		if err := r.check(c); err != nil {
+		if err := r.check(line, c); err != nil {
 			return err
 		}
 	}
@@ -156,11 +156,11 @@ func (r *ColumnReader) take(s *Tagged, line columnLine, c Columns) error {
 	return nil
 }
 
-func (r *ColumnReader) check(c Columns) error {
+func (r *ColumnReader) check(line columnLine, c Columns) error {
 	used := append([]int{c.Token}, c.Features...)
 	if r.RequireTags {
 		if r.rows.Width == 1 {
-			return errors.New("the row has no tag: a tab or a space must part it from the token")
+			return fmt.Errorf("the row %s has no tag: columns are split by tabs or spaces, and a title starts with \"# \"", quote([]byte(line.text)))
 		}
 		if slices.Contains(used, c.Tag) {
 			return fmt.Errorf("column %d holds the tag, so it cannot also be the token or a feature", c.Tag)

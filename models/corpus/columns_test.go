@@ -98,7 +98,7 @@ func TestColumnFaults(t *testing.T) {
 		{"a\tO\n\n#b\n", Columns{}, "line 3: the row"},
 		{"a\tO\nb\t\n", Columns{}, "line 2: there is no tag"},
 		{"a\tO\n\tO\n", Columns{}, "line 2: the token in column 1 is empty"},
-		{"a,O\n", Columns{}, "line 1: the row has no tag"},
+		{"a,O\n", Columns{}, `line 1: the row "a,O" has no tag`},
 		{"1 a O\n2 b O\n", Columns{}, "line 1: column 1 only numbers"},
 		{"a O\n", Columns{Tag: 3}, "there is no column 3"},
 		{"a x O\n", Columns{Features: []int{3}}, "column 3 holds the tag"},

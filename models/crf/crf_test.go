@@ -118,6 +118,12 @@ func TestRealSlice(t *testing.T) {
 	require.Greater(t, f1(t, train(t, sentences, Settings{Start: dense}), held), want-0.02)
 }
 
+func TestAccentsMayBeDecomposed(t *testing.T) {
+	var composed, decomposed speller
+	require.Equal(t, composed.spell("Z\u00fcrich"), decomposed.spell("Zu\u0308rich"))
+	require.Equal(t, composed.keys, decomposed.keys)
+}
+
 func TestOwnFeatures(t *testing.T) {
 	parity := func(tokens []string, i int) []string { return []string{fmt.Sprint(len(tokens[i]) % 2)} }
 	sentences := []corpus.Tagged{{}, {Tokens: strings.Fields("a bb cc d e ff"), Tags: strings.Fields("odd even even odd odd even")}}

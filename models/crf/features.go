@@ -4,6 +4,8 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/condense-go/condense/models/corpus"
 )
 
@@ -88,7 +90,7 @@ func classOf(c rune) rune {
 
 // spell fills s.keys with the features of a word.
 func (s *speller) spell(word string) gist {
-	s.letters = s.letters[:0]
+	word, s.letters = norm.NFC.String(word), s.letters[:0]
 	shape, outline := uint64(fnvOffset), uint64(fnvOffset)
 	before := rune(-1)
 	for i, c := range word {

@@ -31,7 +31,12 @@ type cachedWord struct {
 }
 
 func newScratch(labels int) *scratch {
-	return &scratch{recent: make([]int32, 2<<bits.Len(uint(cacheCells/(slots*labels)))), words: make([]cachedWord, 1), wordScores: make([]float32, slots*labels)}
+	entries := cacheCells / (slots * labels)
+	return &scratch{
+		recent:     make([]int32, 2<<bits.Len(uint(entries))),
+		words:      make([]cachedWord, 1, entries),
+		wordScores: make([]float32, slots*labels, cacheCells),
+	}
 }
 
 // score returns each token's score for each label, bias included.
