@@ -55,7 +55,7 @@ func (cmd *predictCommand) tagColumns(c *console, model *crf.Model, r io.Reader,
 	if err != nil {
 		return withTextHint(err)
 	}
-	replaced := given.Tag
+	replaced := 0
 	if _, conllu := model.Columns(); conllu && shape.CoNLLU {
 		replaced = shape.Defaults(reader.Columns).Tag
 	}

@@ -111,7 +111,30 @@ func (r *ColumnReader) Read() (s Tagged, err error) {
 			return Tagged{}, &LineError{Line: s.Lines[0], Err: errors.New("column 1 only numbers the rows: name the token column and the tag column")}
 		}
 	}
+	if r.rows.CoNLLU {
+		if err := checkHeads(s.source); err != nil {
+			return Tagged{}, err
+		}
+	}
 	return s, nil
+}
+
+// checkHeads validates the heads that a sentence of CoNLL-U gives.
+func checkHeads(lines []columnLine) error {
+	var tree Tree
+	for _, line := range lines {
+		if line.fields == nil {
+			continue
+		}
+		head, err := strconv.Atoi(line.fields[6])
+		if line.fields[6] == "_" {
+			head = NoHead
+		} else if err != nil || head < 0 {
+			return &LineError{Line: line.number, Err: fmt.Errorf("HEAD %s is not the number of a word", quote([]byte(line.fields[6])))}
+		}
+		tree.Words = append(tree.Words, Word{Head: head, Line: line.number})
+	}
+	return tree.Validate()
 }
 
 // ReadAll returns the remaining sentences that have tokens.

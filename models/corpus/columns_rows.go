@@ -43,7 +43,8 @@ func (r *rowReader) block() ([]columnLine, error) {
 		if err != nil {
 			return nil, err
 		}
-		line := columnLine{number: r.lines.number, text: string(text)}
+		// Joining files leaves their byte order marks inside the result.
+		line := columnLine{number: r.lines.number, text: strings.TrimPrefix(string(text), "\ufeff")}
 		block = append(block, line)
 		if rest := strings.TrimSpace(line.text); rest != "" && !isDocStart(rest) {
 			size++

@@ -48,6 +48,7 @@ func TestFormsOfColumnsAgree(t *testing.T) {
 		"trailing tabs":    strings.ReplaceAll(clean, "\n", "\t\n"),
 		"mixed separators": strings.Replace(clean, "\t", " ", 2),
 		"aligned":          strings.ReplaceAll(clean, "\t", "\t\t"),
+		"joined files":     strings.Replace(clean, "\n\n", "\n\n\ufeff", 1),
 		"heading":          "Token\tTag\n" + clean,
 	} {
 		got, err := readColumns(text, Columns{})
@@ -100,6 +101,8 @@ func TestColumnFaults(t *testing.T) {
 		{"a\tO\n\tO\n", Columns{}, "line 2: the token in column 1 is empty"},
 		{"a,O\n", Columns{}, `line 1: the row "a,O" has no tag`},
 		{"1 a O\n2 b O\n", Columns{}, "line 1: column 1 only numbers"},
+		{"1 a _ X _ _ 0 _ _ _\n2 b _ X _ _ 3 _ _ _\n", Columns{}, "line 2: HEAD 3 is out of range"},
+		{"1 a _ X _ _ 2 _ _ _\n2 b _ X _ _ 1 _ _ _\n", Columns{}, "line 1: the heads form a cycle"},
 		{"a O\n", Columns{Tag: 3}, "there is no column 3"},
 		{"a x O\n", Columns{Features: []int{3}}, "column 3 holds the tag"},
 	} {
