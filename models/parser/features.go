@@ -5,10 +5,9 @@ package parser
 // featureVersion, with the old one kept.
 const featureVersion = "1"
 
-func key2(template, a, b uint64) uint64          { return join(join(template, a), b) }
-func key3(template, a, b, c uint64) uint64       { return join(key2(template, a, b), c) }
-func key4(template, a, b, c, d uint64) uint64    { return join(key3(template, a, b, c), d) }
-func key5(template, a, b, c, d, e uint64) uint64 { return join(key4(template, a, b, c, d), e) }
+func key2(template, a, b uint64) uint64       { return join(join(template, a), b) }
+func key3(template, a, b, c uint64) uint64    { return join(key2(template, a, b), c) }
+func key4(template, a, b, c, d uint64) uint64 { return join(key3(template, a, b, c), d) }
 
 // direction is 0 if a word is to the left of its head, and otherwise 1.
 func direction(head, word int) int {

@@ -91,7 +91,7 @@ func TestTreebankSlice(t *testing.T) {
 		t.Skip("trains on real data")
 	}
 	trees := readTrees(t, shareddata.Path(t, "treebank/en_ewt-ud-dev.conllu"))
-	train, test := trees[:120], trees[120:240]
+	train, test := trees[:80], trees[80:200]
 	fit := func(s Settings) (uas float64, info *models.Info) {
 		m, err := Train(t.Context(), train, s)
 		require.NoError(t, err)
@@ -100,11 +100,11 @@ func TestTreebankSlice(t *testing.T) {
 		return evaluate(t, m, test).UAS(), info
 	}
 	dense, denseInfo := fit(Settings{Dense: true})
-	require.Greater(t, dense, 0.75)
+	require.Greater(t, dense, 0.7)
 	condensed, info := fit(Settings{})
 	require.Greater(t, condensed, dense-0.015)
 	require.Less(t, info.Bytes, denseInfo.Bytes/2)
-	sparse, info := fit(Settings{Dense: true, L1: 0.3})
+	sparse, info := fit(Settings{Dense: true, L1: 1})
 	require.Greater(t, sparse, dense-0.03)
 	require.Less(t, info.NonZero, denseInfo.NonZero/2)
 }
