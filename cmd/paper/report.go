@@ -98,6 +98,8 @@ func panel(t task, results []result) (*plot.Plot, error) {
 		p.Legend.Add(titles[method], points)
 	}
 	p.X.Min, p.X.Max = p.X.Min/1.5, p.X.Max*1.5
+	// A collapsed baseline would squeeze the others together.
+	p.Y.Min, p.Y.Max = max(p.Y.Min, p.Y.Max-5)-0.1, p.Y.Max+0.2
 	return p, nil
 }
 

@@ -62,6 +62,18 @@ func taggerRows() []row {
 	return rows
 }
 
+// parserRows has ρ as tuned on the development file.
 func parserRows() []row {
-	return nil
+	rows := []row{{method: "l2", flags: "--dense"}, {method: "l1", flags: "--dense --l1 0.2"}}
+	levels := map[int]string{4: "0.03,0.06,0.12,0.24", 2: "0.06,0.12", 1: "0.08"}
+	const loop = "--method paper --rho 120 --iterations 8 "
+	for _, z := range zetas {
+		zeta := fmt.Sprint("--zeta ", z)
+		rows = append(rows,
+			row{"qt", z, "--l1 0.2 --method qt " + zeta, ""},
+			row{"admm", z, loop + "--levels " + levels[z], ""},
+			row{"admmpp", z, loop + zeta, ""},
+			row{"staged", z, zeta, ""})
+	}
+	return rows
 }
