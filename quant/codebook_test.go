@@ -14,22 +14,19 @@ import (
 	"github.com/condense-go/condense/quant/internal/column"
 )
 
+func fitThroughJSON(t require.TestingT, p problem) (back Codebook) {
+	book, err := Fit(p.x, p.k, p.options()...)
+	require.NoError(t, err)
+	data, err := json.Marshal(book)
+	require.NoError(t, err)
+	require.NoError(t, json.Unmarshal(data, &back))
+	require.Equal(t, *book, back)
+	return back
+}
+
 func TestCodebookSurvivesJSON(t *testing.T) {
-	overflowed := 0
-	rapid.Check(t, func(t *rapid.T) {
-		p := drawProblem(t, 1, 30, 4, len(weightShapes))
-		book, err := Fit(p.x, p.k, p.options()...)
-		require.NoError(t, err)
-		data, err := json.Marshal(book)
-		require.NoError(t, err)
-		var back Codebook
-		require.NoError(t, json.Unmarshal(data, &back))
-		require.Equal(t, *book, back)
-		if math.IsInf(book.SSE, 1) {
-			overflowed++
-		}
-	})
-	require.Positive(t, overflowed)
+	require.Equal(t, math.Inf(1), fitThroughJSON(t, problem{x: []float64{-1e200, 1e200}, k: 1}).SSE)
+	rapid.Check(t, func(t *rapid.T) { fitThroughJSON(t, drawProblem(t, 1, 30, 4, len(weightShapes))) })
 }
 
 func storedCodebook(t testing.TB) []byte {

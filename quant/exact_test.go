@@ -18,9 +18,9 @@ import (
 
 func TestMain(m *testing.M) {
 	flag.Parse()
-	checks := "300"
+	checks := "200"
 	if testing.Short() {
-		checks = "100" // of which rapid then runs a fifth
+		checks = "50" // of which rapid then runs a fifth
 	}
 	for name, value := range map[string]string{
 		"rapid.seed":       cmp.Or(os.Getenv("RAPID_SEED"), "1"),

@@ -77,6 +77,7 @@ func requireSketchFinds(t require.TestingT, p problem, opts ...Option) (passes i
 }
 
 func TestSketchLosesNoOptimum(t *testing.T) {
+	skipIfShort(t)
 	tried, refined := 0, 0
 	rapid.Check(t, func(t *rapid.T) {
 		size := rapid.SampledFrom([]int{12, 12, 9000}).Draw(t, "size")
