@@ -80,7 +80,7 @@ func TestSketchLosesNoOptimum(t *testing.T) {
 	skipIfShort(t)
 	tried, refined := 0, 0
 	rapid.Check(t, func(t *rapid.T) {
-		size := rapid.SampledFrom([]int{12, 12, 9000}).Draw(t, "size")
+		size := rapid.SampledFrom([]int{9000, 12}).Draw(t, "size")
 		p := drawProblem(t, 1+size*9/10, size+size/2, 12, len(weightShapes)-2)
 		passes, err := requireSketchFinds(t, p, WithMemoryLimit(tightLimit))
 		if err != nil {
