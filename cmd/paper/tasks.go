@@ -45,35 +45,40 @@ var tasks = []task{
 	},
 }
 
-// taggerRows has ρ as tuned on devel.tsv. DC-ADMM is given the levels that the
-// default learns, rounded.
-func taggerRows() []row {
-	rows := []row{{method: "l2", flags: "--dense --l2 0.3"}, {method: "l1", flags: "--dense --l1 0.1"}, {method: "dense", flags: "--dense"}}
-	levels := map[int]string{4: "0.2,0.4,0.8,1.5", 2: "0.3,0.8", 1: "0.5"}
-	const loop = "--method paper --rho 3 --iterations 30 "
+// tuning is what a task's condensed rows differ in.
+type tuning struct {
+	l1, loop string         // the flags of the L1 model, and of the paper's loop
+	levels   map[int]string // given to DC-ADMM, by ζ
+	// The rows that QT and the default start from, if any.
+	qtStart, stagedStart string
+}
+
+// rows returns every method at every ζ.
+func (t tuning) rows() (rows []row) {
 	for _, z := range zetas {
 		zeta := fmt.Sprint("--zeta ", z)
 		rows = append(rows,
-			row{"qt", z, "--l1 0.1 --method qt " + zeta, "l1"},
-			row{"admm", z, loop + "--levels " + levels[z], ""},
-			row{"admmpp", z, loop + zeta, ""},
-			row{"staged", z, zeta, "dense"})
+			row{"qt", z, t.l1 + " --method qt " + zeta, t.qtStart},
+			row{"admm", z, t.loop + " --levels " + t.levels[z], ""},
+			row{"admmpp", z, t.loop + " " + zeta, ""},
+			row{"staged", z, zeta, t.stagedStart})
 	}
 	return rows
 }
 
+// taggerRows has ρ as tuned on devel.tsv. DC-ADMM is given the levels that the
+// default learns, rounded.
+func taggerRows() []row {
+	t := tuning{l1: "--l1 0.1", loop: "--method paper --rho 3 --iterations 30",
+		levels: map[int]string{4: "0.2,0.4,0.8,1.5", 2: "0.3,0.8", 1: "0.5"}, qtStart: "l1", stagedStart: "dense"}
+	dense := []row{{method: "l2", flags: "--dense --l2 0.3"}, {method: "l1", flags: "--dense " + t.l1}, {method: "dense", flags: "--dense"}}
+	return append(dense, t.rows()...)
+}
+
 // parserRows has ρ as tuned on the development file.
 func parserRows() []row {
-	rows := []row{{method: "l2", flags: "--dense"}, {method: "l1", flags: "--dense --l1 0.2"}}
-	levels := map[int]string{4: "0.03,0.06,0.12,0.24", 2: "0.06,0.12", 1: "0.08"}
-	const loop = "--method paper --rho 120 --iterations 8 "
-	for _, z := range zetas {
-		zeta := fmt.Sprint("--zeta ", z)
-		rows = append(rows,
-			row{"qt", z, "--l1 0.2 --method qt " + zeta, ""},
-			row{"admm", z, loop + "--levels " + levels[z], ""},
-			row{"admmpp", z, loop + zeta, ""},
-			row{"staged", z, zeta, ""})
-	}
-	return rows
+	t := tuning{l1: "--l1 0.2", loop: "--method paper --rho 120 --iterations 8",
+		levels: map[int]string{4: "0.03,0.06,0.12,0.24", 2: "0.06,0.12", 1: "0.08"}}
+	dense := []row{{method: "l2", flags: "--dense"}, {method: "l1", flags: "--dense " + t.l1}}
+	return append(dense, t.rows()...)
 }
