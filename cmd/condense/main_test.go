@@ -14,19 +14,11 @@ import (
 	"github.com/condense-go/condense/kernels"
 )
 
-// TestMain lets a test start this binary as the real program.
-func TestMain(m *testing.M) {
-	if os.Getenv("CONDENSE_TEST_MAIN") != "" {
-		main()
-	}
-	os.Exit(m.Run())
-}
-
-func process(t *testing.T, args ...string) *exec.Cmd {
-	self, err := os.Executable()
-	require.NoError(t, err)
-	cmd := exec.CommandContext(t.Context(), self, args...)
-	cmd.Env = append(os.Environ(), "CONDENSE_TEST_MAIN=1")
+// process returns a command that starts the real program.
+func process(t testing.TB, args ...string) *exec.Cmd {
+	skipIfEmulated(t)
+	cmd := exec.CommandContext(t.Context(), "condense", args...)
+	cmd.Env = os.Environ()
 	return cmd
 }
 

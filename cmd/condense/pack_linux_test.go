@@ -75,16 +75,13 @@ func TestSignalsLeaveTheOldOutput(t *testing.T) {
 // BenchmarkPackMemory reports the peak memory and the time of packing and
 // unpacking models of 268 MB and 2.1 GB, whose tensors have 67 MB each.
 func BenchmarkPackMemory(b *testing.B) {
-	self, err := os.Executable()
-	require.NoError(b, err)
 	for _, count := range []int{4, 32} {
 		b.Run("tensors="+strconv.Itoa(count), func(b *testing.B) {
 			model, small := filepath.Join(b.TempDir(), "model"), filepath.Join(b.TempDir(), "packed")
 			saveUniformModel(b, model, count, 4096)
 			for b.Loop() {
 				for _, args := range [][]string{{"pack", model, "-o", small}, {"unpack", small, "-o", os.DevNull}} {
-					cmd, start := exec.CommandContext(b.Context(), self, args...), time.Now()
-					cmd.Env = append(os.Environ(), "CONDENSE_TEST_MAIN=1")
+					cmd, start := process(b, args...), time.Now()
 					require.NoError(b, cmd.Run())
 					b.ReportMetric(time.Since(start).Seconds(), args[0]+"-s")
 					b.ReportMetric(float64(cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss)*1024/1e6, args[0]+"-peak-MB")
