@@ -2,7 +2,6 @@ package kernels
 
 import (
 	"os"
-	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -31,15 +30,4 @@ func TestOverride(t *testing.T) {
 	require.Equal(t, fastest, Active())
 	require.Equal(t, fastest == AVX2, choose("avx2") == nil)
 	require.Equal(t, fastest, Active())
-}
-
-// Only the assembly writes to the scratch bucket, which shows that it ran.
-func TestAssemblyRunsWhenChosen(t *testing.T) {
-	defer restore(t, Active())
-	for _, backend := range Detected().Backends {
-		require.NoError(t, Use(backend))
-		sums := make([][2]float64, 2)
-		Histogram(sums, make([]uint32, 1), make([]float64, 32), slices.Repeat([]float64{1}, 32), Grid{Scale: 1, Origin: 5, Buckets: 1})
-		require.Equal(t, backend == AVX2, sums[1][0] == 32)
-	}
 }

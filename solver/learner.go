@@ -35,7 +35,8 @@ type CurvatureLearner interface {
 // one entry a weight.
 type Penalty struct {
 	// Iteration counts from 1. Iteration 0 asks for the dense model: every
-	// Rho is 0, and the learner should run until it converges.
+	// Rho is 0, and the learner should run until it converges. There is no
+	// iteration 0 if Settings.Start is given, or in the Paper method.
 	Iteration int
 	// Rho is finite, and 0 for an unconstrained weight.
 	Rho []float64

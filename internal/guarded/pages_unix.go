@@ -5,6 +5,7 @@ package guarded
 import (
 	"os"
 	"testing"
+	"unsafe"
 
 	"github.com/stretchr/testify/require"
 	"golang.org/x/sys/unix"
@@ -20,4 +21,11 @@ func between(t testing.TB, size int) []byte {
 	room := all[page : page+inner]
 	require.NoError(t, unix.Mprotect(room, unix.PROT_READ|unix.PROT_WRITE))
 	return room
+}
+
+// Forbidden returns n values that cannot be read or written.
+func Forbidden[T any](t testing.TB, n int) []T {
+	room := between(t, n*int(unsafe.Sizeof(*new(T))))
+	require.NoError(t, unix.Mprotect(room, unix.PROT_NONE))
+	return unsafe.Slice((*T)(unsafe.Pointer(&room[0])), n)
 }

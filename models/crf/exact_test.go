@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/condense-go/condense/models/corpus"
+	"github.com/condense-go/condense/models/internal/learnertest"
 	"github.com/condense-go/condense/solver"
 )
 
@@ -138,4 +139,13 @@ func TestDescentReachesTheMinimum(t *testing.T) {
 			}
 		}
 	}
+}
+
+func TestLearner(t *testing.T) {
+	learnertest.Run(t, func(t *testing.T) (solver.Learner, []float64) {
+		l, _ := smallLearner(t, 0.02, 0.3)
+		dense := make([]float64, l.size())
+		require.NoError(t, l.converge(t.Context(), dense))
+		return l, dense
+	})
 }

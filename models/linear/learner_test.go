@@ -4,12 +4,14 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"strconv"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 
 	"github.com/condense-go/condense/models/corpus"
+	"github.com/condense-go/condense/models/internal/learnertest"
 	"github.com/condense-go/condense/solver"
 )
 
@@ -184,4 +186,27 @@ func TestNBSVMFollowsItsDefinition(t *testing.T) {
 	}
 	require.InDelta(t, 0.25*svm[8], nbsvm[8], 1e-5)
 	require.InDelta(t, math.Log(16.0/17), bayes[8], 1e-12)
+}
+
+func TestLearner(t *testing.T) {
+	trained := func(t *testing.T, s Settings) (*learner, []float64) {
+		l, s := learnerOf(t, randomVectors(6, 40, 9, 3, true), s)
+		dense, err := l.dense(t.Context(), s, converge)
+		require.NoError(t, err)
+		return l, dense
+	}
+	for _, s := range []Settings{{Algorithm: Logistic}, {Algorithm: SVM, L1: 0.1}, {Algorithm: NBSVM}} {
+		t.Run(string(s.Algorithm), func(t *testing.T) {
+			learnertest.Run(t, func(t *testing.T) (solver.Learner, []float64) { return trained(t, s) })
+		})
+	}
+	t.Run("imitator", func(t *testing.T) {
+		learnertest.Run(t, func(t *testing.T) (solver.Learner, []float64) {
+			l, dense := trained(t, Settings{Algorithm: NBSVM})
+			student, start := l.imitator(l.worthKeeping(dense, rarePairs), dense)
+			// The imitator holds its bias at 0, by a ridge that no rho outweighs.
+			student.problems[0].ridge[len(student.keys)] = 1
+			return student, slices.Clone(start)
+		})
+	})
 }

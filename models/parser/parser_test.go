@@ -12,6 +12,7 @@ import (
 	"github.com/condense-go/condense/internal/shareddata"
 	"github.com/condense-go/condense/models"
 	"github.com/condense-go/condense/models/corpus"
+	"github.com/condense-go/condense/models/internal/learnertest"
 	"github.com/condense-go/condense/models/internal/modelfile"
 	"github.com/condense-go/condense/solver"
 )
@@ -202,4 +203,14 @@ func TestLoadRefuses(t *testing.T) {
 		_, err := Load(m.file.Marshal())
 		require.ErrorContains(t, err, want)
 	}
+}
+
+func TestLearner(t *testing.T) {
+	trees := readTrees(t, toyTrees)
+	learnertest.Run(t, func(t *testing.T) (solver.Learner, []float64) {
+		l, err := newLearner(trees, Settings{})
+		require.NoError(t, err)
+		require.NoError(t, l.trainDense(t.Context(), defaultEpochs))
+		return l, l.weights()
+	})
 }
