@@ -27,7 +27,8 @@ func Curve[T Value](x []T, minK, maxK int, opts ...Option) ([]Score, error) {
 	if err != nil {
 		return nil, err
 	}
-	return s.curve()
+	scores, _, err := s.curve()
+	return scores, err
 }
 
 // FitByBIC fits the k from minK to maxK with the greatest [Score.BIC], the least
@@ -37,17 +38,8 @@ func FitByBIC[T Value](x []T, minK, maxK int, opts ...Option) (*Codebook, error)
 	if err != nil {
 		return nil, err
 	}
-	scores, err := s.curve()
-	if err != nil {
-		return nil, err
-	}
-	best := 0
-	for i := range scores {
-		if scores[i].BIC > scores[best].BIC {
-			best = i
-		}
-	}
-	return s.fit(s.first + best*s.step)
+	_, best, err := s.curve()
+	return best, err
 }
 
 // FitWithin fits the least k whose [Codebook.Cost] is at most cost. If maxK is
@@ -73,7 +65,7 @@ func FitExplaining[T Value](x []T, share float64, maxK int, opts ...Option) (*Co
 	if err != nil {
 		return nil, err
 	}
-	data, err := s.base.data(&s.column)
+	data, err := s.data()
 	if err != nil {
 		return nil, err
 	}
@@ -94,7 +86,7 @@ func Explained[T Value](x []T, book *Codebook, opts ...Option) (float64, error) 
 	if err != nil {
 		return 0, err
 	}
-	data, err := s.base.data(&s.column)
+	data, err := s.data()
 	if err != nil {
 		return 0, err
 	}
@@ -136,6 +128,7 @@ func (s *series) fit(k int) (*Codebook, error) {
 	r, err := newRequest(k, s.opts)
 	book := new(Codebook)
 	if err == nil {
+		r.Limit = s.base.Limit
 		err = s.ws.fit(book, &r.Job, &s.column)
 	}
 	if err != nil {
@@ -144,36 +137,47 @@ func (s *series) fit(k int) (*Codebook, error) {
 	return book, nil
 }
 
-// data sorts the values of c with their signs, whatever the constraints.
-func (r request) data(c *column.Column) (*score.Data, error) {
+// data sorts the values with their signs, whatever the constraints. Later fits have that
+// much less of the memory limit.
+func (s *series) data() (*score.Data, error) {
 	var p points.Points
-	r.Abs = false
-	if err := p.Load(&r.Job, c); err != nil {
+	j := s.base.Job
+	j.Abs = false
+	if err := p.Load(&j, &s.column); err != nil {
 		return nil, exported(err)
 	}
 	if len(p.X) == 0 {
 		return nil, ErrEmpty
 	}
+	if s.base.Limit > 0 {
+		s.base.Limit -= score.Size * int64(s.column.Len())
+	}
 	return score.Of(&p), nil
 }
 
-func (s *series) curve() (scores []Score, err error) {
-	data, err := s.base.data(&s.column)
+// curve also returns the codebook with the greatest BIC.
+func (s *series) curve() (scores []Score, best *Codebook, err error) {
+	data, err := s.data()
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
+	var bestMerit float64
 	for k := s.first; k <= s.last; k += s.step {
 		book, err := s.fit(k)
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
-		scores = append(scores, Score{k, book.Cost, data.Explained(book.Levels, book.Thresholds), data.BIC(book.Thresholds)})
+		bic, merit := data.BIC(book.Thresholds)
+		if best == nil || merit > bestMerit {
+			best, bestMerit = book, merit
+		}
+		scores = append(scores, Score{k, book.Cost, data.Explained(book.Levels, book.Thresholds), bic})
 		if book.Cost == 0 {
 			scores[len(scores)-1].K = len(book.Levels)
 			break
 		}
 	}
-	return scores, nil
+	return scores, best, nil
 }
 
 // least returns the first fit that is enough. If more levels never do worse, it

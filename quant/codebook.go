@@ -23,12 +23,13 @@ type Codebook struct {
 	// where there are none.
 	Min, Max []float64
 	// SSE is the sum of weight·(value − level)², with the levels not yet rounded
-	// to float64. It is +Inf if it overflows.
+	// to float64. It is +Inf if it overflows. It is 0 only if there is no error: one
+	// that underflows is [math.SmallestNonzeroFloat64].
 	SSE float64
 	// Skipped counts the values that [WithSkipNonFinite] left out.
 	Skipped int64
 	// Objective is what the levels minimise, and Cost how much of it is left. For
-	// [Mean], that is the SSE.
+	// [Mean], that is the SSE. It overflows and underflows in the same way.
 	Objective Objective
 	Cost      float64
 }

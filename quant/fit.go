@@ -40,9 +40,9 @@ func Fit[T Value](x []T, k int, opts ...Option) (*Codebook, error) {
 	return book, nil
 }
 
-// FitInto is [Fit] in the memory of book and ws, which may be nil. Once they have
-// grown to size, a fit on one thread allocates nothing. After an error, book is
-// as it was.
+// FitInto is [Fit] in the memory of book and ws. Once they have grown to size, a fit
+// on one thread allocates nothing. After an error, book is as it was. Either may be
+// nil: without a book, only the error is kept.
 func FitInto[T Value](book *Codebook, ws *Workspace, x []T, k int, opts ...Option) error {
 	r, err := newRequest(k, opts)
 	if err != nil {
@@ -91,7 +91,9 @@ func (ws *Workspace) fit(book *Codebook, j *job.Job, c *column.Column) error {
 		}
 		ws.draft.count(tallies)
 	}
-	book.set(&ws.draft)
+	if book != nil {
+		book.set(&ws.draft)
+	}
 	return nil
 }
 

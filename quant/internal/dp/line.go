@@ -1,7 +1,7 @@
 // Package dp partitions weighted points on a line into k runs of least cost,
 // by dynamic programming.
 //
-// Every squared error is built from gaps and weights by adding, multiplying and dividing
+// Every cost is built from gaps and weights by adding, multiplying and dividing
 // non-negative numbers. Nothing cancels, so rounding error is in proportion to
 // the cost itself, whatever the offsets, outliers or weights.
 //

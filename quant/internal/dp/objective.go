@@ -1,6 +1,9 @@
 package dp
 
-import "context"
+import (
+	"context"
+	"errors"
+)
 
 // Objective is what a run costs.
 type Objective int
@@ -50,12 +53,15 @@ func (l Line) coarse(to *Line, size int) {
 	}
 }
 
-// Minimise is [Solver.Partition] for any objective. It returns [ErrUndecided] if
-// rounding may have cost over 2⁻³⁰ of the result, even with twice the digits.
-func (s *Solver) Minimise(ctx context.Context, o Objective, l Line, k int) ([]int32, error) {
+// ErrNoRoom means that the memory given to [Solver.Minimise] is too little.
+var ErrNoRoom = errors.New("no room for the candidates")
+
+// Minimise is [Solver.Partition] for any objective. The candidates for a median
+// may take room bytes; 0 is any.
+func (s *Solver) Minimise(ctx context.Context, o Objective, l Line, k int, room int64) ([]int32, error) {
 	const merged = 32
-	s.pass.objective = o
-	defer func() { s.pass.objective, s.pass.fine = Mean, false }()
+	s.pass.objective, s.pass.room = o, room
+	defer func() { s.pass.objective = Mean }()
 	hint := 0.0
 	if o == Median {
 		hint = l.Cost(o, []int32{int32(l.Len())}) / float64(k) / float64(k)
@@ -64,15 +70,6 @@ func (s *Solver) Minimise(ctx context.Context, o Objective, l Line, k int) ([]in
 		l.coarse(&s.mirror, merged)
 		_, hint, _ = s.search(ctx, s.mirror, k, hint, nil) // the next search meets any error again
 	}
-	for _, rounding := range [...]float64{0x1p-48, float64(l.Len()+16) * 0x1p-100} {
-		ends, penalty, err := s.search(ctx, l, k, hint, nil)
-		if err == nil && s.pass.subtracted*rounding <= l.Cost(o, ends)*0x1p-30 {
-			return ends, nil
-		}
-		if err := ctx.Err(); err != nil {
-			return nil, err
-		}
-		hint, s.pass.fine = penalty, true
-	}
-	return nil, ErrUndecided
+	ends, _, err := s.search(ctx, l, k, hint, nil)
+	return ends, err
 }

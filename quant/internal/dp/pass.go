@@ -24,16 +24,12 @@ type pass struct {
 	window      []float64 // F over the live candidates, less F at the anchor
 	joined      []float64
 
-	// For medians: whether to use twice the digits, and a bound on the sum of the
-	// numbers that were subtracted along any path.
-	fine       bool
-	subtracted float64
-	marks      []mark
-	fineMarks  []fineMark
-	middles    []int32
+	// For medians: the two envelopes, and the bytes that they may take; 0 is any.
+	cuts, levels envelope
+	room         int64
 }
 
-// run fills p.start, and totals with F unless it is nil.
+// run fills p.start and, but for medians, totals with F unless it is nil.
 //
 // It advances by blocks. With F known up to an anchor, the next entries are
 // solved together from the candidates up to the anchor. F never falls, so a later
@@ -41,12 +37,15 @@ type pass struct {
 func (p *pass) run(ctx context.Context, l Line, penalty float64, totals []float64) error {
 	m := l.Len()
 	grow.To(&p.start, m)
+	if p.objective == Median {
+		return p.runMedian(ctx, l, penalty)
+	}
 	grow.Zeroed(&p.window, 1)
 	if totals != nil {
 		totals[0] = 0
 	}
 	first, guess, check := 0, 16, 0
-	p.total, p.subtracted = 0, 0
+	p.total = 0
 	for anchor := 0; anchor < m; {
 		if anchor >= check {
 			if err := ctx.Err(); err != nil {
@@ -76,15 +75,12 @@ func (p *pass) run(ctx context.Context, l Line, penalty float64, totals []float6
 func (p *pass) block(l Line, first, anchor, rows int, penalty float64) []float64 {
 	cost, start := grow.To(&p.joined, rows), p.start[anchor:][:rows]
 	var own []float64
-	switch p.objective {
-	case Mean:
+	if p.objective == Mean {
 		own = p.meanBlock(l, first, anchor, cost, start)
-	case Median:
-		own = p.medianBlock(l, first, anchor, penalty, cost, start)
-	case Stochastic:
+	} else {
 		own = p.stochasticBlock(l, first, anchor, cost, start)
 	}
-	limit, cost := cost[0]+penalty, cost[:len(own)]
+	limit, own := cost[0]+penalty, own[:len(cost)]
 	for i := range cost {
 		f := cost[i] + own[i]
 		if f > limit {

@@ -1,6 +1,7 @@
 package points
 
 import (
+	"context"
 	"fmt"
 	"math/big"
 	"sort"
@@ -14,12 +15,15 @@ const (
 	exactBits = 3*2100 + 100
 	// maxExactWork bounds k·points, which is some seconds of work.
 	maxExactWork = 1 << 19
+	// exactSize is the most bytes that a point takes: three sums, two rows and itself.
+	exactSize = 6 * (exactBits/8 + 100)
 )
 
 func exact() *big.Float { return new(big.Float).SetPrec(exactBits) }
 
 // exactTable is the dynamic program, row by row, in arithmetic that never rounds.
 type exactTable struct {
+	ctx       context.Context
 	objective dp.Objective
 	x         []*big.Float
 	before    [3][]*big.Float // Σ w, Σ w·x and Σ w·x² of the points before each
@@ -35,10 +39,13 @@ func (p *Points) partitionExact(j *job.Job, items, runs int) ([]int32, error) {
 		return nil, fmt.Errorf("%w: values or weights of such different sizes need exact arithmetic, "+
 			"which is limited to k·n ≤ 2¹⁹", job.ErrTooLarge)
 	}
-	if err := j.Afford(int64(items), 2048, "values in exact arithmetic"); err != nil {
+	if err := j.Afford(int64(items), exactSize+4*int64(runs), "values in exact arithmetic"); err != nil {
 		return nil, err
 	}
-	t := exactTable{objective: j.Objective, a: exact(), b: exact(), sum: exact(), before: [3][]*big.Float{{exact()}, {exact()}, {exact()}}}
+	t := exactTable{
+		ctx: j.Ctx, objective: j.Objective, a: exact(), b: exact(), sum: exact(),
+		before: [3][]*big.Float{{exact()}, {exact()}, {exact()}},
+	}
 	for i, v := range p.X {
 		t.x = append(t.x, big.NewFloat(v))
 		t.a.SetFloat64(p.W[i])
@@ -50,11 +57,11 @@ func (p *Points) partitionExact(j *job.Job, items, runs int) ([]int32, error) {
 	starts := make([][]int32, runs)
 	t.row = []*big.Float{exact()}
 	for c := range starts {
+		t.earlier, t.row, t.start = t.row, make([]*big.Float, items+1), make([]int32, items+1)
+		t.fill(c+1, items, c, len(t.earlier)-1)
 		if err := j.Ctx.Err(); err != nil {
 			return nil, err
 		}
-		t.earlier, t.row, t.start = t.row, make([]*big.Float, items+1), make([]int32, items+1)
-		t.fill(c+1, items, c, len(t.earlier)-1)
 		starts[c] = t.start
 	}
 	ends, end := make([]int32, runs), int32(items)
@@ -66,12 +73,13 @@ func (p *Points) partitionExact(j *job.Job, items, runs int) ([]int32, error) {
 
 // fill solves the entries from lo to hi, whose last runs start from first to last.
 func (t *exactTable) fill(lo, hi, first, last int) {
-	if lo > hi {
+	if lo > hi || t.ctx.Err() != nil {
 		return
 	}
 	end := (lo + hi) / 2
 	for start := first; start <= min(last, end-1); start++ {
-		if t.cost(start, end); t.row[end] == nil || t.sum.Cmp(t.row[end]) < 0 {
+		t.cost(start, end)
+		if t.row[end] == nil || t.sum.Cmp(t.row[end]) < 0 {
 			t.row[end], t.start[end] = exact().Set(t.sum), int32(start)
 		}
 	}

@@ -2,7 +2,6 @@ package points
 
 import (
 	"math"
-	"slices"
 
 	"github.com/condense-go/condense/kernels"
 	"github.com/condense-go/condense/quant/internal/dp"
@@ -45,7 +44,7 @@ func (s Scaler) Of(v float64) float64 { return float64(v * s.first * s.second) }
 
 // Gap returns hi−lo scaled, also where the difference itself overflows.
 func (s Scaler) Gap(lo, hi float64) float64 {
-	if hi-lo > math.MaxFloat64 {
+	if math.Abs(hi-lo) > math.MaxFloat64 {
 		return s.Of(hi) - s.Of(lo)
 	}
 	return s.Of(hi - lo)
@@ -72,7 +71,8 @@ func (o *Octaves) Largest(n int) int {
 
 // scale returns the points as a line that has the same optimal partitions into k
 // runs, and the factor from their costs to the line's. It reports false if
-// float64 cannot hold such a line.
+// float64 cannot hold such a line. Points that differ only by a power of two give the
+// same line, and so the same one of any tied partitions.
 func (p *Points) scale(k int) (l dp.Line, factor float64, ok bool) {
 	p.measureGaps()
 	narrowest, _ := positiveRange(p.line.Gap[:len(p.X)-1])
@@ -81,13 +81,16 @@ func (p *Points) scale(k int) (l dp.Line, factor float64, ok bool) {
 	gaps, weights := gapUnit-Exponent(narrowest), weightUnit-Exponent(lightest)
 
 	switch {
-	case max(gaps, weights) <= tameOctaves && max(gapUnit, -gapUnit, weightUnit, -weightUnit) <= 40:
-		if p.tame = true; p.pin < 0 {
-			return dp.Line{Gap: p.line.Gap, Weight: p.W}, 1, true
+	case max(gaps, weights) <= tameOctaves && max(weightUnit, -weightUnit) <= 40:
+		p.tame = true
+		p.scaleGaps(gapUnit)
+		l = dp.Line{Gap: p.line.Gap, Weight: p.W}
+		if p.pin >= 0 {
+			l.Weight = grow.To(&p.line.Weight, len(p.W))
+			copy(l.Weight, p.W)
+			l.Weight[p.pin] = heaviest * PinWeight
 		}
-		copy(grow.To(&p.line.Weight, len(p.W)), p.W)
-		p.line.Weight[p.pin] = heaviest * PinWeight
-		return p.line, 1, true
+		return l, math.Ldexp(1, -2*gapUnit), true
 	case weights <= weightOctaves:
 		gapUnit = p.unitGap(k)
 		p.scaleWeights(weightUnit)
@@ -164,12 +167,14 @@ func (p *Points) unitWeight(k int) int {
 
 func (p *Points) scaleGaps(unit int) {
 	by, gap := By(-unit), p.line.Gap
-	overflowed := slices.Index(gap, math.Inf(1))
 	for i, g := range gap {
-		gap[i] = min(by.Of(g), gapCap)
-	}
-	if overflowed >= 0 {
-		gap[overflowed] = min(by.Gap(p.X[overflowed], p.X[overflowed+1]), gapCap)
+		gap[i] = by.Of(g)
+		if gap[i] > gapCap {
+			gap[i] = gapCap
+			if math.IsInf(g, 1) {
+				gap[i] = min(by.Gap(p.X[i], p.X[i+1]), gapCap)
+			}
+		}
 	}
 }
 

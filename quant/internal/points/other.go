@@ -2,22 +2,27 @@ package points
 
 import (
 	"errors"
-	"math"
+	"fmt"
 	"slices"
 
 	"github.com/condense-go/condense/quant/internal/dp"
+	"github.com/condense-go/condense/quant/internal/extended"
 	"github.com/condense-go/condense/quant/internal/grow"
 	"github.com/condense-go/condense/quant/internal/job"
 )
 
-const (
-	// The span is scaled to this power of two, and the heaviest weight to 1. What
-	// then underflows is nothing beside a cost of leastCost.
-	spanOctave = 400
-	leastCost  = 0x1p-200
-	// otherSize is the memory that a point takes where runs are long.
-	otherSize = 2 * Size
-)
+// others says how each objective's line is scaled, and what it takes.
+var others = [...]struct {
+	// The span and the heaviest weight are scaled to 2 to this power, which puts the greatest
+	// cost just below the greatest penalty. What then underflows is nothing beside leastCost.
+	octave    int
+	leastCost float64
+	// size is the most bytes that a point takes, the candidates for a median apart.
+	size int64
+}{
+	dp.Median:     {octave: 420, leastCost: 0x1p-550, size: Size},
+	dp.Stochastic: {octave: 280, leastCost: 0x1p-400, size: 104},
+}
 
 // solveOther serves the objectives whose levels are input values.
 func (p *Points) solveOther(j *job.Job) (*Result, error) {
@@ -49,84 +54,83 @@ func (p *Points) solveOther(j *job.Job) (*Result, error) {
 }
 
 func (p *Points) partitionOther(j *job.Job, items, runs int) ([]int32, error) {
-	if err := j.Afford(int64(items), otherSize, "values that must be sorted"); err != nil {
+	o := others[j.Objective]
+	if err := j.Afford(int64(items), o.size, "values that must be sorted"); err != nil {
 		return nil, err
 	}
-	length, weight := By(spanOctave-Exponent(p.X[len(p.X)-1]-p.X[0])), By(-Exponent(slices.Max(p.W)))
+	room := int64(0)
+	if j.Limit > 0 {
+		room = max(j.Limit-int64(items)*o.size, 1)
+	}
+	length := By(o.octave - Exponent(p.X[len(p.X)-1]-p.X[0]))
+	weight := By(o.octave - Exponent(slices.Max(p.W)))
 	line := dp.Line{Gap: grow.To(&p.line.Gap, items), Weight: grow.To(&p.line.Weight, items)}
 	for i := range items {
-		line.Gap[i], line.Weight[i] = length.Gap(p.X[i], p.X[min(i+1, len(p.X)-1)]), weight.Of(p.W[i])
+		line.Gap[i] = length.Gap(p.X[i], p.X[min(i+1, len(p.X)-1)])
+		line.Weight[i] = weight.Of(p.W[i])
 	}
-	ends, err := p.other.Minimise(j.Ctx, j.Objective, line, runs)
-	if err != nil && !errors.Is(err, dp.ErrUndecided) {
+	ends, err := p.other.Minimise(j.Ctx, j.Objective, line, runs, room)
+	switch {
+	case errors.Is(err, dp.ErrNoRoom):
+		return nil, fmt.Errorf("%w: an exact answer needs up to %d bytes for %d values, and %d are allowed",
+			job.ErrMemoryLimit, int64(items)*(o.size+dp.MedianSize), items, j.Limit)
+	case err != nil && !errors.Is(err, dp.ErrUndecided):
 		return nil, err
-	}
-	if err != nil || line.Cost(j.Objective, ends) < leastCost {
+	case err != nil || line.Cost(j.Objective, ends) < o.leastCost:
 		return p.partitionExact(j, items, runs)
 	}
 	return ends, nil
 }
 
-// addCluster appends the points from lo up to hi, and returns their absolute and
-// squared error about the level.
-func (p *Points) addCluster(lo, hi int, level float64) (absolute, squared float64) {
-	var weight float64
-	var first, second Sum
-	for i, w := range p.W[lo:hi] {
-		d := math.Abs(p.X[lo+i] - level)
-		weight, first, second = weight+w, first.Plus(float64(w*d)), second.Plus(float64(w*d*d))
+// errorSums are the weighted absolute and squared distances of points from their levels.
+type errorSums struct{ absolute, squared extended.Float }
+
+// addCluster appends the points from lo up to hi, and adds their errors about the level to sums.
+func (p *Points) addCluster(lo, hi int, level float64, sums *errorSums) {
+	var absolute, squared extended.Sum
+	weight := 0.0
+	for i := lo; i < hi; i++ {
+		d := extended.Distance(p.X[i], level)
+		term := extended.Of(p.W[i]).Times(d)
+		absolute.Add(term)
+		squared.Add(term.Times(d))
+		weight += p.W[i]
 	}
+	sums.absolute = sums.absolute.Plus(absolute.Total())
+	sums.squared = sums.squared.Plus(squared.Total())
 	p.result.Clusters = append(p.result.Clusters, Cluster{level, weight, p.X[lo], p.X[hi-1]})
-	return p.total(first), p.total(second)
 }
 
-// total returns a sum of weighted terms, which is +Inf if it overflowed.
-func (p *Points) total(s Sum) float64 {
-	if math.IsNaN(s.Low) {
-		return math.Inf(1)
-	}
-	return math.Ldexp(s.High+s.Low, p.halvings)
-}
+// total rounds a sum of weighted terms to float64.
+func (p *Points) total(sum extended.Float) float64 { return sum.Scaled(p.Halvings).Cost() }
 
 func (p *Points) measureMedians() {
+	var sums errorSums
 	r, lo := &p.result, 0
-	r.Cost, r.SSE = 0, 0
 	for _, end := range r.Ends {
-		absolute, squared := p.addCluster(lo, int(end), p.X[lo+dp.Middle(p.W[lo:end])])
-		r.Cost, r.SSE, lo = r.Cost+absolute, r.SSE+squared, int(end)
+		p.addCluster(lo, int(end), p.X[lo+dp.Middle(p.W[lo:end])], &sums)
+		lo = int(end)
 	}
+	r.Cost, r.SSE = p.total(sums.absolute), p.total(sums.squared)
 }
 
 // measureStochastic makes a cluster of the points nearest to each level.
 func (p *Points) measureStochastic() {
+	var sums errorSums
+	var variance extended.Sum
 	r, x := &p.result, p.X
-	var variance Sum
-	r.SSE = 0
 	level, lo := 0, 0
 	for _, end := range r.Ends {
 		a, b, hi := x[level], x[end], level+1
 		for i := level + 1; i < int(end); i++ {
-			if variance = variance.Plus(product(p.W[i], x[i]-a, b-x[i])); x[i]-a <= b-x[i] {
+			variance.Add(extended.Of(p.W[i]).Times(extended.Distance(a, x[i])).Times(extended.Distance(x[i], b)))
+			if x[i]-a <= b-x[i] {
 				hi = i + 1
 			}
 		}
-		_, squared := p.addCluster(lo, hi, a)
-		r.SSE, level, lo = r.SSE+squared, int(end), hi
+		p.addCluster(lo, hi, a, &sums)
+		level, lo = int(end), hi
 	}
-	_, squared := p.addCluster(lo, len(x), x[level])
-	r.SSE, r.Cost = r.SSE+squared, p.total(variance)
-}
-
-// product multiplies the least by the greatest first, which overflows or
-// underflows only if the result does.
-func product(a, b, c float64) float64 {
-	if b > c {
-		b, c = c, b
-	}
-	if a < b {
-		a, b = b, a
-	} else if a > c {
-		a, c = c, a
-	}
-	return float64(b * c * a)
+	p.addCluster(lo, len(x), x[level], &sums)
+	r.Cost, r.SSE = p.total(variance.Total()), p.total(sums.squared)
 }

@@ -32,16 +32,17 @@ type Points struct {
 	Skipped int64
 	// Whole is set where it is known that no value was left out, as those of weight 0 are.
 	Whole bool
+	// Halvings is how often every weight was halved, to keep their sum finite.
+	Halvings int
 
-	halvings int  // of every weight, to keep their sum finite
-	tame     bool // costs need no scaling
-	pin      int  // the point at 0 that holds its level there, or −1
-	line     dp.Line
-	sorter   sorter.Sorter
-	solver   prune.Solver
-	table    dp.Table
-	other    dp.Solver
-	result   Result
+	tame   bool // gaps and weights span so few octaves that no cost underflows
+	pin    int  // the point at 0 that holds its level there, or −1
+	line   dp.Line
+	sorter sorter.Sorter
+	solver prune.Solver
+	table  dp.Table
+	other  dp.Solver
+	result Result
 }
 
 // Offset moves point At by at most half the way to the next float64.
@@ -53,7 +54,7 @@ type Offset struct {
 // Reset empties p.
 func (p *Points) Reset() {
 	p.X, p.W, p.Offsets = p.X[:0], p.W[:0], p.Offsets[:0]
-	p.Inner, p.Hint, p.Skipped, p.halvings, p.Whole = 0, 0, 0, 0, false
+	p.Inner, p.Hint, p.Skipped, p.Halvings, p.Whole = 0, 0, 0, 0, false
 }
 
 // Afford returns an error if n points are too many to hold.
@@ -145,7 +146,7 @@ func (p *Points) boundWeights() error {
 	if total < math.MaxFloat64/2 {
 		return nil
 	}
-	p.halvings = 32
+	p.Halvings = 32
 	for i, w := range p.W {
 		if p.W[i] = w * 0x1p-32; p.W[i]*0x1p32 != w {
 			return fmt.Errorf("%w: the weights overflow float64 when added, and %g is too small to scale them down", job.ErrTooLarge, w)
