@@ -103,11 +103,7 @@ type series struct {
 }
 
 func newSeries(c column.Column, minK, maxK int, opts []Option) (*series, error) {
-	// Three levels suit any options, so an error here is not about k.
-	base, err := newRequest(3, opts)
-	if err == nil {
-		err = base.attach(&c)
-	}
+	base, err := newRequestFor(&c, opts)
 	if err != nil {
 		return nil, err
 	}

@@ -49,7 +49,8 @@ func (b Codebook) MarshalJSON() ([]byte, error) {
 		b.Objective, unbounded(b.Cost)})
 }
 
-// UnmarshalJSON reads and checks what MarshalJSON wrote. It ignores other keys.
+// UnmarshalJSON reads and checks what MarshalJSON wrote. It ignores other keys,
+// a table's breaks among them: [Classes] reads those too.
 func (b *Codebook) UnmarshalJSON(data []byte) error {
 	if string(data) == "null" {
 		return nil

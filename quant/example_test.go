@@ -263,3 +263,14 @@ func ExampleSketch_Merge() {
 	fmt.Println(estimate.Codebook.Levels, estimate.Bound, estimate.Exact)
 	// Output: [5 19] 0 true
 }
+
+func ExampleClasses() {
+	// As "condense fit counties.csv --column rate -k 3 --json" saves it, in short.
+	saved := `{"version": 1, "levels": [2.5, 7.8, 19], "thresholds": [5.15, 13.4], "column": "rate", "breaks": [5, 10]}`
+	var classes quant.Classes
+	if err := json.Unmarshal([]byte(saved), &classes); err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(classes.Column, classes.Class(5), classes.Class(5.1))
+	// Output: rate 1 2
+}

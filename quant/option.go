@@ -148,6 +148,15 @@ func newRequest(k int, opts []Option) (request, error) {
 	return r, Objective(r.Objective).check(&r.Job)
 }
 
+// newRequestFor reads options where k is not known, and gives c their weights.
+func newRequestFor(c *column.Column, opts []Option) (request, error) {
+	r, err := newRequest(3, opts) // three levels suit any options
+	if err != nil {
+		return r, err
+	}
+	return r, r.attach(c)
+}
+
 // attach gives c the request's weights.
 func (r *request) attach(c *column.Column) error {
 	if r.weights.Weighted && r.weights.Count() != c.Len() {

@@ -30,6 +30,8 @@ type Estimate struct {
 
 var errNoSketch = errors.New("a Sketch comes from NewSketch, Fork or UnmarshalBinary")
 
+func (s *Sketch) isUnmade() bool { return s == nil || s.state.Job.K == 0 }
+
 // NewSketch returns an empty sketch for k levels. It takes the options of [Fit],
 // but weights go to [Add], and only [Pruned] and [Mean] are served.
 func NewSketch(k int, opts ...Option) (*Sketch, error) {
@@ -53,7 +55,7 @@ func NewSketch(k int, opts ...Option) (*Sketch, error) {
 // [WithWeights] for every chunk or for none; weights may be up to 1e280. A chunk
 // with a bad value or weight is refused whole.
 func Add[T Value](s *Sketch, chunk []T, opts ...Option) error {
-	if s.state.Job.K == 0 {
+	if s.isUnmade() {
 		return errNoSketch
 	}
 	r := request{Job: s.state.Job}
@@ -75,12 +77,17 @@ func Add[T Value](s *Sketch, chunk []T, opts ...Option) error {
 }
 
 // Fork returns a sketch in the same pass as s that has seen nothing in it yet.
-func (s *Sketch) Fork() *Sketch { return &Sketch{s.state.Fork()} }
+func (s *Sketch) Fork() *Sketch {
+	if s == nil {
+		return new(Sketch)
+	}
+	return &Sketch{s.state.Fork()}
+}
 
 // Merge adds to s what other has seen in this pass. In the first pass the two need
 // the same k and options; in a later one they must be forks of one sketch.
 func (s *Sketch) Merge(other *Sketch) error {
-	if s.state.Job.K == 0 || other == nil {
+	if s.isUnmade() || other == nil {
 		return errNoSketch
 	}
 	return s.state.Merge(&other.state)
@@ -90,6 +97,9 @@ func (s *Sketch) Merge(other *Sketch) error {
 // saw other data than the first, it returns [ErrChanged] and starts this one again.
 // If the next pass would need more than the memory limit, [Add] says so.
 func (s *Sketch) EndPass() (Estimate, error) {
+	if s.isUnmade() {
+		return Estimate{}, errNoSketch
+	}
 	outcome, err := s.state.EndPass()
 	if err != nil {
 		return Estimate{}, err
@@ -102,7 +112,7 @@ func (s *Sketch) EndPass() (Estimate, error) {
 
 // MarshalBinary returns the whole state of s, with a version and a checksum.
 func (s *Sketch) MarshalBinary() ([]byte, error) {
-	if s.state.Job.K == 0 {
+	if s.isUnmade() {
 		return nil, errNoSketch
 	}
 	return s.state.Marshal()
@@ -111,6 +121,9 @@ func (s *Sketch) MarshalBinary() ([]byte, error) {
 // UnmarshalBinary replaces s, which may be a zero Sketch, with a stored one. It
 // keeps the context of s.
 func (s *Sketch) UnmarshalBinary(data []byte) error {
+	if s == nil {
+		return errors.New("there is no Sketch to read into")
+	}
 	j := s.state.Job
 	if j.Ctx == nil {
 		j.Ctx, j.Threads = context.Background(), runtime.GOMAXPROCS(0)
