@@ -2,6 +2,7 @@ package kernels
 
 import (
 	"math"
+	"math/bits"
 
 	"github.com/condense-go/condense/asm"
 )
@@ -62,16 +63,30 @@ type LevelTree []float32
 // LevelTreeSize is the length of a tree for codes of so many bits.
 func LevelTreeSize(bits int) int { return max(2<<bits, 8) }
 
-// Set arranges a power of two of ascending levels.
+// Set arranges ascending levels for codes of the fewest bits that number them. Codes
+// beyond the levels repeat the last, and no value is nearest to them.
 func (tree LevelTree) Set(levels []float32) {
-	n := len(levels)
-	copy(tree[n:2*n], levels)
+	if len(levels) == 0 {
+		return
+	}
+	n := 1 << bits.Len(uint(len(levels)-1))
+	must(len(tree) >= 2*n, "Set needs a tree of LevelTreeSize")
+	leaves := tree[n : 2*n]
+	for i := range leaves {
+		leaves[i] = levels[min(i, len(levels)-1)]
+	}
 	for first, span := 1, n; first < n; first, span = 2*first, span/2 {
 		for i := range first {
-			below, above := levels[i*span+span/2-1], levels[i*span+span/2]
-			if tree[first+i] = float32((float64(below) + float64(above)) / 2); tree[first+i] == above {
-				tree[first+i] = below // they are adjacent floats, or equal
+			right := i*span + span/2 // the first leaf on the right side
+			below, above := leaves[right-1], leaves[right]
+			middle := float32((float64(below) + float64(above)) / 2)
+			switch {
+			case right >= len(levels):
+				middle = float32(math.Inf(1))
+			case middle == above: // they are adjacent floats, or equal
+				middle = below
 			}
+			tree[first+i] = middle
 		}
 	}
 }

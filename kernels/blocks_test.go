@@ -109,3 +109,11 @@ func TestSquaredError(t *testing.T) {
 		return []float64{miss, total}
 	})
 }
+
+func TestLevelTreeOfThreeLevels(t *testing.T) {
+	tree := make(LevelTree, LevelTreeSize(2))
+	tree.Set([]float32{-1, 0, 4})
+	u, codes := []float32{-9, -0.4, 1.9, 2.1, 4, 5, 1e30, -1}, make([]uint8, 8)
+	NearestLevels(codes, u, nil, tree, 2, 1)
+	require.Equal(t, []uint8{0, 1, 1, 2, 2, 2, 2, 0}, codes)
+}

@@ -14,6 +14,7 @@ package solver
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -24,6 +25,12 @@ import (
 func Solve(ctx context.Context, learner Learner, n int, settings Settings) (*Result, error) {
 	if err := settings.validateFor(n); err != nil {
 		return nil, err
+	}
+	if f, isFunc := learner.(LearnerFunc); learner == nil || isFunc && f == nil {
+		return nil, errors.New("there is no learner")
+	}
+	if ctx == nil {
+		return nil, errors.New("the context is nil: give context.Background()")
 	}
 	l := newLoop(learner, n, settings.withDefaults())
 	if l.Start == nil && l.Method != Paper {

@@ -32,7 +32,9 @@ var mayImport = map[string][]string{
 	"solver":       {"quant", "kernels"},
 	"models":       {"solver", "quant", "kernels", "internal"},
 	"internal":     {},
-	"cmd":          {"kernels", "quant", "quant/packed", "solver", "models", "internal"},
+	// This holds only tests.
+	"internal/misuse": {"quant", "quant/packed", "solver", "models"},
+	"cmd":             {"kernels", "quant", "quant/packed", "solver", "models", "internal"},
 }
 
 // roomOf returns the innermost folder of the table that holds dir, or "".

@@ -60,6 +60,9 @@ type ColumnReader struct {
 	Columns Columns
 	// RequireTags reads the tag column, which is otherwise ignored.
 	RequireTags bool
+	// Eager makes Shape look only as far as the next empty line. While the Width is 0, Read
+	// returns what it passed. A program that answers each sentence of a pipe needs that.
+	Eager bool
 
 	rows    rowReader
 	ahead   [][]columnLine // read by Shape
@@ -73,7 +76,7 @@ func NewColumnReader(r io.Reader) *ColumnReader {
 
 // Shape looks ahead to the first row, so that a caller can choose Columns.
 func (r *ColumnReader) Shape() (Shape, error) {
-	for r.rows.Width == 0 {
+	for r.rows.Width == 0 && (!r.Eager || len(r.ahead) == 0) {
 		block, err := r.rows.block()
 		if err == io.EOF {
 			break

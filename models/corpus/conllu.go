@@ -51,7 +51,11 @@ const (
 type TreeReader struct {
 	// RequireHeads makes a word without a HEAD an error.
 	RequireHeads bool
-	lines        *lines
+	// Eager ends a tree at any empty line, also one that has no words, and does not wait
+	// for the next sentence. A program that answers each sentence of a pipe needs that.
+	Eager bool
+
+	lines *lines
 }
 
 // NewTreeReader reads CoNLL-U from r.
@@ -74,7 +78,7 @@ func (r *TreeReader) Read() (*Tree, error) {
 		t.lines = append(t.lines, line)
 		// Joining files leaves their byte order marks inside the result.
 		content := strings.TrimSpace(strings.TrimPrefix(line, "\ufeff"))
-		if content == "" && len(t.Words) > 0 {
+		if content == "" && (len(t.Words) > 0 || r.Eager) {
 			break
 		}
 		if content != "" && content[0] != '#' {

@@ -97,6 +97,9 @@ func (d *Dataset) Split(fold, folds int) (rest, part *Dataset) {
 type Reader struct {
 	// RequireLabels makes a line without a label an error.
 	RequireLabels bool
+	// Eager makes Read return [ErrBlank] at an empty line or a comment, and not wait for
+	// the next example. A program that answers each line of a pipe needs that.
+	Eager bool
 
 	lines   *lines
 	format  Format
@@ -106,6 +109,9 @@ type Reader struct {
 	// spare is memory for the features of the examples to come.
 	spare []Feature
 }
+
+// ErrBlank comes from an Eager [Reader], with the Line that holds no example. Reading can go on.
+var ErrBlank = errors.New("the line holds no example")
 
 // NewReader returns a Reader of r. If format is empty, the first example decides it.
 func NewReader(r io.Reader, format Format) *Reader {
@@ -120,7 +126,11 @@ func (r *Reader) Read() (Example, error) {
 		if err != nil {
 			return Example{}, err
 		}
-		if line = skipSpace(line); len(line) == 0 || r.isComment(line) {
+		line = skipSpace(line)
+		if len(line) == 0 || r.isComment(line) {
+			if r.Eager {
+				return Example{Line: r.lines.number}, ErrBlank
+			}
 			continue
 		}
 		example, err := r.parse(line)

@@ -37,8 +37,30 @@ type lines struct {
 	searched int
 }
 
+var errNoInput = errors.New("the reader has no input: make it with NewReader, NewColumnReader or NewTreeReader")
+
+// eagerDecoder is unicode.BOMOverride, but does not wait for three bytes if the first
+// begins no mark. On a pipe, a short first line would otherwise get no answer.
+type eagerDecoder struct {
+	transform.Transformer
+	started bool
+}
+
+func (d *eagerDecoder) Transform(dst, src []byte, atEOF bool) (written, read int, err error) {
+	if !d.started && len(src) > 0 {
+		d.started = true
+		atEOF = atEOF || src[0] < 0xef
+	}
+	return d.Transformer.Transform(dst, src, atEOF)
+}
+
+// newLines returns nil if r is nil.
 func newLines(r io.Reader) *lines {
-	l := &lines{scanner: bufio.NewScanner(transform.NewReader(r, unicode.BOMOverride(transform.Nop)))}
+	if r == nil {
+		return nil
+	}
+	text := transform.NewReader(r, &eagerDecoder{Transformer: unicode.BOMOverride(transform.Nop)})
+	l := &lines{scanner: bufio.NewScanner(text)}
 	l.scanner.Buffer(make([]byte, 64<<10), maxLineSize)
 	l.scanner.Split(l.split)
 	return l
@@ -46,6 +68,9 @@ func newLines(r io.Reader) *lines {
 
 // next returns a line that is valid until the next call, or io.EOF.
 func (l *lines) next() ([]byte, error) {
+	if l == nil {
+		return nil, errNoInput
+	}
 	l.number++
 	ok := l.scanner.Scan()
 	switch err := l.scanner.Err(); {

@@ -28,6 +28,7 @@ const (
 )
 
 // Model is a tagger, from Train or Load. It is safe for concurrent use.
+// The zero Model has no labels, and returns an error where it can.
 type Model struct {
 	file *modelfile.File
 	decoder
@@ -117,14 +118,29 @@ func newModel(file *modelfile.File) (*Model, error) {
 	return m, nil
 }
 
-// MarshalBinary returns the model file. The error is always nil.
-func (m *Model) MarshalBinary() ([]byte, error) { return m.file.Marshal(), nil }
+func (m *Model) isZero() bool { return m == nil || m.file == nil }
+
+// MarshalBinary returns the model file. It fails only for the zero Model.
+func (m *Model) MarshalBinary() ([]byte, error) {
+	if m.isZero() {
+		return nil, modelfile.ErrZero
+	}
+	return m.file.Marshal(), nil
+}
 
 // Labels returns the tags that the model knows.
-func (m *Model) Labels() []string { return slices.Clone(m.file.Labels) }
+func (m *Model) Labels() []string {
+	if m.isZero() {
+		return nil
+	}
+	return slices.Clone(m.file.Labels)
+}
 
 // Columns returns the Columns and CoNLLU of the settings that trained the model.
 func (m *Model) Columns() (columns corpus.Columns, conllu bool) {
+	if m.isZero() {
+		return columns, false
+	}
 	columns = m.columns
 	columns.Features = slices.Clone(columns.Features)
 	return columns, m.file.Attributes[inputAttribute] == "conllu"
@@ -133,6 +149,9 @@ func (m *Model) Columns() (columns corpus.Columns, conllu bool) {
 // WithFeatures returns the model with the function that it was trained with,
 // which must be safe for concurrent use if the model is to be.
 func (m *Model) WithFeatures(f Features) *Model {
+	if m.isZero() {
+		return m
+	}
 	with := *m
 	if m.needsCustom {
 		with.custom = f
@@ -143,6 +162,9 @@ func (m *Model) WithFeatures(f Features) *Model {
 // Tag returns the likeliest tags of a sentence. It fails only if the model was
 // trained with other feature columns than are given, or lacks its Features.
 func (m *Model) Tag(tokens []string, columns ...[]string) ([]string, error) {
+	if m.isZero() {
+		return nil, modelfile.ErrZero
+	}
 	if m.needsCustom && m.custom == nil {
 		return nil, errors.New("the model was trained with a Go function's features, and needs it from WithFeatures")
 	}

@@ -8,6 +8,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/condense-go/condense/models/corpus"
+	"github.com/condense-go/condense/models/internal/modelfile"
 )
 
 // Span is a token or an entity in a text.
@@ -23,6 +24,9 @@ type Span struct {
 // TagText splits a sentence into tokens, in the manner of the training data,
 // and tags them. It fails as Tag does.
 func (m *Model) TagText(text string) (tokens, entities []Span, err error) {
+	if m.isZero() {
+		return nil, nil, modelfile.ErrZero
+	}
 	tokens = m.splitter.split(text)
 	words := make([]string, len(tokens))
 	for i, token := range tokens {
@@ -47,6 +51,9 @@ func (m *Model) TagText(text string) (tokens, entities []Span, err error) {
 // FindsEntities reports whether the tags mark entities, as "O" and "B-PER" do,
 // and are not plain, as "NOUN" is. More than half of the tags must.
 func (m *Model) FindsEntities() bool {
+	if m.isZero() {
+		return false
+	}
 	marks := 0
 	for _, label := range m.file.Labels {
 		if corpus.IsEntityTag(label) {

@@ -257,3 +257,17 @@ func FuzzLoad(f *testing.F) {
 		}
 	})
 }
+
+func TestAnExampleOfTheOtherFormatGetsNoLabel(t *testing.T) {
+	text, vector := corpus.Example{Text: "soup"}, corpus.Example{Features: []corpus.Feature{{Index: 2, Value: 1}}}
+	for path, other := range map[string]corpus.Example{"testdata/points-v1.model": text, "testdata/topics-v1.model": vector} {
+		data, err := os.ReadFile(path)
+		require.NoError(t, err)
+		model, err := Load(data)
+		require.NoError(t, err)
+		require.Empty(t, model.Predict(other))
+		require.Nil(t, model.Probabilities(other))
+		require.Zero(t, model.Correct([]corpus.Example{other}))
+		require.NotEmpty(t, model.Predict(corpus.Example{}), "an empty example has the label of the bias")
+	}
+}

@@ -22,6 +22,7 @@ const (
 )
 
 // Model is a classifier, from Train or Load. It is safe for concurrent use.
+// The zero Model has no labels: it predicts "", and cannot be stored.
 type Model struct {
 	file   *modelfile.File
 	format corpus.Format
@@ -65,25 +66,63 @@ func newModel(file *modelfile.File) (*Model, error) {
 	return m, nil
 }
 
-// MarshalBinary returns the model file. The error is always nil.
-func (m *Model) MarshalBinary() ([]byte, error) { return m.file.Marshal(), nil }
+func (m *Model) isZero() bool { return m == nil || m.file == nil }
+
+// MarshalBinary returns the model file. It fails only for the zero Model.
+func (m *Model) MarshalBinary() ([]byte, error) {
+	if m.isZero() {
+		return nil, modelfile.ErrZero
+	}
+	return m.file.Marshal(), nil
+}
 
 // Labels returns the classes, in the order of Probabilities.
-func (m *Model) Labels() []string { return slices.Clone(m.file.Labels) }
+func (m *Model) Labels() []string {
+	if m.isZero() {
+		return nil
+	}
+	return slices.Clone(m.file.Labels)
+}
 
 // Format says which part of an example the model reads: its Text or its Features.
-func (m *Model) Format() corpus.Format { return m.format }
+func (m *Model) Format() corpus.Format {
+	if m.isZero() {
+		return ""
+	}
+	return m.format
+}
+
+// reads reports whether the model can answer an example. One that has only the part
+// that the model does not read would get the label of the bias alone.
+func (m *Model) reads(example corpus.Example) bool {
+	hasText, hasFeatures := example.Text != "", len(example.Features) > 0
+	switch m.Format() {
+	case corpus.Text:
+		return hasText || !hasFeatures
+	case corpus.LIBSVM:
+		return hasFeatures || !hasText
+	}
+	return false
+}
 
 // Predict returns the likeliest label. It ignores the example's own label,
-// and features that it does not know.
+// and features that it does not know. It returns "", which is no label, for an
+// example of the other Format.
 func (m *Model) Predict(example corpus.Example) string {
+	if !m.reads(example) {
+		return ""
+	}
 	s := scratches.Get().(*scratch)
 	defer scratches.Put(s)
 	return m.file.Labels[best(m.score(s, example))]
 }
 
-// Probabilities returns the chance of each of Labels. They sum to 1.
+// Probabilities returns the chance of each of Labels. They sum to 1. It
+// returns nil where Predict returns "".
 func (m *Model) Probabilities(example corpus.Example) []float64 {
+	if !m.reads(example) {
+		return nil
+	}
 	s := scratches.Get().(*scratch)
 	defer scratches.Put(s)
 	p := make([]float64, len(m.file.Labels))
@@ -95,7 +134,7 @@ func (m *Model) Probabilities(example corpus.Example) []float64 {
 func (m *Model) Correct(examples []corpus.Example) int {
 	n := 0
 	for _, example := range examples {
-		if m.Predict(example) == example.Label {
+		if m.reads(example) && m.Predict(example) == example.Label {
 			n++
 		}
 	}

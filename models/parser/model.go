@@ -32,6 +32,7 @@ const (
 )
 
 // Model is a trained parser. Any number of goroutines may use it at once.
+// The zero Model finds no heads, and cannot be stored.
 type Model struct {
 	// Column 0 of the table scores trees, and column 1+i scores label i.
 	file    *modelfile.File
@@ -79,12 +80,24 @@ func newModel(f *modelfile.File) (*Model, error) {
 	return m, nil
 }
 
-// MarshalBinary returns the bytes of the model file.
-func (m *Model) MarshalBinary() ([]byte, error) { return m.file.Marshal(), nil }
+func (m *Model) isZero() bool { return m == nil || m.file == nil }
+
+// MarshalBinary returns the bytes of the model file. It fails only for the zero Model.
+func (m *Model) MarshalBinary() ([]byte, error) {
+	if m.isZero() {
+		return nil, modelfile.ErrZero
+	}
+	return m.file.Marshal(), nil
+}
 
 // Columns names the columns that the model reads, among "form", "lemma",
 // "upos", "xpos" and "feats". It parses worse where one of them is not given.
-func (m *Model) Columns() []string { return m.columns.names() }
+func (m *Model) Columns() []string {
+	if m.isZero() {
+		return nil
+	}
+	return m.columns.names()
+}
 
 // workspace is the memory for parsing one sentence.
 type workspace struct {
@@ -104,9 +117,15 @@ type workspace struct {
 // A sentence longer than MaxWords is parsed in equal pieces. The top word of
 // each later piece then depends on that of the first.
 func (m *Model) Parse(words []corpus.Word) []corpus.Word {
+	parsed := slices.Clone(words)
+	if m.isZero() {
+		for i := range parsed {
+			parsed[i].Head, parsed[i].Deprel = corpus.NoHead, ""
+		}
+		return parsed
+	}
 	w := m.workspaces.Get().(*workspace)
 	defer m.workspaces.Put(w)
-	parsed := slices.Clone(words)
 	root := 0
 	for from, pieces := 0, (len(words)+MaxWords-1)/MaxWords; pieces > 0; pieces-- {
 		piece := parsed[from:][:(len(words)-from)/pieces]

@@ -93,3 +93,6 @@ func readMap[V any](r *reader, value func() V) map[string]V {
 	}
 	return m
 }
+
+// ErrZero is what a kind of model answers when it was neither trained nor loaded.
+var ErrZero = errors.New("the model is empty: get one from Train or Load")
