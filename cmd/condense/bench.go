@@ -9,8 +9,6 @@ import (
 	"math"
 	"slices"
 	"time"
-
-	"github.com/condense-go/condense/internal/wholefile"
 )
 
 type benchCommand struct {
@@ -24,7 +22,7 @@ type benchCommand struct {
 	Threads      int           `default:"1" help:"Threads for each fit; 0 is all."`
 	Time         time.Duration `default:"100ms" help:"Repeat each measurement for this long, and keep the best."`
 	Patience     time.Duration `default:"2s" help:"For paper: stop a method before a fit would take longer than this."`
-	Plot         string        `placeholder:"FILE" help:"Also draw the results, as .png, .svg or .pdf."`
+	Plot         string        `single:"" placeholder:"FILE" help:"Also draw the results, as .png, .svg or .pdf."`
 	JSON         bool          `help:"Print JSON."`
 }
 
@@ -65,10 +63,9 @@ func (cmd *benchCommand) Validate() error {
 }
 
 func (cmd *benchCommand) Run(ctx context.Context, c *console) error {
-	if cmd.Plot != "" {
-		if err := wholefile.Check(cmd.Plot); err != nil {
-			return err
-		}
+	picture, err := c.addOptionalOutput(cmd.Plot)
+	if err != nil {
+		return err
 	}
 	report := benchReport{Machine: describeMachine()}
 	if !cmd.JSON {
@@ -105,10 +102,13 @@ func (cmd *benchCommand) Run(ctx context.Context, c *console) error {
 			return err
 		}
 	}
-	if cmd.Plot == "" {
+	if picture == nil {
 		return nil
 	}
-	return wholefile.Write(cmd.Plot, func(w io.Writer) error { return report.draw(w, plotFormat(cmd.Plot)) })
+	if err := c.write(picture, func(w io.Writer) error { return report.draw(w, plotFormat(cmd.Plot)) }); err != nil {
+		return err
+	}
+	return c.commit(ctx)
 }
 
 // sizes returns -n in ascending order, or else the defaults.

@@ -90,9 +90,7 @@ func timeBaselines[T float32 | float64](watch *stopwatch, n int, weights []T) (s
 		return 0, 0, err
 	}
 	scratch := slices.Clone(x)
-	sort, err = await(watch.ctx, func() (float64, error) {
-		return watch.time("slices.Sort, n="+formatCount(n), func() error { copy(scratch, x); slices.Sort(scratch); return nil })
-	})
+	sort, err = watch.time("slices.Sort, n="+formatCount(n), func() error { copy(scratch, x); slices.Sort(scratch); return nil })
 	if err != nil {
 		return 0, 0, err
 	}

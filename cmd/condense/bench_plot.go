@@ -46,7 +46,7 @@ func (r *benchReport) draw(w io.Writer, format string) error {
 		Cols: min(len(panels), 2), Rows: (len(panels) + 1) / 2,
 		PadX: 2 * padding, PadY: 2 * padding, PadTop: padding, PadBottom: padding, PadLeft: padding, PadRight: padding,
 	}
-	canvas, err := draw.NewFormattedCanvas(vg.Length(tiles.Cols)*panelWidth, vg.Length(tiles.Rows)*panelHeight, format)
+	canvas, err := newCanvas(vg.Length(tiles.Cols)*panelWidth, vg.Length(tiles.Rows)*panelHeight, format)
 	if err != nil {
 		return err
 	}

@@ -61,5 +61,8 @@ func (cmd *demoCommand) fit(ctx context.Context) (*fitResult, error) {
 }
 
 func sample(ctx context.Context, distribution string, n int) ([]float64, error) {
-	return await(ctx, func() ([]float64, error) { return synth.Values(distribution, n, sampleSeed) })
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	return synth.Values(distribution, n, sampleSeed)
 }

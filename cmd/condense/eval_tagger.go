@@ -54,10 +54,12 @@ func (cmd *evalCommand) runTagger(ctx context.Context, c *console, file *modelFi
 	}
 	var scores *tagScores
 	err = c.readStream(ctx, cmd.File, func(r io.Reader) error {
-		reader, _, err := newTaggerReader(r, model, given, true)
+		reader := corpus.NewColumnReader(r)
+		shape, err := reader.Shape()
 		if err != nil {
 			return err
 		}
+		reader.Columns = columnsFor(model, shape, given, true)
 		sentences, err := readWithTags(reader)
 		if err == nil {
 			scores, err = scoreTagger(ctx, c, model, sentences)
@@ -86,11 +88,9 @@ func (cmd *evalCommand) runTagger(ctx context.Context, c *console, file *modelFi
 	return nil
 }
 
-// newTaggerReader reads the given columns of a file. Those not given are the
+// columnsFor returns the columns to read from a file. Those not given are the
 // model's, if the file is of the kind that trained it and is wide enough.
-func newTaggerReader(r io.Reader, model *crf.Model, given corpus.Columns, withTags bool) (*corpus.ColumnReader, corpus.Shape, error) {
-	reader := corpus.NewColumnReader(r)
-	shape, err := reader.Shape()
+func columnsFor(model *crf.Model, shape corpus.Shape, given corpus.Columns, withTags bool) corpus.Columns {
 	trained, conllu := model.Columns()
 	if shape.CoNLLU == conllu && shape.Width >= trained.Token && (!withTags || shape.Width >= trained.Tag) {
 		given.Token, given.Tag = cmp.Or(given.Token, trained.Token), cmp.Or(given.Tag, trained.Tag)
@@ -98,8 +98,7 @@ func newTaggerReader(r io.Reader, model *crf.Model, given corpus.Columns, withTa
 	if given.Features == nil {
 		given.Features = trained.Features
 	}
-	reader.Columns = given
-	return reader, shape, err
+	return given
 }
 
 func scoreTagger(ctx context.Context, c *console, model *crf.Model, sentences []corpus.Tagged) (*tagScores, error) {
@@ -130,8 +129,9 @@ func scoreTagger(ctx context.Context, c *console, model *crf.Model, sentences []
 	}
 	if model.FindsEntities() {
 		scores.EntityScores, scores.Types = newEntityScores(score.Entities), map[string]*EntityScores{}
+		spelling := jsonNames(slices.Collect(maps.Keys(score.Types)))
 		for name, counts := range score.Types {
-			scores.Types[name] = newEntityScores(counts)
+			scores.Types[spelling[name]] = newEntityScores(counts)
 		}
 	}
 	return scores, nil

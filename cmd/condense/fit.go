@@ -16,16 +16,18 @@ type fitCommand struct {
 	choiceFlags
 	fitFlags
 	tableFlags
-	Codebook      string   `placeholder:"FILE" help:"Do not fit: use the levels and breaks that --json saved."`
-	Out           string   `placeholder:"FILE" help:"Write the table with a class column, or other values with their codes. \"-\" prints that in place of the report."`
+	Codebook      string   `single:"" placeholder:"FILE" help:"Do not fit: use the levels and breaks that --json saved."`
+	Out           string   `single:"" placeholder:"FILE" help:"Write the table with a class column, or other values with their codes. \"-\" prints that in place of the report."`
 	Seed          uint64   `default:"1" help:"The seed of the stochastic rounding in --out."`
-	Plot          string   `placeholder:"FILE" help:"Draw the histogram with its breaks, and any curve, as .png, .svg or .pdf."`
+	Plot          string   `single:"" placeholder:"FILE" help:"Draw the histogram with its breaks, and any curve, as .png, .svg or .pdf."`
 	Tensor        []string `sep:"none" placeholder:"NAME" help:"The tensor to read from each file. Repeat it to pool several."`
 	Weights       []string `sep:"none" placeholder:"FILE" help:"A weight for each value. Give it once for each file."`
 	WeightsTensor []string `sep:"none" placeholder:"NAME" help:"The tensor of weights, in --weights or else beside the values. Give it once for each --tensor."`
 	SkipNonFinite bool     `help:"Leave out NaN and infinities, and count them."`
 	Memory        byteSize `placeholder:"SIZE" help:"Use at most this much memory for data, such as 256MB, or fail."`
 	Stats         bool     `help:"Also report the time, the passes over the data, the threads and the kernels."`
+
+	classed, picture *output // of Out and Plot, if they are given
 }
 
 // fitFlags are the flags that fit and demo share.
@@ -98,6 +100,9 @@ func (cmd *fitCommand) Validate() error {
 }
 
 func (cmd *fitCommand) Run(ctx context.Context, c *console) error {
+	if cmd.Memory > 0 {
+		defer collectWithin(int64(cmd.Memory))()
+	}
 	saved, err := readCodebook(ctx, c, cmd.Codebook)
 	if err != nil {
 		return err
@@ -107,7 +112,7 @@ func (cmd *fitCommand) Run(ctx context.Context, c *console) error {
 		return err
 	}
 	defer data.close()
-	if err := cmd.checkOutputs(data); err != nil {
+	if err := cmd.addOutputs(c); err != nil {
 		return err
 	}
 

@@ -124,3 +124,11 @@ func (j *fitJob) explain(err error) error {
 	}
 	return fmt.Errorf("%s: %w", j.data, err)
 }
+
+// collectWithin has garbage collected before it takes the heap past a limit, until restore is called.
+func collectWithin(limit int64) (restore func()) {
+	const least = 16 << 20 // Go's own needs; below them it would collect without pause
+	before := debug.SetMemoryLimit(-1)
+	debug.SetMemoryLimit(min(max(limit, least), before))
+	return func() { debug.SetMemoryLimit(before) }
+}

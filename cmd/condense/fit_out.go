@@ -2,75 +2,58 @@ package main
 
 import (
 	"context"
-	"fmt"
 	"io"
-	"path/filepath"
 	"strconv"
 
-	"github.com/condense-go/condense/internal/wholefile"
 	"github.com/condense-go/condense/quant"
 )
 
-// checkOutputs refuses, before any long work, an output that cannot be written
-// or would replace an input.
-func (cmd *fitCommand) checkOutputs(data *dataset) error {
-	if cmd.Out != "" && filepath.Clean(cmd.Out) == filepath.Clean(cmd.Plot) {
-		return fmt.Errorf("--out and --plot are both %s", cmd.Out)
+// addOutputs decides where --out and --plot go.
+func (cmd *fitCommand) addOutputs(c *console) (err error) {
+	cmd.classed, err = c.addOptionalOutput(cmd.Out)
+	if err != nil {
+		return err
 	}
-	for _, path := range []string{cmd.Out, cmd.Plot} {
-		if path == "" || path == "-" {
-			continue
-		}
-		if sameFile(path, cmd.Codebook) {
-			return fmt.Errorf("the output %s would overwrite the codebook; choose another name", path)
-		}
-		for _, file := range data.files {
-			if err := refuseOverwrite(file, path); err != nil {
-				return err
-			}
-		}
-		if err := wholefile.Check(path); err != nil {
-			return err
-		}
-	}
-	return nil
+	cmd.picture, err = c.addOptionalOutput(cmd.Plot)
+	return err
 }
 
 // writeOutputs writes both --plot and --out, or neither. Without a sheet, the
 // values are those of arrays or plain numbers.
 func (cmd *fitCommand) writeOutputs(ctx context.Context, c *console, s *sheet, values fitBuffer[float64], r *fitResult) error {
-	var batch wholefile.Batch
-	defer batch.Discard()
-	if cmd.Plot != "" {
-		if err := batch.Write(cmd.Plot, func(w io.Writer) error { return r.draw(w, plotFormat(cmd.Plot), values) }); err != nil {
+	if cmd.picture != nil {
+		format := plotFormat(cmd.Plot)
+		c.noteMissingGlyphs(cmd.Plot, r.plotName())
+		if err := c.write(cmd.picture, func(w io.Writer) error { return r.draw(w, format, values) }); err != nil {
 			return err
 		}
 	}
-	fill := func(w io.Writer) error {
-		codes, err := cmd.encode(values.x, r.classing())
-		if err != nil {
+	if cmd.classed != nil {
+		if err := cmd.writeClassed(ctx, c, s, values.x, r); err != nil {
 			return err
 		}
+	}
+	return c.commit(ctx)
+}
+
+func (cmd *fitCommand) writeClassed(ctx context.Context, c *console, s *sheet, x []float64, r *fitResult) error {
+	codes, err := cmd.encode(x, r.classing())
+	if err != nil {
+		return err
+	}
+	if s != nil && s.WrittenSeparator(s.data) == '\t' {
+		c.noteExtension(cmd.Out, asTSV)
+	} else {
+		c.noteExtension(cmd.Out, asCSV)
+	}
+	return c.write(cmd.classed, func(w io.Writer) error {
 		if s == nil {
-			return writeCodes(ctx, w, values.x, codes)
+			return writeCodes(ctx, w, x, codes)
 		}
 		s.bar = c.startProgress("writing", s.file.Size())
 		defer s.bar.done()
 		return s.Write(w, s.data, "class", func(i int) string { return strconv.Itoa(int(codes[i]) + 1) })
-	}
-	var err error
-	if cmd.Out == "-" {
-		err = fill(c.stdout)
-	} else if cmd.Out != "" {
-		err = batch.Write(cmd.Out, fill)
-	}
-	if err != nil {
-		return err
-	}
-	if err := ctx.Err(); err != nil {
-		return err
-	}
-	return batch.Commit()
+	})
 }
 
 func (cmd *fitCommand) encode(x []float64, book *quant.Codebook) ([]uint16, error) {

@@ -10,7 +10,9 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/text/unicode/norm"
 	"gonum.org/v1/plot"
+	"gonum.org/v1/plot/font"
 	"gonum.org/v1/plot/plotter"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
@@ -40,7 +42,7 @@ func (r *fitResult) draw(w io.Writer, format string, values fitBuffer[float64]) 
 	if len(r.curve) > 0 {
 		below = curveHeight
 	}
-	canvas, err := draw.NewFormattedCanvas(width, height+below, format)
+	canvas, err := newCanvas(width, height+below, format)
 	if err != nil {
 		return err
 	}
@@ -59,17 +61,37 @@ func (r *fitResult) draw(w io.Writer, format string, values fitBuffer[float64]) 
 
 // plotName shortens a user's text to one printable line.
 func plotName(text string) string {
-	name := []rune(printable(strings.Join(strings.Fields(text), " ")))
+	name := []rune(printable(norm.NFC.String(strings.Join(strings.Fields(text), " "))))
 	if len(name) > maxPlotName {
 		return string(name[:maxPlotName/3]) + "…" + string(name[len(name)-2*maxPlotName/3:])
 	}
 	return string(name)
 }
 
-func (r *fitResult) histogramPanel(values fitBuffer[float64]) (*plot.Plot, error) {
-	name, axis, unit := plotName(filepath.Base(r.source)), "value", "levels"
+// plotName returns what the plot calls the data.
+func (r *fitResult) plotName() string {
 	if r.isTable {
-		name, axis, unit = plotName(r.column), plotName(r.column), "classes"
+		return plotName(r.column)
+	}
+	return plotName(filepath.Base(r.source))
+}
+
+// noteMissingGlyphs says so if the plot's font cannot show all of a text. An SVG viewer has its own fonts.
+func (c *console) noteMissingGlyphs(path, text string) {
+	face := font.DefaultCache.Lookup(plot.DefaultFont, 1).Face
+	isMissing := func(r rune) bool {
+		glyph, err := face.GlyphIndex(nil, r)
+		return err != nil || glyph == 0
+	}
+	if plotFormat(path) != "svg" && strings.ContainsFunc(text, isMissing) {
+		c.notef("%s: the plot's font lacks some characters of %q; a .svg plot shows them", path, text)
+	}
+}
+
+func (r *fitResult) histogramPanel(values fitBuffer[float64]) (*plot.Plot, error) {
+	name, axis, unit := r.plotName(), "value", "levels"
+	if r.isTable {
+		axis, unit = name, "classes"
 	}
 	p := newPanel(fmt.Sprintf("%s: %d %s, %s of the variance explained", name, len(r.book.Levels), unit, formatShare(float64(*r.explained))), axis)
 	if p.Y.Label.Text = "count"; r.weighted {

@@ -63,7 +63,7 @@ type fitExtras struct {
 func (c *console) printFit(r *fitResult, flags *fitFlags, stats bool) error {
 	if flags.JSON {
 		extras := fitExtras{
-			Source: r.source, Values: r.values, Type: r.valueType.String(), Method: flags.Method,
+			Source: jsonText(r.source), Values: r.values, Type: r.valueType.String(), Method: flags.Method,
 			Column: r.column, WeightsColumn: r.weightsColumn, Breaks: r.breaks, Explained: r.explained, Curve: r.curvePoints(), Outside: r.outside,
 		}
 		if stats {
@@ -167,8 +167,11 @@ func (r *fitResult) describeCost(flags *fitFlags) string {
 	} else if fitMethods[flags.Method] == quant.Bisection {
 		quality = "bisection may miss the optimum"
 	}
-	if math.IsInf(r.book.Cost, 0) {
+	switch r.book.Cost {
+	case math.Inf(1):
 		quality = "too large for float64; " + quality
+	case math.SmallestNonzeroFloat64:
+		quality = "too small for float64; " + quality
 	}
 	return fmt.Sprintf("%s (%s)", formatDigits(r.book.Cost, 12), quality)
 }

@@ -15,10 +15,10 @@ import (
 
 // tableFlags say how to read a table. Any of them makes text a table.
 type tableFlags struct {
-	Column        string    `placeholder:"NAME" help:"The table's column of values (default: the only numeric one)."`
-	WeightsColumn string    `placeholder:"NAME" help:"The table's column of weights."`
-	Decimal       decimal   `placeholder:"MARK" help:"The table's decimal mark, point or comma (default: the column decides)."`
-	Separator     separator `placeholder:"CHAR" help:"What separates the table's cells, such as ';' or tab (default: detected)."`
+	Column        columnName `placeholder:"NAME" help:"The table's column of values (default: the only numeric one)."`
+	WeightsColumn columnName `placeholder:"NAME" help:"The table's column of weights."`
+	Decimal       decimal    `placeholder:"MARK" help:"The table's decimal mark, point or comma (default: the column decides)."`
+	Separator     separator  `placeholder:"CHAR" help:"What separates the table's cells, such as ';' or tab (default: detected)."`
 }
 
 type decimal struct{ tables.Mark }
@@ -79,7 +79,7 @@ func (s *sheet) pass(c *console, label string, run func() error) error {
 // they must be.
 func (cmd *fitCommand) findSheets(ctx context.Context, data *dataset, savedColumn string) (sheets []*sheet, must bool, err error) {
 	asked := cmd.tableFlags != tableFlags{}
-	options := tables.Options{Separator: cmd.Separator.rune, Decimal: cmd.Decimal.Mark, Column: cmp.Or(cmd.Column, savedColumn), SkipInfinite: cmd.SkipNonFinite}
+	options := tables.Options{Separator: cmd.Separator.rune, Decimal: cmd.Decimal.Mark, Column: cmp.Or(string(cmd.Column), savedColumn), SkipInfinite: cmd.SkipNonFinite}
 	if cmd.Memory > 0 {
 		options.MaxRows = max(int64(cmd.Memory)/3/cmd.bytesPerRow()/int64(len(data.parts)), 1)
 	}
@@ -120,11 +120,11 @@ func (cmd *fitCommand) bytesPerRow() int64 {
 // chooseColumns returns the values' column, and the weights' or else -1.
 func (f *tableFlags) chooseColumns(s *sheet, savedColumn string) (column, weights int, err error) {
 	if weights = -1; f.WeightsColumn != "" {
-		if weights, err = s.Find(f.WeightsColumn); err != nil {
+		if weights, err = s.Find(string(f.WeightsColumn)); err != nil {
 			return 0, 0, err
 		}
 	}
-	if name := cmp.Or(f.Column, savedColumn); name != "" {
+	if name := cmp.Or(string(f.Column), savedColumn); name != "" {
 		if column, err = s.Find(name); err != nil && f.Column == "" {
 			err = fmt.Errorf("%w; the codebook is of that column, so name its counterpart with --column", err)
 		}

@@ -56,7 +56,7 @@ func (cmd *fitCommand) fitWhole(j *fitJob, values fitBuffer[float64], saved *sav
 	defer j.console.spin("fitting")()
 	opts := append(j.optionsWithin(8*int64(cap(values.x)+cap(values.w))), values.weights())
 	if saved != nil {
-		err = saved.apply(values, cmd.SkipNonFinite, r)
+		err = saved.apply(values.x, opts, r)
 	} else if err = cmd.fit(values.x, opts, r); err == nil && r.isTable && r.book.Objective != quant.Stochastic {
 		r.breaks = roundestBreaks(r.book)
 	}

@@ -29,7 +29,7 @@ func (c *console) holdsModel(path string) bool {
 		defer func() { _ = file.Close() }() // only read
 	case c.typed:
 		return false
-	case !inPlace:
+	case !inPlace || c.stdinInfo == nil || !c.stdinInfo.Mode().IsRegular():
 		stream := bufio.NewReader(c.stdin)
 		c.stdin = stream
 		head, _ := stream.Peek(modelHeadSize)
@@ -48,7 +48,7 @@ func inspectModel(ctx context.Context, c *console, path string, asJSON bool) err
 	}
 	info := file.Info
 	if asJSON {
-		return c.printJSON(info)
+		return c.printJSON(forJSON(info))
 	}
 	t := newTable()
 	addModelRows(t, info)

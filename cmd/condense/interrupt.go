@@ -2,57 +2,71 @@ package main
 
 import (
 	"context"
-	"io"
+	"errors"
 	"os"
 	"os/signal"
 	"syscall"
+	"time"
+
+	"github.com/condense-go/condense/internal/wholefile"
 )
 
-// untilInterrupt returns a context that Ctrl-C or SIGTERM cancels. A second
-// signal kills the program at once.
-func untilInterrupt() context.Context {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	context.AfterFunc(ctx, stop)
+// grace is how long an interrupted command has to end by itself. One that is blocked, or in a
+// step that does not look at its context, is then ended from outside.
+const grace = 250 * time.Millisecond
+
+var interruptSignals = []os.Signal{os.Interrupt, syscall.SIGTERM}
+
+// watchSignals returns a context that Ctrl-C or SIGTERM cancels. Any signal that ends the
+// program first removes its temporary files.
+func watchSignals(c *console) context.Context {
+	// With this, a write to a closed pipe returns an error, and does not kill.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+
+	interrupts, others := make(chan os.Signal, 1), make(chan os.Signal, 1)
+	signal.Notify(interrupts, interruptSignals...)
+	for _, s := range fatalSignals {
+		if !signal.Ignored(s) { // as SIGHUP is under nohup
+			signal.Notify(others, s)
+		}
+	}
+	ctx, cancel := context.WithCancel(context.Background())
+	go func() {
+		<-interrupts
+		cancel()
+		wholefile.Abandon()
+		signal.Reset(interruptSignals...) // a second one kills at once
+		time.Sleep(grace)
+		time.AfterFunc(grace, func() { os.Exit(exitInterrupted) }) // stderr may be blocked too
+		c.noteInterrupt()
+		os.Exit(exitInterrupted)
+	}()
+	go func() {
+		s := <-others
+		wholefile.Abandon()
+		dieOf(s)
+	}()
 	return ctx
 }
 
-// await calls f, which may block for ever, and abandons it if ctx ends first.
-func await[T any](ctx context.Context, f func() (T, error)) (T, error) {
-	var value, zero T
-	if err := ctx.Err(); err != nil {
-		return zero, err
-	}
-	done := make(chan error, 1)
-	go func() {
-		var err error
-		value, err = f()
-		done <- err
-	}()
-	select {
-	case err := <-done:
-		return value, err
-	case <-ctx.Done():
-		return zero, ctx.Err()
-	}
+// noteInterrupt says once that the command was stopped, in place of any progress bar.
+func (c *console) noteInterrupt() {
+	c.interrupted.Do(func() {
+		if c.showProgress {
+			_, _ = c.stderr.Write([]byte("\r\x1b[K")) // nowhere to report it
+		}
+		c.notef("interrupted")
+	})
 }
 
-// interruptible makes reads from a terminal or pipe end with ctx. A regular
-// file never blocks, and stays a file so that it can be read in place.
-func interruptible(ctx context.Context, file *os.File) io.Reader {
-	if info, err := file.Stat(); err == nil && info.Mode().IsRegular() {
-		return file
-	}
-	return &waitingReader{ctx: ctx, file: file}
+// isClosedPipe reports whether stdout's reader has gone, as head does when it has enough.
+func isClosedPipe(err error) bool {
+	failure, ok := errors.AsType[stdoutError](err)
+	return ok && errors.Is(failure, syscall.EPIPE)
 }
 
-type waitingReader struct {
-	ctx    context.Context
-	file   *os.File
-	buffer [1 << 16]byte // an abandoned read must not write to the caller's
-}
-
-func (r *waitingReader) Read(p []byte) (int, error) {
-	buffer := r.buffer[:min(len(p), len(r.buffer))]
-	n, err := await(r.ctx, func() (int, error) { return r.file.Read(buffer) })
-	return copy(p, buffer[:n]), err
+// dieOfClosedPipe ends the program quietly by SIGPIPE. Go raises that only in a write to stdout.
+func dieOfClosedPipe() {
+	signal.Reset(syscall.SIGPIPE)
+	_, _ = os.Stdout.WriteString("\n")
 }

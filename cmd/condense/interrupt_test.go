@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"errors"
 	"os"
 	"runtime"
 	"strings"
@@ -10,16 +9,6 @@ import (
 
 	"github.com/stretchr/testify/require"
 )
-
-func TestInterruptEndsAWaitingRead(t *testing.T) {
-	r, w, err := os.Pipe()
-	require.NoError(t, err)
-	defer func() { require.NoError(t, errors.Join(w.Close(), r.Close())) }()
-	ctx, cancel := context.WithCancel(t.Context())
-	go cancel()
-	_, err = interruptible(ctx, r).Read(make([]byte, 1))
-	require.ErrorIs(t, err, context.Canceled)
-}
 
 func TestInterruptStopsEveryLongCommand(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())

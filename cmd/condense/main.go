@@ -3,11 +3,12 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
+	"reflect"
 	"runtime/debug"
 	"strings"
 
@@ -47,26 +48,31 @@ const (
 	exitFailure     = 1
 	exitUsage       = 2
 	exitInterrupted = 130
+	exitClosedPipe  = 141
 )
 
 func main() {
-	ctx := untilInterrupt()
-	os.Exit(run(ctx, os.Args[1:], interruptible(ctx, os.Stdin), os.Stdout, os.Stderr))
+	c := newConsole(os.Stdin, os.Stdout, os.Stderr)
+	status := c.run(watchSignals(c), os.Args[1:])
+	if status == exitClosedPipe {
+		dieOfClosedPipe()
+	}
+	os.Exit(status)
 }
 
 // run is the whole program. It returns the exit status.
-func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
-	c := newConsole(stdin, stdout, stderr)
+func (c *console) run(ctx context.Context, args []string) int {
 	err := dispatch(ctx, args, c)
-	if flushErr := c.flush(); flushErr != nil {
-		err = flushErr
-	}
-	if err == nil {
+	c.batch.Discard()
+	err = cmp.Or(c.flush(), err)
+	switch {
+	case err == nil:
 		return 0
-	}
-	if ctx.Err() != nil {
-		c.notef("interrupted")
+	case ctx.Err() != nil:
+		c.noteInterrupt()
 		return exitInterrupted
+	case isClosedPipe(err):
+		return exitClosedPipe
 	}
 	c.notef("%v", err)
 	if _, ok := errors.AsType[usageError](err); ok {
@@ -93,6 +99,7 @@ func dispatch(ctx context.Context, args []string, c *console) error {
 		kong.Writers(c.stdout, c.stderr),
 		kong.Exit(func(int) { answered = true }),
 		kong.BindFor(ctx),
+		kong.KindMapper(reflect.String, kong.MapperFunc(anyBytes)),
 	)
 	if err != nil {
 		return err
@@ -111,6 +118,7 @@ func dispatch(ctx context.Context, args []string, c *console) error {
 	if err := kernels.Detected().OverrideErr; err != nil {
 		return fmt.Errorf("CONDENSE_CPU: %w", err)
 	}
+	c.noteRepeats(command)
 	return command.Run(c)
 }
 

@@ -1,8 +1,10 @@
 package main
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
+	"io"
 	"os"
 	"os/exec"
 	"strings"
@@ -25,6 +27,10 @@ func process(t testing.TB, args ...string) *exec.Cmd {
 type outcome struct {
 	status         int
 	stdout, stderr string
+}
+
+func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	return newConsole(stdin, stdout, stderr).run(ctx, args)
 }
 
 // condense runs the program within the test.

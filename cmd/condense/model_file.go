@@ -10,7 +10,6 @@ import (
 	"reflect"
 	"slices"
 
-	"github.com/condense-go/condense/internal/wholefile"
 	"github.com/condense-go/condense/models"
 )
 
@@ -62,7 +61,7 @@ func readModel(r io.Reader) ([]byte, error) {
 	return io.ReadAll(io.MultiReader(bytes.NewReader(head), r))
 }
 
-func writeModel(path string, model encoding.BinaryMarshaler) (*models.Info, error) {
+func (c *console) writeModel(ctx context.Context, o *output, model encoding.BinaryMarshaler) (*models.Info, error) {
 	data, err := model.MarshalBinary()
 	if err != nil {
 		return nil, err
@@ -71,10 +70,24 @@ func writeModel(path string, model encoding.BinaryMarshaler) (*models.Info, erro
 	if err != nil {
 		return nil, err
 	}
-	return info, wholefile.Write(path, func(w io.Writer) error {
+	err = c.write(o, func(w io.Writer) error {
 		_, err := w.Write(data)
 		return err
 	})
+	if err != nil {
+		return nil, err
+	}
+	return forJSON(info), c.commit(ctx)
+}
+
+// forJSON returns info with labels that stay distinct in JSON. A table spells them the same way.
+func forJSON(info *models.Info) *models.Info {
+	spelt, spelling := *info, jsonNames(info.Labels)
+	spelt.Labels = slices.Clone(info.Labels)
+	for i, label := range info.Labels {
+		spelt.Labels[i] = spelling[label]
+	}
+	return &spelt
 }
 
 // modelSize is the part of a report that every kind of model shares.

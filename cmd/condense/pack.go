@@ -6,10 +6,6 @@ import (
 	"fmt"
 	"io"
 	"math"
-	"os"
-
-	"github.com/condense-go/condense/internal/input"
-	"github.com/condense-go/condense/internal/wholefile"
 )
 
 const (
@@ -19,7 +15,7 @@ const (
 
 type packCommand struct {
 	File   string `arg:"" name:"in" help:".safetensors (or an index of shards, or its folder), .npz or .npy. \"-\" reads stdin."`
-	Output string `short:"o" required:"" placeholder:"OUT" help:"The packed .safetensors file to write."`
+	Output string `single:"" short:"o" required:"" placeholder:"OUT" help:"The packed .safetensors file to write."`
 
 	Bits       *int     `xor:"bits" placeholder:"N" help:"The bits in a code, 1 to 8 (default: 4). Block scales add 16/--block bits a weight."`
 	Budget     *float64 `xor:"bits" placeholder:"BITS" help:"Choose each tensor's bits for the least error at this many bits a weight on average, scales included."`
@@ -28,7 +24,7 @@ type packCommand struct {
 	RowTables  *int     `xor:"layout" placeholder:"N" help:"Use an optimal table for every N rows, and no scales."`
 	Zero       bool     `help:"Keep zeros exactly zero, as a pruned model needs."`
 	Keep       []string `sep:"none" placeholder:"PATTERN" help:"Copy the tensors whose whole name matches, such as 'embed*'. May be repeated."`
-	Importance string   `placeholder:"FILE" help:"Weight the error by the tensors of the same names in FILE: a value for each weight or column."`
+	Importance string   `single:"" placeholder:"FILE" help:"Weight the error by the tensors of the same names in FILE: a value for each weight or column."`
 	Threads    int      `placeholder:"N" help:"The most threads to use (default: all)."`
 	JSON       bool     `help:"Print the report as JSON."`
 }
@@ -64,15 +60,16 @@ func (cmd *packCommand) Validate() error {
 }
 
 func (cmd *packCommand) Run(ctx context.Context, c *console) error {
-	if info, err := os.Stat(cmd.Output); cmd.Output == "-" || err == nil && info.Mode()&os.ModeNamedPipe != 0 {
-		return errors.New("the output must be a file, not a pipe, since its header is written last")
+	if cmd.Output == "-" {
+		return errors.New("the output must be a file: the report goes to standard output, unless -o is /dev/stdout")
 	}
 	file, err := c.open(ctx, cmd.File)
 	if err != nil {
 		return err
 	}
 	defer func() { _ = file.Close() }() // only read
-	if err := refuseOverwrite(file, cmd.Output); err != nil {
+	out, err := c.addOutput(cmd.Output)
+	if err != nil {
 		return err
 	}
 	job, err := newPackJob(cmd, file)
@@ -85,51 +82,29 @@ func (cmd *packCommand) Run(ctx context.Context, c *console) error {
 			return err
 		}
 		defer func() { _ = importance.Close() }() // only read
-		if err := errors.Join(refuseOverwrite(importance, cmd.Output), job.findImportance(importance)); err != nil {
+		if err := job.findImportance(importance); err != nil {
 			return err
 		}
 	}
 
-	var batch wholefile.Batch
-	defer batch.Discard()
-	out, err := batch.Create(cmd.Output)
-	if err != nil {
-		return err
-	}
-	if cmd.Budget != nil {
-		if err := job.spendBudget(ctx, c); err != nil {
-			return err
+	c.noteExtension(cmd.Output, asSafetensors)
+	var size int64
+	err = c.writeAnywhere(out, func(w io.WriterAt) (err error) {
+		if cmd.Budget != nil {
+			if err := job.spendBudget(ctx, c); err != nil {
+				return err
+			}
 		}
-	}
-	size, err := job.write(ctx, c, namedWriterAt{out, cmd.Output})
+		size, err = job.write(ctx, c, w)
+		return err
+	})
 	if err != nil {
 		return err
 	}
-	if err := batch.Commit(); err != nil {
+	if err := c.commit(ctx); err != nil {
 		return err
 	}
 	return c.printPack(job.report(file.Size(), size), cmd.JSON)
-}
-
-func refuseOverwrite(file *input.File, output string) error {
-	if file.Reads(output) {
-		return fmt.Errorf("the output %s would overwrite the input %s; choose another name", output, file.Name())
-	}
-	return nil
-}
-
-// namedWriterAt puts the output's name in errors, in place of its temporary one.
-type namedWriterAt struct {
-	file io.WriterAt
-	path string
-}
-
-func (w namedWriterAt) WriteAt(p []byte, offset int64) (int, error) {
-	n, err := w.file.WriteAt(p, offset)
-	if pathErr, ok := errors.AsType[*os.PathError](err); ok {
-		err = fmt.Errorf("writing %s: %w", w.path, pathErr.Err)
-	}
-	return n, err
 }
 
 // cancellable ends a long copy with its context.

@@ -15,7 +15,7 @@ type predictCommand struct {
 }
 
 func (*predictCommand) Help() string {
-	return `With a classifier, line N of the output answers line N of the input, so an empty line between examples gets an empty line.
+	return `With a classifier, line N of the output answers line N of the input, at once, so an empty line gets an empty line.
 
 A tagger writes its input back with the tag as a new last column, or with UPOS filled in. A parser fills in HEAD and DEPREL. Neither needs the gold columns.
 
@@ -50,15 +50,32 @@ func (cmd *predictCommand) Run(ctx context.Context, c *console) error {
 	return cmd.runClassifier(ctx, c, model)
 }
 
-// readAnswering is readStream that flushes the output before each read, so
-// that a program can ask one question at a time.
-func (c *console) readAnswering(ctx context.Context, path string, read func(io.Reader) error) error {
+// answering is the input of predict. It flushes the output before each read, so that a
+// program can ask one question at a time.
+type answering struct {
+	console *console
+	input   io.Reader
+	// mayWait is set if the input is no regular file, so that whoever writes it may wait for each answer.
+	mayWait bool
+}
+
+func (a *answering) Read(p []byte) (int, error) {
+	if err := a.console.flush(); err != nil {
+		return 0, err
+	}
+	return a.input.Read(p)
+}
+
+// answerBlank answers an empty line in a format that has no place for one, if anyone may be waiting.
+func (a *answering) answerBlank() {
+	if a.mayWait {
+		a.console.printf("\n")
+	}
+}
+
+func (c *console) readAnswering(ctx context.Context, path string, read func(*answering) error) error {
+	info := c.infoOfInput(path)
 	return c.readStream(ctx, path, func(r io.Reader) error {
-		return read(readerFunc(func(p []byte) (int, error) {
-			if err := c.flush(); err != nil {
-				return 0, err
-			}
-			return r.Read(p)
-		}))
+		return read(&answering{console: c, input: r, mayWait: info == nil || !info.Mode().IsRegular()})
 	})
 }

@@ -3,12 +3,9 @@ package main
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"io"
 	"slices"
 	"strconv"
-	"strings"
-	"unicode"
 
 	"github.com/condense-go/condense/models/corpus"
 	"github.com/condense-go/condense/models/linear"
@@ -33,8 +30,19 @@ func (cmd *predictCommand) runClassifier(ctx context.Context, c *console, file *
 	if cmd.JSON {
 		answer = jsonAnswers(c, model, cmd.Probabilities)
 	}
-	return c.readAnswering(ctx, cmd.File, func(r io.Reader) error {
-		return eachExample(corpus.NewReader(r, model.Format()), answer)
+	return c.readAnswering(ctx, cmd.File, func(input *answering) error {
+		reader := corpus.NewReader(input, model.Format())
+		reader.Eager = true
+		for {
+			switch err := eachExample(reader, answer); {
+			case err != corpus.ErrBlank:
+				return err
+			case cmd.JSON:
+				input.answerBlank()
+			default:
+				c.printf("\n")
+			}
+		}
 	})
 }
 
@@ -57,20 +65,14 @@ func eachExample(reader *corpus.Reader, f func(corpus.Example) error) error {
 func textAnswers(c *console, model *linear.Model, withProbabilities bool) func(corpus.Example) error {
 	labels, spelling := model.Labels(), map[string]string{}
 	for _, label := range labels {
-		if spelling[label] = label; strings.ContainsFunc(label, unicode.IsControl) {
-			spelling[label] = printable(label)
-		}
+		spelling[label] = plainLabel(label)
 		if model.Format() == corpus.Text {
 			spelling[label] = "__label__" + spelling[label]
 		}
 	}
 	var out []byte
-	line := 1
 	return func(example corpus.Example) error {
-		for out = out[:0]; line < example.Line; line++ {
-			out = append(out, '\n')
-		}
-		line++
+		out = out[:0]
 		predicted := model.Predict(example)
 		if withProbabilities {
 			p := model.Probabilities(example)
@@ -101,13 +103,13 @@ func likeliestFirst(p []float64, predicted int) []int {
 }
 
 func jsonAnswers(c *console, model *linear.Model, withProbabilities bool) func(corpus.Example) error {
-	encoder, labels := json.NewEncoder(c.stdout), model.Labels()
-	encoder.SetEscapeHTML(false)
+	encoder, labels := c.jsonLines(), model.Labels()
+	spelling := jsonNames(labels)
 	return func(example corpus.Example) error {
-		answer := prediction{Line: example.Line, Label: model.Predict(example), Probabilities: map[string]float64{}}
+		answer := prediction{Line: example.Line, Label: spelling[model.Predict(example)], Probabilities: map[string]float64{}}
 		if withProbabilities {
 			for class, p := range model.Probabilities(example) {
-				answer.Probabilities[labels[class]] = p
+				answer.Probabilities[spelling[labels[class]]] = p
 			}
 		}
 		return encoder.Encode(answer)

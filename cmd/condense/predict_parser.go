@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"io"
 	"slices"
@@ -31,11 +30,17 @@ func (cmd *predictCommand) runParser(ctx context.Context, c *console, file *mode
 	if err != nil {
 		return inFile(file.path, err)
 	}
-	run, encoder := newParserRun(c, model, cmd.File), json.NewEncoder(c.stdout)
-	encoder.SetEscapeHTML(false)
-	return c.readAnswering(ctx, cmd.File, func(r io.Reader) error {
-		return run.eachTree(ctx, corpus.NewTreeReader(r), func(t *corpus.Tree) error {
-			if t.Words = run.parse(t.Words); !cmd.JSON {
+	run, encoder := newParserRun(c, model, cmd.File), c.jsonLines()
+	spelling := jsonNames(file.Labels)
+	return c.readAnswering(ctx, cmd.File, func(input *answering) error {
+		reader := corpus.NewTreeReader(input)
+		reader.Eager = true
+		return run.eachTree(ctx, reader, func(t *corpus.Tree) error {
+			t.Words = run.parse(t.Words)
+			if !cmd.JSON {
+				for i := range t.Words {
+					t.Words[i].Deprel = plainLabel(t.Words[i].Deprel)
+				}
 				_, err := t.WriteTo(c.stdout)
 				return err
 			}
@@ -44,7 +49,7 @@ func (cmd *predictCommand) runParser(ctx context.Context, c *console, file *mode
 			}
 			answer := parsedSentence{Line: t.Words[0].Line}
 			for i, w := range t.Words {
-				answer.Words = append(answer.Words, parsedWord{i + 1, w.Form, w.Head, w.Deprel})
+				answer.Words = append(answer.Words, parsedWord{i + 1, w.Form, w.Head, spelling[w.Deprel]})
 			}
 			return encoder.Encode(answer)
 		})

@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -42,19 +41,43 @@ func (cmd *predictCommand) runTagger(ctx context.Context, c *console, file *mode
 	case cmd.Text && len(trained.Features) > 0:
 		return usageError{errors.New("the model needs feature columns, which --text lacks")}
 	}
-	return c.readAnswering(ctx, cmd.File, func(r io.Reader) error {
+	return c.readAnswering(ctx, cmd.File, func(input *answering) error {
 		if cmd.Text {
-			return cmd.tagText(c, model, r)
+			return cmd.tagText(c, model, input)
 		}
-		return cmd.tagColumns(c, model, r, given)
+		return cmd.tagColumns(c, model, input, given)
 	})
 }
 
+// answerUpToRows answers what stands before the first sentence of a file, and returns its shape.
+func (cmd *predictCommand) answerUpToRows(c *console, reader *corpus.ColumnReader) (corpus.Shape, error) {
+	for {
+		shape, err := reader.Shape()
+		if err != nil || shape.Width > 0 {
+			return shape, err
+		}
+		s, err := reader.Read()
+		if err != nil {
+			return shape, err
+		}
+		if !cmd.JSON {
+			c.printf("%s", s.AppendLines(nil, nil, 0))
+		}
+	}
+}
+
 func (cmd *predictCommand) tagColumns(c *console, model *crf.Model, r io.Reader, given corpus.Columns) error {
-	reader, shape, err := newTaggerReader(r, model, given, false)
+	reader := corpus.NewColumnReader(r)
+	reader.Eager = true
+	shape, err := cmd.answerUpToRows(c, reader)
+	if err == io.EOF {
+		return nil
+	}
 	if err != nil {
 		return withTextHint(err)
 	}
+	reader.Columns = columnsFor(model, shape, given, false)
+	spelling := jsonNames(model.Labels())
 	replaced := 0
 	if _, conllu := model.Columns(); conllu && shape.CoNLLU {
 		replaced = shape.Defaults(reader.Columns).Tag
@@ -72,10 +95,13 @@ func (cmd *predictCommand) tagColumns(c *console, model *crf.Model, r io.Reader,
 		switch {
 		case err != nil:
 		case !cmd.JSON:
+			for t, tag := range tags {
+				tags[t] = plainLabel(tag)
+			}
 			out = s.AppendLines(out[:0], tags, replaced)
 			_, err = c.stdout.Write(out)
 		case len(tags) > 0:
-			err = joinTokens(s, tags, model.FindsEntities()).printJSON(c)
+			err = joinTokens(s, tags, model.FindsEntities()).printJSON(c, spelling)
 		}
 		if err != nil {
 			return err
@@ -107,21 +133,25 @@ func joinTokens(s corpus.Tagged, tags []string, withEntities bool) taggedSentenc
 	return joined
 }
 
-func (cmd *predictCommand) tagText(c *console, model *crf.Model, r io.Reader) error {
+func (cmd *predictCommand) tagText(c *console, model *crf.Model, input *answering) error {
 	trained, conllu := model.Columns()
-	return corpus.EachLine(r, func(number int, text string) (err error) {
+	spelling := jsonNames(model.Labels())
+	return corpus.EachLine(input, func(number int, text string) (err error) {
 		s := taggedSentence{Line: number, Text: text}
 		s.Tokens, s.Entities, err = model.TagText(text)
 		switch {
-		case err != nil || len(s.Tokens) == 0:
+		case err != nil:
 			return err
+		case len(s.Tokens) == 0 && (cmd.JSON || conllu):
+			input.answerBlank()
+			return nil
 		case cmd.JSON:
-			return s.printJSON(c)
+			return s.printJSON(c, spelling)
 		case conllu:
 			s.printCoNLLU(c, corpus.Shape{CoNLLU: true}.Defaults(trained).Tag)
 		default:
 			for _, token := range s.Tokens {
-				c.printf("%s\t%s\n", token.Text, token.Tag)
+				c.printf("%s\t%s\n", token.Text, plainLabel(token.Tag))
 			}
 		}
 		c.printf("\n")
@@ -129,13 +159,18 @@ func (cmd *predictCommand) tagText(c *console, model *crf.Model, r io.Reader) er
 	})
 }
 
-func (s taggedSentence) printJSON(c *console) error {
+// printJSON takes the spelling of each tag.
+func (s taggedSentence) printJSON(c *console, spelling map[string]string) error {
 	if s.Entities == nil {
 		s.Entities = []crf.Span{}
 	}
-	encoder := json.NewEncoder(c.stdout)
-	encoder.SetEscapeHTML(false)
-	return encoder.Encode(s)
+	for i, token := range s.Tokens {
+		s.Tokens[i].Tag = spelling[token.Tag]
+	}
+	for i, entity := range s.Entities {
+		s.Entities[i].Tag = jsonText(entity.Tag)
+	}
+	return c.jsonLines().Encode(s)
 }
 
 // printCoNLLU prints the sentence as a parser reads it.
@@ -146,7 +181,7 @@ func (s taggedSentence) printCoNLLU(c *console, tagColumn int) {
 		if t+1 < len(s.Tokens) && s.Tokens[t+1].Start == token.End {
 			fields[9] = "SpaceAfter=No"
 		}
-		fields[min(tagColumn, len(fields))-1] = token.Tag
+		fields[min(tagColumn, len(fields))-1] = plainLabel(token.Tag)
 		c.printf("%s\n", strings.Join(fields, "\t"))
 	}
 }

@@ -47,6 +47,9 @@ func runScripts(t *testing.T, folder string) {
 // These scripts spell out what released programs rely on. They only ever gain lines and keys.
 func TestReleased(t *testing.T) { runScripts(t, "testdata/released") }
 
+// These scripts hold inputs that once went wrong, and others of their kind.
+func TestFaults(t *testing.T) { runScripts(t, "testdata/faults") }
+
 // A flag that no script spells out could be renamed unseen.
 func TestScriptsUseEveryFlag(t *testing.T) {
 	scripts, err := filepath.Glob("testdata/*/*.txtar")

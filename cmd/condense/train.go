@@ -6,7 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
+	"slices"
 	"time"
 
 	"github.com/condense-go/condense/models/corpus"
@@ -85,46 +85,6 @@ func valueOf[T any](flag *T) (value T) {
 	return value
 }
 
-// readStream calls read with a file, or with stdin for "-", and names that in
-// an error. Reads end with ctx.
-func (c *console) readStream(ctx context.Context, path string, read func(io.Reader) error) error {
-	stream := c.stdin
-	if path == "-" {
-		if c.typed {
-			c.notef("reading from the terminal; end with Ctrl-D")
-		}
-	} else {
-		file, err := await(ctx, func() (*os.File, error) { return os.Open(path) })
-		if err != nil {
-			return err
-		}
-		defer func() { _ = file.Close() }() // it was only read
-		stream = interruptible(ctx, file)
-	}
-	err := read(readerFunc(func(p []byte) (int, error) {
-		if err := ctx.Err(); err != nil {
-			return 0, err
-		}
-		return stream.Read(p)
-	}))
-	return inFile(path, err)
-}
-
-type readerFunc func([]byte) (int, error)
-
-func (f readerFunc) Read(p []byte) (int, error) { return f(p) }
-
-// inFile puts the name of a file before an error, if there is one.
-func inFile(path string, err error) error {
-	if err == nil {
-		return nil
-	}
-	if path == "-" {
-		path = "stdin"
-	}
-	return fmt.Errorf("%s: %w", path, err)
-}
-
 func (c *console) readDataset(ctx context.Context, path string) (data *corpus.Dataset, err error) {
 	err = c.readStream(ctx, path, func(r io.Reader) error {
 		data, err = corpus.ReadDataset(r)
@@ -133,11 +93,25 @@ func (c *console) readDataset(ctx context.Context, path string) (data *corpus.Da
 	return data, err
 }
 
-// sameFile reports whether two paths name one file that exists.
-func sameFile(a, b string) bool {
-	first, errA := os.Stat(a)
-	second, errB := os.Stat(b)
-	return errA == nil && errB == nil && os.SameFile(first, second)
+// addModelOutput decides where -o goes, given the paths of the inputs. It returns nil for no -o.
+func (c *console) addModelOutput(path string, inputs ...string) (*output, error) {
+	switch stdin := slices.Index(inputs, "-"); {
+	case path == "-":
+		return nil, usageError{errors.New("-o needs a file: the report goes to standard output, unless -o is /dev/stdout")}
+	case stdin >= 0 && slices.Contains(inputs[stdin+1:], "-"):
+		return nil, errStdinTwice
+	}
+	if err := c.addInputs(inputs...); err != nil {
+		return nil, err
+	}
+	o, err := c.addOptionalOutput(path)
+	if _, ok := errors.AsType[overwriteError](err); ok {
+		return nil, usageError{err}
+	}
+	if err == nil {
+		c.noteExtension(path, asModel)
+	}
+	return o, err
 }
 
 var errStdinTwice = usageError{errors.New("only one file can be standard input")}

@@ -9,7 +9,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/condense-go/condense/internal/wholefile"
 	"github.com/condense-go/condense/models"
 	"github.com/condense-go/condense/models/corpus"
 	"github.com/condense-go/condense/models/linear"
@@ -18,9 +17,9 @@ import (
 
 type classifierCommand struct {
 	Train  string `arg:"" help:"Labelled examples, or - for standard input."`
-	Output string `short:"o" placeholder:"MODEL" help:"Write the model here. Only --folds can do without."`
+	Output string `single:"" short:"o" placeholder:"MODEL" help:"Write the model here. Only --folds can do without."`
 	Model  string `enum:",nbsvm,logistic,svm,nb" default:"" placeholder:"NAME" help:"nbsvm, logistic, svm or nb, which is naive Bayes (default: nbsvm for text, else logistic)."`
-	Dev    string `placeholder:"FILE" help:"Score the model on these examples. They do not affect it."`
+	Dev    string `single:"" placeholder:"FILE" help:"Score the model on these examples. They do not affect it."`
 	Folds  *int   `placeholder:"N" help:"Estimate the accuracy by N-fold cross-validation."`
 	condenseFlags
 	JSON bool `help:"Print JSON."`
@@ -58,16 +57,10 @@ func (cmd *classifierCommand) settings() (linear.Settings, error) {
 		return s, err
 	case cmd.Output == "" && cmd.Folds == nil:
 		return s, errors.New("give -o MODEL to save the model, or --folds N to cross-validate")
-	case cmd.Output == "-":
-		return s, errors.New("-o needs a file: the report goes to standard output")
 	case cmd.Output == "" && cmd.Dev != "":
 		return s, errors.New("--dev scores the saved model, so it needs -o MODEL")
 	case cmd.Folds != nil && *cmd.Folds < 2:
 		return s, errors.New("--folds must be at least 2")
-	case cmd.Train == "-" && cmd.Dev == "-":
-		return s, errStdinTwice
-	case sameFile(cmd.Output, cmd.Train) || sameFile(cmd.Output, cmd.Dev):
-		return s, fmt.Errorf("-o %s would overwrite the examples", cmd.Output)
 	}
 	return s, s.Validate()
 }
@@ -77,10 +70,9 @@ func (cmd *classifierCommand) Run(ctx context.Context, c *console) error {
 	if err != nil {
 		return usageError{err}
 	}
-	if cmd.Output != "" {
-		if err := wholefile.Check(cmd.Output); err != nil {
-			return err
-		}
+	out, err := c.addModelOutput(cmd.Output, cmd.Train, cmd.Dev)
+	if err != nil {
+		return err
 	}
 	data, dev, err := cmd.read(ctx, c)
 	if err != nil {
@@ -105,7 +97,7 @@ func (cmd *classifierCommand) Run(ctx context.Context, c *console) error {
 		if dev != nil {
 			report.Dev = new(newAccuracy(model.Correct(dev.Examples), len(dev.Examples)))
 		}
-		if report.Model, err = writeModel(cmd.Output, model); err != nil {
+		if report.Model, err = c.writeModel(ctx, out, model); err != nil {
 			return err
 		}
 	}

@@ -7,7 +7,6 @@ import (
 	"io"
 	"time"
 
-	"github.com/condense-go/condense/internal/wholefile"
 	"github.com/condense-go/condense/models"
 	"github.com/condense-go/condense/models/corpus"
 	"github.com/condense-go/condense/models/parser"
@@ -15,8 +14,8 @@ import (
 
 type parserCommand struct {
 	Train          string   `arg:"" help:"A treebank in CoNLL-U, or - for standard input."`
-	Output         string   `short:"o" required:"" placeholder:"MODEL" help:"Write the model here."`
-	Dev            string   `placeholder:"FILE" help:"Score the model on this treebank. It does not affect the model."`
+	Output         string   `single:"" short:"o" required:"" placeholder:"MODEL" help:"Write the model here."`
+	Dev            string   `single:"" placeholder:"FILE" help:"Score the model on this treebank. It does not affect the model."`
 	FeatureColumns []string `placeholder:"NAME" help:"Take features only from these of form, lemma, upos, xpos and feats (default: all that are filled)."`
 	Epochs         *int     `placeholder:"N" help:"Passes of the dense training (default: 6)."`
 	condenseFlags
@@ -46,14 +45,10 @@ func (cmd *parserCommand) settings() (parser.Settings, error) {
 	switch {
 	case err != nil:
 		return s, err
-	case cmd.Output == "" || cmd.Output == "-":
-		return s, errors.New("-o needs a file: the report goes to standard output")
+	case cmd.Output == "":
+		return s, errors.New("-o needs a file")
 	case cmd.Epochs != nil && *cmd.Epochs < 1:
 		return s, errors.New("--epochs must be at least 1")
-	case cmd.Train == "-" && cmd.Dev == "-":
-		return s, errStdinTwice
-	case sameFile(cmd.Output, cmd.Train) || sameFile(cmd.Output, cmd.Dev):
-		return s, fmt.Errorf("-o %s would overwrite the treebank", cmd.Output)
 	}
 	return s, s.Validate()
 }
@@ -63,7 +58,8 @@ func (cmd *parserCommand) Run(ctx context.Context, c *console) error {
 	if err != nil {
 		return usageError{err}
 	}
-	if err := wholefile.Check(cmd.Output); err != nil {
+	out, err := c.addModelOutput(cmd.Output, cmd.Train, cmd.Dev)
+	if err != nil {
 		return err
 	}
 	trees, err := c.readTreebank(ctx, cmd.Train)
@@ -101,7 +97,7 @@ func (cmd *parserCommand) Run(ctx context.Context, c *console) error {
 		run.finish()
 		report.Dev = new(newAttachment(score))
 	}
-	if report.Model, err = writeModel(cmd.Output, model); err != nil {
+	if report.Model, err = c.writeModel(ctx, out, model); err != nil {
 		return err
 	}
 	return cmd.print(c, report)

@@ -3,12 +3,10 @@ package main
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"slices"
 	"time"
 
-	"github.com/condense-go/condense/internal/wholefile"
 	"github.com/condense-go/condense/models"
 	"github.com/condense-go/condense/models/corpus"
 	"github.com/condense-go/condense/models/crf"
@@ -16,11 +14,11 @@ import (
 
 type taggerCommand struct {
 	Train  string `arg:"" help:"Tagged sentences, or - for standard input."`
-	Output string `short:"o" required:"" placeholder:"MODEL" help:"Write the model here."`
-	Dev    string `placeholder:"FILE" help:"Score the model on these sentences. They do not affect it."`
+	Output string `single:"" short:"o" required:"" placeholder:"MODEL" help:"Write the model here."`
+	Dev    string `single:"" placeholder:"FILE" help:"Score the model on these sentences. They do not affect it."`
 	columnFlags
 	condenseFlags
-	Start   string `placeholder:"MODEL" help:"Condense this dense model of the same data, and train none first."`
+	Start   string `single:"" placeholder:"MODEL" help:"Condense this dense model of the same data, and train none first."`
 	Threads int    `placeholder:"N" help:"Use N cores (default: all). The model is the same."`
 	JSON    bool   `help:"Print JSON."`
 }
@@ -38,8 +36,8 @@ Examples:
 
 // columnFlags say where a tagger finds its input.
 type columnFlags struct {
-	TokenColumn    *int  `placeholder:"N" help:"The column of the tokens, from 1 (default: the model's; else 1, or FORM)."`
-	TagColumn      *int  `placeholder:"N" help:"The column of the tags (default: the model's; else the last, or UPOS)."`
+	TokenColumn    *int  `single:"" placeholder:"N" help:"The column of the tokens, from 1 (default: the model's; else 1, or FORM)."`
+	TagColumn      *int  `single:"" placeholder:"N" help:"The column of the tags (default: the model's; else the last, or UPOS)."`
 	FeatureColumns []int `placeholder:"N" help:"Other columns that the tagger may see (default: the model's; else none)."`
 }
 
@@ -68,12 +66,8 @@ func (cmd *taggerCommand) settings() (s crf.Settings, err error) {
 	switch {
 	case err != nil:
 		return s, err
-	case cmd.Output == "-":
-		return s, errors.New("-o needs a file: the report goes to standard output")
-	case cmd.Train == "-" && cmd.Dev == "-" || cmd.Start == "-" && (cmd.Train == "-" || cmd.Dev == "-"):
-		return s, errStdinTwice
-	case sameFile(cmd.Output, cmd.Train) || sameFile(cmd.Output, cmd.Dev):
-		return s, fmt.Errorf("-o %s would overwrite the sentences", cmd.Output)
+	case cmd.Output == "":
+		return s, errors.New("-o needs a file")
 	case cmd.Dense && cmd.Start != "":
 		return s, errors.New("--dense does not condense, so it takes no --start")
 	}
@@ -85,7 +79,8 @@ func (cmd *taggerCommand) Run(ctx context.Context, c *console) error {
 	if err != nil {
 		return usageError{err}
 	}
-	if err := wholefile.Check(cmd.Output); err != nil {
+	out, err := c.addModelOutput(cmd.Output, cmd.Train, cmd.Dev, cmd.Start)
+	if err != nil {
 		return err
 	}
 	if s.Start, err = cmd.loadStart(ctx, c); err != nil {
@@ -117,7 +112,7 @@ func (cmd *taggerCommand) Run(ctx context.Context, c *console) error {
 			return inFile(cmd.Dev, err)
 		}
 	}
-	if report.Model, err = writeModel(cmd.Output, model); err != nil {
+	if report.Model, err = c.writeModel(ctx, out, model); err != nil {
 		return err
 	}
 	return cmd.print(c, report)

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bufio"
 	"context"
 	"io"
 	"os"
@@ -69,20 +68,6 @@ func TestPredict(t *testing.T) {
 	require.Equal(t, 2, got.Line)
 	require.Equal(t, "food", got.Label)
 	require.InDelta(t, 0.007710, got.Probabilities["sport"], 1e-6)
-}
-
-func TestPredictAnswersBeforeItsInputEnds(t *testing.T) {
-	stdin, ask := io.Pipe()
-	answers, stdout := io.Pipe()
-	status := make(chan int)
-	go func() { status <- run(t.Context(), []string{"predict", topicsModel}, stdin, stdout, io.Discard) }()
-	_, err := io.WriteString(ask, "snow and wind\n")
-	require.NoError(t, err)
-	answer, err := bufio.NewReader(answers).ReadString('\n')
-	require.NoError(t, err)
-	require.Equal(t, "__label__weather\n", answer)
-	require.NoError(t, ask.Close())
-	require.Zero(t, <-status)
 }
 
 func TestEvalCountsUnknownLabelsAsWrong(t *testing.T) {

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -8,17 +9,15 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
-	"github.com/condense-go/condense/internal/input"
 	"github.com/condense-go/condense/internal/packfile"
 	"github.com/condense-go/condense/internal/wholefile"
 )
 
 type unpackCommand struct {
 	File   string `arg:"" name:"in" help:"A file from \"condense pack\". \"-\" reads stdin."`
-	Output string `short:"o" required:"" placeholder:"OUT" help:"The file to write, or the folder for a sharded model. \"-\" writes stdout."`
+	Output string `single:"" short:"o" required:"" placeholder:"OUT" help:"The file to write, or the folder for a sharded model. \"-\" writes stdout."`
 }
 
 func (*unpackCommand) Help() string {
@@ -54,59 +53,68 @@ func (cmd *unpackCommand) Run(ctx context.Context, c *console) error {
 	if !named {
 		format = container.Format
 	}
-	if format == packfile.Sharded && cmd.Output != "-" {
-		return r.writeShards(file, cmd.Output)
+	if format == packfile.Sharded && !leadsToStream(cmd.Output) {
+		err = r.writeShards(c, cmd.Output)
+	} else {
+		err = r.writeFile(c, cmd.Output, format)
 	}
-	fill := r.writeOneSafetensors
-	switch format {
-	case packfile.NPZ:
-		fill = r.writeNPZ
-	case packfile.NPY:
-		fill = r.writeOnlyNPY
-	}
-	if cmd.Output == "-" {
-		return r.writeStream(c.stdout, fill)
-	}
-	if err := refuseOverwrite(file, cmd.Output); err != nil {
+	if err != nil {
 		return err
 	}
-	return wholefile.Write(cmd.Output, fill)
+	return c.commit(ctx)
 }
 
-// writeStream checks everything first, since a stream cannot be taken back.
-func (r *restorer) writeStream(w io.Writer, fill func(io.Writer) error) error {
-	if err := verifyTensors(r.ctx, r.file); err != nil {
-		return fmt.Errorf("%s: %w", r.name, err)
-	}
-	return fill(w)
+// leadsToStream reports whether a path is that of a descriptor, pipe or device, which cannot be a folder.
+func leadsToStream(path string) bool {
+	target, err := wholefile.Resolve(path)
+	return path == "-" || err == nil && target.IsStream()
 }
 
-// writeShards writes the shards and, last, their index. The output is their
-// folder, or the index's path.
-func (r *restorer) writeShards(source *input.File, output string) (err error) {
-	folder, index := output, r.file.Index.Name
-	if strings.EqualFold(filepath.Ext(output), ".json") {
-		folder, index = filepath.Dir(output), filepath.Base(output)
+// writeFile writes all the tensors to one output. Shards are merged.
+func (r *restorer) writeFile(c *console, path string, format packfile.Format) error {
+	out, err := c.addOutput(path)
+	if err != nil {
+		return err
 	}
-	var batch wholefile.Batch
-	var made []string
-	defer func() {
-		batch.Discard()
+	fill, written := r.writeOneSafetensors, asSafetensors
+	switch format {
+	case packfile.NPZ:
+		fill, written = r.writeNPZ, asNPZ
+	case packfile.NPY:
+		fill, written = r.writeOnlyNPY, asNPY
+	}
+	c.noteExtension(path, written)
+	if out.isStream() { // check everything first, since a stream cannot be taken back
+		if err := verifyTensors(r.ctx, r.file); err != nil {
+			return fmt.Errorf("%s: %w", r.name, err)
+		}
+	}
+	return c.write(out, fill)
+}
+
+// writeShards writes the shards and, last, their index. The path is that of their
+// folder, or of the index.
+func (r *restorer) writeShards(c *console, path string) error {
+	folder, index := path+string(filepath.Separator), r.file.Index.FileName()
+	switch {
+	case path == "":
+		return errors.New("the output's name is empty")
+	case strings.EqualFold(filepath.Ext(path), ".json"):
+		folder, index = filepath.Split(path)
+	default:
+		c.noteExtension(path, asShards)
+	}
+	outputs := make([]*output, len(r.file.Parts)+1)
+	for i := range outputs {
+		name := index
+		if i < len(r.file.Parts) {
+			name = r.file.Parts[i].Name
+		}
+		var err error
+		outputs[i], err = c.addOutputInside(cmp.Or(folder, "./"), name)
 		if err != nil {
-			for _, dir := range slices.Backward(made) {
-				_ = os.Remove(dir) // err says more
-			}
-		}
-	}()
-	stage := func(name string, fill func(io.Writer) error) error {
-		path := filepath.Join(folder, name)
-		if err := errors.Join(refuseOverwrite(source, path), staysInside(folder, name)); err != nil {
 			return err
 		}
-		if err := makeFolder(filepath.Dir(path), &made); err != nil {
-			return err
-		}
-		return batch.Write(path, fill)
 	}
 
 	members := make([][]*packfile.Tensor, len(r.file.Parts))
@@ -115,18 +123,27 @@ func (r *restorer) writeShards(source *input.File, output string) (err error) {
 		members[t.Part] = append(members[t.Part], t)
 	}
 	for i, part := range r.file.Parts {
-		if err := stage(part.Name, func(w io.Writer) error { return r.writeSafetensors(w, members[i], part.Metadata) }); err != nil {
+		if err := c.write(outputs[i], func(w io.Writer) error { return r.writeSafetensors(w, members[i], part.Metadata) }); err != nil {
 			return err
 		}
 	}
-	err = stage(index, func(w io.Writer) error {
+	return c.write(outputs[len(r.file.Parts)], func(w io.Writer) error {
 		_, err := io.WriteString(w, r.file.Index.Text)
 		return err
 	})
-	if err != nil {
-		return err
+}
+
+// addOutputInside is addOutput for a name within a folder, which ends in a separator and may be new.
+func (c *console) addOutputInside(folder, name string) (*output, error) {
+	if err := staysInside(folder, name); err != nil {
+		return nil, err
 	}
-	return batch.Commit()
+	path := folder + filepath.Clean(name)
+	dir, _ := filepath.Split(path)
+	if err := c.batch.MakeFolder(dir); err != nil {
+		return nil, err
+	}
+	return c.addOutput(path)
 }
 
 // staysInside refuses a name that a symbolic link leads out of folder.
@@ -142,20 +159,5 @@ func staysInside(folder, name string) error {
 	if _, err := root.Stat(name); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return fmt.Errorf("%.200q cannot be written inside %s: %w", name, folder, err)
 	}
-	return nil
-}
-
-// makeFolder is os.MkdirAll that records the folders that it makes.
-func makeFolder(path string, made *[]string) error {
-	if _, err := os.Stat(path); !errors.Is(err, fs.ErrNotExist) || filepath.Dir(path) == path {
-		return err
-	}
-	if err := makeFolder(filepath.Dir(path), made); err != nil {
-		return err
-	}
-	if err := os.Mkdir(path, 0o777); err != nil {
-		return err
-	}
-	*made = append(*made, path)
 	return nil
 }

@@ -63,21 +63,14 @@ func (f *File) Size() int64 {
 	return size
 }
 
-// Reads reports whether path leads to the file or to one of its shards.
-func (f *File) Reads(path string) bool {
-	other, err := os.Stat(path)
-	if err != nil {
-		return false
-	}
+// Paths lists the file and its shards, but for a stream.
+func (f *File) Paths() (paths []string) {
 	for _, src := range f.sources {
-		outer, _, _ := src.Outer()
-		if file, ok := outer.(*os.File); ok {
-			if info, err := file.Stat(); err == nil && os.SameFile(info, other) {
-				return true
-			}
+		if src.path != "" {
+			paths = append(paths, src.path)
 		}
 	}
-	return false
+	return paths
 }
 
 // OpenBytes returns the array's bytes, little-endian and row-major, whatever its

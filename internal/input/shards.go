@@ -28,7 +28,7 @@ func (f *File) loadShards(src *source) error {
 	if err != nil {
 		return withoutPath(err)
 	}
-	f.origin.Format, f.origin.Index = packfile.Sharded, &packfile.Index{Name: filepath.Base(src.path), Text: string(text)}
+	f.origin.Format, f.origin.Index = packfile.Sharded, packfile.NewIndex(filepath.Base(src.path), string(text))
 
 	found := map[string]bool{}
 	for _, name := range index.Shards() {

@@ -7,6 +7,8 @@ import (
 	"io"
 	"io/fs"
 	"os"
+
+	"github.com/condense-go/condense/internal/wholefile"
 )
 
 // maxInMemory is the size up to which a stream needs no temporary file.
@@ -69,21 +71,16 @@ func spool(stream io.Reader) (*source, error) {
 		return &source{io.NewSectionReader(bytes.NewReader(head), 0, int64(len(head))), "", closeNothing}, nil
 	}
 
-	file, err := os.CreateTemp("", "condense-input-")
+	file, discard, err := wholefile.Scratch()
 	if err != nil {
 		return nil, fmt.Errorf("copying to a temporary file: %w", err)
-	}
-	// Where an open file can be removed, not even a kill leaves it behind.
-	discard := file.Close
-	if os.Remove(file.Name()) != nil {
-		discard = func() error { return errors.Join(file.Close(), os.Remove(file.Name())) }
 	}
 	size, err := io.Copy(file, io.MultiReader(bytes.NewReader(head), stream))
 	if err != nil {
-		_ = discard() // err says more
+		discard()
 		return nil, fmt.Errorf("copying to a temporary file: %w", err)
 	}
-	return &source{io.NewSectionReader(file, 0, size), "", discard}, nil
+	return &source{io.NewSectionReader(file, 0, size), "", func() error { discard(); return nil }}, nil
 }
 
 // withoutPath drops the path from an error whose message will start with it.

@@ -4,10 +4,12 @@
 package packfile
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"path/filepath"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/condense-go/condense/internal/dtype"
 	"github.com/condense-go/condense/internal/safetensors"
@@ -61,8 +63,22 @@ type Part struct {
 // Index is the index of a sharded model, as it was.
 type Index struct {
 	Name string `json:"name"`
-	Text string `json:"text"`
+	// RawName is the name if that is not UTF-8, which a JSON string cannot hold.
+	RawName []byte `json:"raw_name,omitempty"`
+	Text    string `json:"text"`
 }
+
+// NewIndex returns the index that a file of this name holds.
+func NewIndex(fileName, text string) *Index {
+	index := &Index{Name: fileName, Text: text}
+	if !utf8.ValidString(fileName) {
+		index.RawName = []byte(fileName)
+	}
+	return index
+}
+
+// FileName returns the name of the index's file, whatever its bytes.
+func (i *Index) FileName() string { return cmp.Or(string(i.RawName), i.Name) }
 
 // Tensor describes an original tensor.
 type Tensor struct {
@@ -152,10 +168,11 @@ func (m *Manifest) checkShards() error {
 	if m.Index == nil {
 		return errors.New("the shards have no index")
 	}
-	if !filepath.IsLocal(m.Index.Name) || filepath.Base(m.Index.Name) != m.Index.Name {
-		return fmt.Errorf("the index's name %.200q is not that of a file in its folder", m.Index.Name)
+	name := m.Index.FileName()
+	if !filepath.IsLocal(name) || filepath.Base(name) != name {
+		return fmt.Errorf("the index's name %.200q is not that of a file in its folder", name)
 	}
-	taken := map[string]bool{m.Index.Name: true}
+	taken := map[string]bool{name: true}
 	for _, part := range m.Parts {
 		if !filepath.IsLocal(part.Name) {
 			return fmt.Errorf("the shard name %.200q leads outside the index's folder", part.Name)

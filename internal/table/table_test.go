@@ -284,3 +284,16 @@ func FuzzCell(f *testing.F) {
 		}
 	})
 }
+
+func TestCellsKeepTheirLineBreaks(t *testing.T) {
+	for _, end := range []string{"\n", "\r\n", "\r"} {
+		for _, cell := range []string{"a\nb", "a\r\nb", "a\rb", "\r\r\n\n\r", "1\n2\n3\n4\n5\n6\n7", "1\r2\r3\r4\r5\r6\r7"} {
+			rows := strings.NewReplacer("¶", end, "CELL", `"`+cell+`"`).Replace
+			table, data, err := readText(rows("note,rate,more¶¶CELL,1.5,CELL¶c,2.5,CELL¶"), Options{})
+			require.NoError(t, err)
+			var out strings.Builder
+			require.NoError(t, table.Write(&out, data, "class", strconv.Itoa))
+			require.Equal(t, rows("note,rate,more,class¶¶CELL,1.5,CELL,0¶c,2.5,CELL,1¶"), out.String())
+		}
+	}
+}

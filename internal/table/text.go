@@ -48,17 +48,36 @@ func readSample(r io.Reader) (string, style, error) {
 	}
 	data, err := io.ReadAll(io.LimitReader(decode(raw), sampleSize))
 	sample := string(data)
-	// Cells may hold line ends of another kind, so the commonest decides.
-	switch lf, cr, both := strings.Count(sample, "\n"), strings.Count(sample, "\r"), strings.Count(sample, "\r\n"); {
-	case both == 0 && cr > lf:
-		s.lineEnd, sample = "\r", strings.ReplaceAll(sample, "\r", "\n")
-	case 2*both > lf:
-		s.lineEnd = "\r\n"
+	s.lineEnd = lineEndOf(sample)
+	if s.lineEnd == "\r" {
+		sample = strings.ReplaceAll(sample, "\r", "\n")
 	}
 	if len(data) == sampleSize {
 		sample = sample[:strings.LastIndexByte(sample, '\n')+1]
 	}
 	return sample, s, err
+}
+
+// lineEndOf returns the commonest line end of the rows. Quoted cells may hold others, so they
+// count only if a stray quote hides all the rest.
+func lineEndOf(sample string) string {
+	var unquoted strings.Builder
+	for i, part := range strings.Split(sample, `"`) {
+		if i%2 == 0 {
+			unquoted.WriteString(part + `"`)
+		}
+	}
+	if strings.ContainsAny(unquoted.String(), "\r\n") {
+		sample = unquoted.String()
+	}
+	lf, cr, both := strings.Count(sample, "\n"), strings.Count(sample, "\r"), strings.Count(sample, "\r\n")
+	switch {
+	case both == 0 && cr > lf:
+		return "\r"
+	case 2*both > lf:
+		return "\r\n"
+	}
+	return "\n"
 }
 
 // encode returns a writer, to be closed, that stores text in this style.
@@ -100,10 +119,19 @@ func newCSV(r io.Reader, separator rune, lenient bool) *csv.Reader {
 // eachRow is one pass over the file. It shows visit every row that is not an
 // empty line, in memory that the next row reuses.
 func (t *Table) eachRow(visit func(cells []string, line int) error) error {
-	source := &feed{text: t.open(), loneCR: t.style.lineEnd == "\r"}
+	return t.eachRowOf(t.openText(), visit)
+}
+
+// openText starts a pass over the file as UTF-8.
+func (t *Table) openText() io.Reader {
 	if t.style.mark != "" {
-		source.text = decode(source.text)
+		return decode(t.open())
 	}
+	return t.open()
+}
+
+func (t *Table) eachRowOf(text io.Reader, visit func(cells []string, line int) error) error {
+	source := &feed{text: text, loneCR: t.style.lineEnd == "\r"}
 	reader := newCSV(bufio.NewReaderSize(source, bufferSize), t.separator, t.lenient)
 	reader.ReuseRecord, reader.TrimLeadingSpace = true, t.lenient && t.separator != '\t' || t.separator == ' '
 	for line := 0; ; source.pending = 0 {

@@ -13,12 +13,12 @@ var errChanged = errors.New("the table changed while it was read")
 // Write copies the table that data was read from, in its own encoding, separator
 // and line ends, with a last column that has cell(i) in the row of data.Values[i].
 func (t *Table) Write(w io.Writer, data *Data, name string, cell func(i int) string) error {
-	out, err := t.newWriter(w, data.decimal)
+	out, err := t.newWriter(w, t.WrittenSeparator(data))
 	if err != nil {
 		return err
 	}
 	rows, kept, skipped := 0, 0, data.Skipped
-	err = t.eachRow(func(cells []string, line int) error {
+	err = t.eachRowOf(io.TeeReader(t.openText(), &out.breaks), func(cells []string, line int) error {
 		var added string
 		switch {
 		case line < t.HeaderLine || isBlank(cells):
@@ -44,26 +44,35 @@ func (t *Table) Write(w io.Writer, data *Data, name string, cell func(i int) str
 	if kept < len(data.Values) || len(skipped) > 0 {
 		return errChanged
 	}
-	return out.close()
+	return out.text.Close()
+}
+
+// WrittenSeparator returns the separator that Write uses. A single column had none, so it
+// gets the one that suits its numbers.
+func (t *Table) WrittenSeparator(data *Data) rune {
+	if len(t.Names) == 1 && t.options.Separator == 0 && data.decimal == Point {
+		return ','
+	}
+	return t.separator
 }
 
 // writer writes rows on the lines that they came from.
 type writer struct {
-	csv  *csv.Writer
-	text io.WriteCloser
-	next int // line
+	text    io.WriteCloser
+	lineEnd string
+	breaks  lineBreaks
+	next    int // line
+
+	// encoding/csv quotes one row at a time. Its UseCRLF would change the line breaks in cells.
+	csv *csv.Writer
+	row bytes.Buffer
 }
 
-func (t *Table) newWriter(w io.Writer, decimal Mark) (*writer, error) {
-	out := &writer{text: t.style.encode(w), next: 1}
-	if out.csv = csv.NewWriter(out.text); t.style.lineEnd == "\r" {
-		out.csv = csv.NewWriter(loneCRWriter{out.text})
-	}
-	out.csv.Comma, out.csv.UseCRLF = t.separator, t.style.lineEnd == "\r\n"
-	// A single column had no separator, so it gets the one that suits its numbers.
-	if len(t.Names) == 1 && t.options.Separator == 0 && decimal == Point {
-		out.csv.Comma = ','
-	}
+func (t *Table) newWriter(w io.Writer, separator rune) (*writer, error) {
+	out := &writer{text: t.style.encode(w), lineEnd: t.style.lineEnd, next: 1}
+	out.breaks = lineBreaks{loneCR: t.style.lineEnd == "\r", first: 1}
+	out.csv = csv.NewWriter(&out.row)
+	out.csv.Comma = separator
 	if t.style.mark != markUTF8 {
 		return out, nil
 	}
@@ -72,23 +81,66 @@ func (t *Table) newWriter(w io.Writer, decimal Mark) (*writer, error) {
 }
 
 func (w *writer) write(cells []string, line int) error {
+	w.row.Reset()
 	for ; w.next < line; w.next++ {
-		if err := w.csv.Write(nil); err != nil {
-			return err
-		}
+		w.row.WriteString(w.lineEnd)
 	}
 	w.next += lineCount(cells)
+	w.breaks.restore(cells, line)
 	for i, cell := range cells {
 		if isFormula(cell) {
 			cells[i] = "'" + cell
 		}
 	}
-	return w.csv.Write(cells)
+	if err := w.csv.Write(cells); err != nil {
+		return err
+	}
+	w.csv.Flush()
+	w.row.Truncate(w.row.Len() - len("\n"))
+	w.row.WriteString(w.lineEnd)
+	_, err := w.text.Write(w.row.Bytes())
+	return err
 }
 
-func (w *writer) close() error {
-	w.csv.Flush()
-	return errors.Join(w.csv.Error(), w.text.Close())
+// lineBreaks remembers how each line of the text ended, since encoding/csv gives every
+// break within a cell as LF.
+type lineBreaks struct {
+	loneCR  bool
+	afterCR bool
+	first   int      // the line that ends[0] ended
+	ends    []string // of the lines that were read ahead
+}
+
+func (b *lineBreaks) Write(text []byte) (int, error) {
+	for _, c := range text {
+		switch {
+		case c == '\r' && b.loneCR:
+			b.ends = append(b.ends, "\r")
+		case c == '\n' && b.afterCR && !b.loneCR:
+			b.ends = append(b.ends, "\r\n")
+		case c == '\n':
+			b.ends = append(b.ends, "\n")
+		}
+		b.afterCR = c == '\r'
+	}
+	return len(text), nil
+}
+
+// restore gives the cells of a row, which starts on a line, the breaks that they had.
+func (b *lineBreaks) restore(cells []string, line int) {
+	b.ends, b.first = b.ends[line-b.first:], line
+	ends := b.ends
+	for i, cell := range cells {
+		if !strings.Contains(cell, "\n") {
+			continue
+		}
+		lines := strings.Split(cell, "\n")
+		for j := range len(lines) - 1 {
+			lines[j] += ends[0]
+			ends = ends[1:]
+		}
+		cells[i] = strings.Join(lines, "")
+	}
 }
 
 // isFormula reports whether a spreadsheet might evaluate cell.
@@ -101,10 +153,4 @@ func isFormula(cell string) bool {
 		}
 	}
 	return false
-}
-
-type loneCRWriter struct{ io.Writer }
-
-func (w loneCRWriter) Write(p []byte) (int, error) {
-	return w.Writer.Write(bytes.ReplaceAll(p, []byte("\n"), []byte("\r")))
 }
