@@ -71,7 +71,7 @@ func FitExplaining[T Value](x []T, share float64, maxK int, opts ...Option) (*Co
 	}
 	return s.least(Objective(s.base.Objective) == Mean, fmt.Sprintf("a share of %v explained", share), func(b *Codebook) bool {
 		// Rounding can put a share that is met exactly, such as 0 by the mean, just short.
-		return b.SSE == 0 || share < 1 && data.Explained(b.Levels, b.Thresholds) >= share-0x1p-44
+		return b.SSE == 0 || share < 1 && data.Explained(b.Levels, b.Thresholds) >= share-score.Rounding
 	})
 }
 

@@ -125,10 +125,11 @@ func (j *fitJob) explain(err error) error {
 	return fmt.Errorf("%s: %w", j.data, err)
 }
 
-// collectWithin has garbage collected before it takes the heap past a limit, until restore is called.
+// collectWithin has garbage collected before it takes the program past a limit, until restore is called.
 func collectWithin(limit int64) (restore func()) {
-	const least = 16 << 20 // Go's own needs; below them it would collect without pause
+	// The program's code is resident too. With a heap limit below as much, Go would collect without pause.
+	const program = 16 << 20
 	before := debug.SetMemoryLimit(-1)
-	debug.SetMemoryLimit(min(max(limit, least), before))
+	debug.SetMemoryLimit(min(max(limit-program, program), before))
 	return func() { debug.SetMemoryLimit(before) }
 }

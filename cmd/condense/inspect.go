@@ -78,7 +78,7 @@ func (cmd *inspectCommand) Run(ctx context.Context, c *console) error {
 func listManifest(m *packfile.Manifest, size int64) contents {
 	held := contents{Format: cmp.Or(string(m.Format), "text"), Bytes: size, Metadata: mergedMetadata(m.Parts), Tensors: []listedTensor{}}
 	for _, t := range m.Tensors {
-		listed := listedTensor{Name: t.Name, Type: t.DType, Shape: append([]int64{}, t.Shape...), Weights: t.Len()}
+		listed := listedTensor{Name: jsonText(t.Name), Type: t.DType, Shape: append([]int64{}, t.Shape...), Weights: t.Len()}
 		if t.Type().Size() > 0 {
 			listed.Type = t.Type().String()
 		}

@@ -3,12 +3,17 @@
 package score
 
 import (
+	"math"
+
 	"github.com/condense-go/condense/quant/internal/extended"
 	"github.com/condense-go/condense/quant/internal/points"
 )
 
 // Size is the memory that [Data] keeps for a value, in bytes.
 const Size = 16
+
+// Rounding bounds the error of a share that is explained.
+const Rounding = 0x1p-44
 
 // Data is ascending points and their weights.
 type Data struct {
@@ -41,5 +46,9 @@ func (d *Data) Explained(levels, thresholds []float64) float64 {
 	case d.all.Scatter.IsZero():
 		return 0
 	}
-	return 1 - sse.Over(d.all.Scatter).Float64()
+	share := 1 - sse.Over(d.all.Scatter).Float64()
+	if math.Abs(share) < Rounding {
+		return 0 // as the mean alone explains
+	}
+	return share
 }
