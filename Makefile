@@ -5,13 +5,15 @@ MYPY ?= mypy
 PEERS ?=
 # Extra arguments for run, test, bench, compare, classifiers, taggers and paper.
 ARGS ?=
+# How many inputs fuzz gives each target.
+FUZZ_COUNT ?= 20000
 
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo unknown)
 RELEASE = condense-$(VERSION)-$(shell $(GO) env GOOS)-$(shell $(GO) env GOARCH)
 
 export CGO_ENABLED = 0
 
-.PHONY: build run test generate lint dist bench compare classifiers taggers paper clean
+.PHONY: build run test fuzz generate lint dist bench compare classifiers taggers paper clean
 
 build:
 	$(GO) build -o bin/ ./cmd/condense
@@ -21,6 +23,16 @@ run:
 
 test:
 	$(GO) test $(ARGS) ./...
+
+# Go fuzzes one target at a time. A failing input is saved in the package's testdata/fuzz.
+fuzz:
+	@set -e; packages=$$($(GO) list ./...); for package in $$packages; do \
+		targets=$$($(GO) test -list '^Fuzz' $$package); \
+		for target in $$(echo "$$targets" | grep '^Fuzz'); do \
+			echo "== $$package $$target"; \
+			$(GO) test -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZ_COUNT)x -fuzzminimizetime 100x $$package; \
+		done; \
+	done
 
 generate:
 	cd gen && $(GO) run . ../asm

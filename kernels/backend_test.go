@@ -31,3 +31,16 @@ func TestOverride(t *testing.T) {
 	require.Equal(t, fastest == AVX2, choose("avx2") == nil)
 	require.Equal(t, fastest, Active())
 }
+
+// The tests run on each backend that was detected. This names the others in the list of skipped tests.
+func TestEveryBackendIsTested(t *testing.T) {
+	defer restore(t, Active())
+	for _, backend := range []Backend{Generic, AVX2} {
+		t.Run(string(backend), func(t *testing.T) {
+			if err := Use(backend); err != nil {
+				t.Skipf("no test runs these kernels: %v", err)
+			}
+			require.Equal(t, backend, Active())
+		})
+	}
+}

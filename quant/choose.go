@@ -145,8 +145,12 @@ func (s *series) data() (*score.Data, error) {
 	if len(p.X) == 0 {
 		return nil, ErrEmpty
 	}
+	held := score.Size * int64(s.column.Len())
+	if s.column.Weighted {
+		held *= 2 // the sort's spare room may not be collected in time
+	}
 	if s.base.Limit > 0 {
-		s.base.Limit -= score.Size * int64(s.column.Len())
+		s.base.Limit -= held
 	}
 	return score.Of(&p), nil
 }

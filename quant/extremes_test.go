@@ -216,6 +216,7 @@ func TestSquaredErrorOfWeightsBeyondFloat64(t *testing.T) {
 }
 
 func TestPruningLosesNoExtremeOptimum(t *testing.T) {
+	skipIfShort(t)
 	rapid.Check(t, func(t *rapid.T) {
 		p := drawExtreme(t, 250, 400, 12)
 		want, err := Fit(p.x, p.k, p.options(WithMethod(Quadratic))...)

@@ -4,6 +4,9 @@ on:
   push:
     branches: [main]
   pull_request:
+  schedule:
+    - cron: "17 3 * * 1" # Mondays
+  workflow_dispatch:
 
 permissions:
   contents: read
@@ -21,3 +24,19 @@ jobs:
           go-version: 1.26.x
           cache-dependency-path: "**/go.sum"
       - run: bash .ci/run
+
+  fuzz:
+    if: github.event_name == 'schedule' || github.event_name == 'workflow_dispatch'
+    runs-on: ubuntu-latest
+    timeout-minutes: 120
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-go@v5
+        with:
+          go-version: 1.26.x
+      - run: make fuzz FUZZ_COUNT=200000
+      - uses: actions/upload-artifact@v4
+        if: failure()
+        with:
+          name: failing-inputs
+          path: "**/testdata/fuzz"

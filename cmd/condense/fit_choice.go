@@ -108,8 +108,8 @@ func (f *choiceFlags) levels() int {
 	return cmp.Or(f.K.most, defaultLevels)
 }
 
-// fit sets the result's codebook and, for a range of k, its curve.
-func (f *choiceFlags) fit(x []float64, opts []quant.Option, r *fitResult) (err error) {
+// fit sets the result's codebook and, for a range of k, its curve. It calls release between fits.
+func (f *choiceFlags) fit(x []float64, opts []quant.Option, release func(), r *fitResult) (err error) {
 	opts = append(opts, quant.WithObjective(f.objective()))
 	least, most := f.K.least, f.levels()
 	switch {
@@ -134,10 +134,12 @@ func (f *choiceFlags) fit(x []float64, opts []quant.Option, r *fitResult) (err e
 	}
 	if f.hasTarget() && len(r.book.Levels) < least {
 		r.chosen += fmt.Sprintf(", from %d up", least)
+		release()
 		if r.book, err = quant.Fit(x, least, opts...); err != nil {
 			return err
 		}
 	}
+	release()
 	r.curve, err = quant.Curve(x, least, most, opts...)
 	return err
 }

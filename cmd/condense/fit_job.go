@@ -125,6 +125,14 @@ func (j *fitJob) explain(err error) error {
 	return fmt.Errorf("%s: %w", j.data, err)
 }
 
+// release returns the memory of the last step to the system, if there is a limit. The next
+// step may take all of that at once, before a collection would come.
+func (j *fitJob) release() {
+	if j.memory > 0 {
+		debug.FreeOSMemory()
+	}
+}
+
 // collectWithin has garbage collected before it takes the program past a limit, until restore is called.
 func collectWithin(limit int64) (restore func()) {
 	// The program's code is resident too. With a heap limit below as much, Go would collect without pause.

@@ -17,6 +17,7 @@ func fitLoaded[T quant.Value](ctx context.Context, j *fitJob, result *fitResult)
 		return err
 	}
 	result.values, result.passes, result.loading = int64(len(data.x)), 1, time.Since(start)
+	j.release()
 	stop := j.console.spin("fitting")
 	result.book, err = quant.Fit(data.x, j.k, append(j.optionsBeside(cap(data.x)), data.weights())...)
 	stop()

@@ -13,14 +13,17 @@ import (
 	"github.com/condense-go/condense/quant"
 )
 
-// streamedLength values are too many to load within streamedMemory.
-const (
-	streamedLength = 1_500_000
-	streamedMemory = " --memory 16MB"
-)
-
 func TestStreamedFitEqualsLoadedFit(t *testing.T) {
 	t.Chdir(t.TempDir())
+	// So many values are too many to load within that memory.
+	streamedLength, streamedMemory := 1_500_000, " --memory 16MB"
+	lines := []string{
+		"m --tensor wide", "m --tensor wide --weights-tensor w", "m --tensor wide --threads 1 --zero",
+		"m --tensor narrow --symmetric", "m m --tensor bits", "text",
+	}
+	if testing.Short() {
+		streamedLength, streamedMemory, lines = 260_000, " --memory 6MB", lines[:2]
+	}
 	x, err := synth.Values("normal", streamedLength, 1)
 	require.NoError(t, err)
 	x[len(x)/2] = math.NaN()
@@ -36,10 +39,7 @@ func TestStreamedFitEqualsLoadedFit(t *testing.T) {
 		fitTensor{"bits", "BF16", shape, bits}, fitTensor{"w", "U8", shape, weights})
 	require.NoError(t, os.WriteFile("text", text.Bytes(), 0o666))
 
-	for _, line := range []string{
-		"m --tensor wide", "m --tensor wide --threads 1 --zero", "m --tensor narrow --symmetric",
-		"m m --tensor bits", "m --tensor wide --weights-tensor w", "text",
-	} {
+	for _, line := range lines {
 		t.Run(line, func(t *testing.T) {
 			line += " -k 9 --skip-non-finite --json --stats"
 			loaded, streamed := fitLine(t, "", line), fitLine(t, "", line+streamedMemory)
@@ -54,8 +54,8 @@ func TestStreamedFitEqualsLoadedFit(t *testing.T) {
 		})
 	}
 
-	fitLine(t, "", "m --tensor w --tensor wide"+streamedMemory).fails(t, `tensor "wide", index 750000:`)
-	fitLine(t, "", "text"+streamedMemory).fails(t, "text: line 750001:")
+	fitLine(t, "", "m --tensor w --tensor wide"+streamedMemory).fails(t, fmt.Sprintf(`tensor "wide", index %d:`, len(x)/2))
+	fitLine(t, "", "text"+streamedMemory).fails(t, fmt.Sprintf("text: line %d:", len(x)/2+1))
 	fitLine(t, "", "m --tensor w --weights-tensor wide"+streamedMemory).fails(t, `tensor "wide", index `, "the weight is negative")
 	fitLine(t, "", "m --tensor wide --skip-non-finite -k 5000 --memory 1MB").fails(t, "memory limit", "raise --memory")
 }

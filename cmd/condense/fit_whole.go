@@ -55,14 +55,17 @@ func (cmd *fitCommand) fitWhole(j *fitJob, values fitBuffer[float64], saved *sav
 	r.passes, r.loading = 1, time.Since(start)
 	defer j.console.spin("fitting")()
 	opts := append(j.optionsWithin(8*int64(cap(values.x)+cap(values.w))), values.weights())
+	j.release()
+	defer j.release()
 	if saved != nil {
 		err = saved.apply(values.x, opts, r)
-	} else if err = cmd.fit(values.x, opts, r); err == nil && r.isTable && r.book.Objective != quant.Stochastic {
+	} else if err = cmd.fit(values.x, opts, j.release, r); err == nil && r.isTable && r.book.Objective != quant.Stochastic {
 		r.breaks = roundestBreaks(r.book)
 	}
 	if err != nil {
 		return j.explain(err)
 	}
+	j.release()
 	explained, err := quant.Explained(values.x, r.classing(), opts...)
 	r.explained, r.elapsed = new(finite(explained)), time.Since(start)
 	return j.explain(err)

@@ -35,6 +35,7 @@ func runScripts(t *testing.T, folder string) {
 		Cmds: scripttest.Commands(),
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("MODELS", models)
+			env.Setenv("GORACE", os.Getenv("GORACE"))
 			if other := os.Getenv("CONDENSE_TEST_PROGRAM"); other != "" {
 				env.Setenv("PATH", other+string(os.PathListSeparator)+env.Getenv("PATH"))
 			}

@@ -113,7 +113,7 @@ func (f *File) Fd() uintptr { return f.file.Fd() }
 // MakeFolder is os.MkdirAll, but follows a link whose target is new, and the new
 // folders stay only if the batch is committed.
 func (b *Batch) MakeFolder(path string) error {
-	path = strings.TrimRight(path, "/"+string(filepath.Separator))
+	path = strings.TrimRight(filepath.FromSlash(path), string(filepath.Separator))
 	_, err := os.Stat(path + string(filepath.Separator) + ".")
 	if !errors.Is(err, fs.ErrNotExist) {
 		return err

@@ -57,11 +57,14 @@ func (l Line) coarse(to *Line, size int) {
 var ErrNoRoom = errors.New("no room for the candidates")
 
 // Minimise is [Solver.Partition] for any objective. The candidates for a median
-// may take room bytes; 0 is any.
+// may take room bytes; 0 is any. Under such a limit no buffer is outgrown and left as garbage.
 func (s *Solver) Minimise(ctx context.Context, o Objective, l Line, k int, room int64) ([]int32, error) {
 	const merged = 32
 	s.pass.objective, s.pass.room = o, room
 	defer func() { s.pass.objective = Mean }()
+	if o == Stochastic && room > 0 {
+		s.pass.reserveStochastic(l.Len())
+	}
 	hint := 0.0
 	if o == Median {
 		hint = l.Cost(o, []int32{int32(l.Len())}) / float64(k) / float64(k)

@@ -20,6 +20,17 @@ func (s stretch) extend(w, gap float64) stretch {
 	return stretch{s.length + gap, s.weight + w, moment, s.variance + float64(moment*gap)}
 }
 
+// reserveStochastic makes room for a block of the whole line. Pages that no block reaches stay untouched.
+func (p *pass) reserveStochastic(points int) {
+	for _, side := range []*runs{&p.left, &p.right} {
+		grow.To(&side.scatter, points+1)
+		grow.To(&side.dist, points+1)
+		grow.To(&side.lever, points+1)
+	}
+	grow.To(&p.window, points+1)
+	grow.To(&p.joined, points+1)
+}
+
 // stochasticBlock is [pass.meanBlock] for [Stochastic]. Joining stretches to the
 // left and right of the anchor adds each one's length times the other's moment
 // about its far end.
