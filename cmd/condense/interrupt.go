@@ -5,6 +5,7 @@ import (
 	"errors"
 	"os"
 	"os/signal"
+	"sync"
 	"syscall"
 	"time"
 
@@ -16,6 +17,10 @@ import (
 const grace = 250 * time.Millisecond
 
 var interruptSignals = []os.Signal{os.Interrupt, syscall.SIGTERM}
+
+// exiting is locked for good by whoever decides how the program ends. A command that fails because
+// a signal took its files away must not exit before that signal does its work.
+var exiting sync.Mutex
 
 // watchSignals returns a context that Ctrl-C or SIGTERM cancels. Any signal that ends the
 // program first removes its temporary files.
@@ -43,6 +48,8 @@ func watchSignals(c *console) context.Context {
 	}()
 	go func() {
 		s := <-others
+		exiting.Lock()
+		cancel()
 		wholefile.Abandon()
 		dieOf(s)
 	}()

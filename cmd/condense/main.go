@@ -54,6 +54,7 @@ const (
 func main() {
 	c := newConsole(os.Stdin, os.Stdout, os.Stderr)
 	status := c.run(watchSignals(c), os.Args[1:])
+	exiting.Lock()
 	if status == exitClosedPipe {
 		dieOfClosedPipe()
 	}
