@@ -6,6 +6,8 @@ linters:
     - copyloopvar
     - errorlint
     - gocheckcompilerdirectives
+    - gocyclo
+    - lll
     - misspell
     - nilnesserr
     - nolintlint
@@ -13,6 +15,11 @@ linters:
     - usetesting
     - wastedassign
   settings:
+    gocyclo:
+      min-complexity: 20
+    lll:
+      line-length: 120
+      tab-width: 4
     errorlint:
       comparison: false # readers return io.EOF itself
     staticcheck:

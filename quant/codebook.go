@@ -4,8 +4,8 @@ import (
 	"math"
 	"slices"
 
+	"github.com/condense-go/condense/internal/grow"
 	"github.com/condense-go/condense/quant/internal/census"
-	"github.com/condense-go/condense/quant/internal/grow"
 	"github.com/condense-go/condense/quant/internal/points"
 )
 

@@ -4,10 +4,10 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/condense-go/condense/internal/grow"
+	"github.com/condense-go/condense/internal/parallel"
 	"github.com/condense-go/condense/quant/internal/column"
-	"github.com/condense-go/condense/quant/internal/grow"
 	"github.com/condense-go/condense/quant/internal/job"
-	"github.com/condense-go/condense/quant/internal/parallel"
 )
 
 // FitRows fits each group of rows of x, a row-major matrix with the given number

@@ -8,9 +8,7 @@ import (
 	"io"
 	"math"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
+	"github.com/condense-go/condense/internal/textio"
 	"github.com/condense-go/condense/quant"
 )
 
@@ -31,7 +29,7 @@ func readCodebook(ctx context.Context, c *console, path string) (*savedCodebook,
 	var text []byte
 	err := c.readStream(ctx, path, func(r io.Reader) (err error) {
 		// PowerShell's > saves UTF-16.
-		text, err = io.ReadAll(io.LimitReader(transform.NewReader(r, unicode.BOMOverride(transform.Nop)), maxCodebookSize))
+		text, err = io.ReadAll(io.LimitReader(textio.Decode(r), maxCodebookSize))
 		return err
 	})
 	if err != nil {

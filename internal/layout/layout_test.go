@@ -2,6 +2,7 @@
 package layout
 
 import (
+	"go/ast"
 	"go/parser"
 	"go/token"
 	"io/fs"
@@ -27,14 +28,15 @@ var mayImport = map[string][]string{
 	"gen":          {},
 	"asm":          {},
 	"kernels":      {"asm"},
-	"quant":        {"kernels"},
-	"quant/packed": {"quant", "kernels", "internal"},
+	"quant":        {"kernels", "internal/parallel", "internal/grow"},
+	"quant/packed": {"solver", "quant", "kernels", "internal"},
 	"solver":       {"quant", "kernels"},
-	"models":       {"solver", "quant", "kernels", "internal"},
+	"files":        {"solver", "quant", "quant/packed", "internal"},
+	"models":       {"solver", "quant", "quant/packed", "kernels", "internal"},
 	"internal":     {},
+	"cmd":          {"kernels", "quant", "quant/packed", "solver", "files", "models", "internal"},
 	// This holds only tests.
-	"internal/misuse": {"quant", "quant/packed", "solver", "models"},
-	"cmd":             {"kernels", "quant", "quant/packed", "solver", "models", "internal"},
+	"internal/misuse": {"quant", "quant/packed", "solver", "files", "models"},
 }
 
 // roomOf returns the innermost folder of the table that holds dir, or "".
@@ -59,7 +61,8 @@ func allowed(file, imported string) bool {
 		return from != "asm" && (from == "cmd" || !strings.HasPrefix(imported, "gonum.org/v1/plot"))
 	}
 	to := roomOf(dir)
-	return to == from || slices.Contains(mayImport[from], to) || to == "internal" && strings.HasSuffix(file, "_test.go")
+	isListed := slices.Contains(mayImport[from], to) || slices.Contains(mayImport[from], dir)
+	return to == from || isListed || to == "internal" && strings.HasSuffix(file, "_test.go")
 }
 
 func TestRules(t *testing.T) {
@@ -73,8 +76,8 @@ func TestRules(t *testing.T) {
 	require.False(t, allowed("kernels/a.go", "C"))
 }
 
-// The files are parsed, not built, so that no build tag hides an import.
-func TestImports(t *testing.T) {
+// eachGoFile parses the files, and does not build them, so that no build tag hides one.
+func eachGoFile(t *testing.T, visit func(name string, positions *token.FileSet, file *ast.File)) {
 	files := 0
 	require.NoError(t, fs.WalkDir(os.DirFS(root), ".", func(name string, entry fs.DirEntry, err error) error {
 		switch {
@@ -85,17 +88,26 @@ func TestImports(t *testing.T) {
 		case path.Ext(name) != ".go":
 			return nil
 		}
-		file, err := parser.ParseFile(token.NewFileSet(), filepath.Join(root, name), nil, parser.ImportsOnly)
+		source, err := os.ReadFile(filepath.Join(root, name))
 		require.NoError(t, err)
+		positions := token.NewFileSet()
+		file, err := parser.ParseFile(positions, name, source, parser.SkipObjectResolution)
+		require.NoError(t, err)
+		visit(name, positions, file)
+		files++
+		return nil
+	}))
+	require.Greater(t, files, len(mayImport))
+}
+
+func TestImports(t *testing.T) {
+	eachGoFile(t, func(name string, _ *token.FileSet, file *ast.File) {
 		for _, spec := range file.Imports {
 			if imported, _ := strconv.Unquote(spec.Path.Value); !allowed(name, imported) {
 				t.Errorf("%s may not import %s", name, imported)
 			}
 		}
-		files++
-		return nil
-	}))
-	require.Greater(t, files, len(mayImport))
+	})
 }
 
 func TestCoreLinksLittle(t *testing.T) {

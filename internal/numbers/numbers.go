@@ -9,8 +9,7 @@ import (
 	"io"
 	"unicode/utf8"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"github.com/condense-go/condense/internal/textio"
 )
 
 // Reader streams the numbers in a text, in bounded memory.
@@ -27,7 +26,7 @@ type Reader struct {
 
 // NewReader returns a Reader of r, which is UTF-8, or UTF-16 with a byte-order mark.
 func NewReader(r io.Reader) *Reader {
-	text := transform.NewReader(r, unicode.BOMOverride(transform.Nop))
+	text := textio.Decode(r)
 	reader := &Reader{
 		scanner: scanner{text: bufio.NewReaderSize(text, 4*maxHeadingSize)},
 		commas:  joiner{joint: &commaJoint},

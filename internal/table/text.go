@@ -11,6 +11,8 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"github.com/condense-go/condense/internal/textio"
 )
 
 const (
@@ -30,10 +32,6 @@ type style struct {
 
 const markUTF8, markLittle, markBig = "\xef\xbb\xbf", "\xff\xfe", "\xfe\xff"
 
-func decode(r io.Reader) io.Reader {
-	return transform.NewReader(r, unicode.BOMOverride(transform.Nop))
-}
-
 // readSample returns the first whole lines as UTF-8.
 func readSample(r io.Reader) (string, style, error) {
 	raw, s := bufio.NewReader(r), style{lineEnd: "\n"}
@@ -46,9 +44,9 @@ func readSample(r io.Reader) (string, style, error) {
 			s.mark = mark
 		}
 	}
-	data, err := io.ReadAll(io.LimitReader(decode(raw), sampleSize))
+	data, err := io.ReadAll(io.LimitReader(textio.Decode(raw), sampleSize))
 	sample := string(data)
-	s.lineEnd = lineEndOf(sample)
+	s.lineEnd = textio.LineEnd(sample)
 	if s.lineEnd == "\r" {
 		sample = strings.ReplaceAll(sample, "\r", "\n")
 	}
@@ -56,28 +54,6 @@ func readSample(r io.Reader) (string, style, error) {
 		sample = sample[:strings.LastIndexByte(sample, '\n')+1]
 	}
 	return sample, s, err
-}
-
-// lineEndOf returns the commonest line end of the rows. Quoted cells may hold others, so they
-// count only if a stray quote hides all the rest.
-func lineEndOf(sample string) string {
-	var unquoted strings.Builder
-	for i, part := range strings.Split(sample, `"`) {
-		if i%2 == 0 {
-			unquoted.WriteString(part + `"`)
-		}
-	}
-	if strings.ContainsAny(unquoted.String(), "\r\n") {
-		sample = unquoted.String()
-	}
-	lf, cr, both := strings.Count(sample, "\n"), strings.Count(sample, "\r"), strings.Count(sample, "\r\n")
-	switch {
-	case both == 0 && cr > lf:
-		return "\r"
-	case 2*both > lf:
-		return "\r\n"
-	}
-	return "\n"
 }
 
 // encode returns a writer, to be closed, that stores text in this style.
@@ -125,7 +101,7 @@ func (t *Table) eachRow(visit func(cells []string, line int) error) error {
 // openText starts a pass over the file as UTF-8.
 func (t *Table) openText() io.Reader {
 	if t.style.mark != "" {
-		return decode(t.open())
+		return textio.Decode(t.open())
 	}
 	return t.open()
 }

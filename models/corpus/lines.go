@@ -2,13 +2,11 @@ package corpus
 
 import (
 	"bufio"
-	"bytes"
 	"errors"
 	"fmt"
 	"io"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"github.com/condense-go/condense/internal/textio"
 )
 
 const maxLineSize = 64 << 20
@@ -26,44 +24,20 @@ func (e *LineError) Error() string { return fmt.Sprintf("line %d: %v", e.Line, e
 // Unwrap returns the fault.
 func (e *LineError) Unwrap() error { return e.Err }
 
-// lines splits text at LF or CRLF. A CR alone ends a line only if the first
-// line ends so: elsewhere it is a stray inside a document.
+// lines numbers the lines of a text.
 type lines struct {
 	scanner *bufio.Scanner
 	number  int
-	// decided is set once the first line has ended, and bareCR if in a CR alone.
-	decided, bareCR bool
-	// searched is how much of the unfinished line is known to hold no line end.
-	searched int
 }
 
 var errNoInput = errors.New("the reader has no input: make it with NewReader, NewColumnReader or NewTreeReader")
-
-// eagerDecoder is unicode.BOMOverride, but does not wait for three bytes if the first
-// begins no mark. On a pipe, a short first line would otherwise get no answer.
-type eagerDecoder struct {
-	transform.Transformer
-	started bool
-}
-
-func (d *eagerDecoder) Transform(dst, src []byte, atEOF bool) (written, read int, err error) {
-	if !d.started && len(src) > 0 {
-		d.started = true
-		atEOF = atEOF || src[0] < 0xef
-	}
-	return d.Transformer.Transform(dst, src, atEOF)
-}
 
 // newLines returns nil if r is nil.
 func newLines(r io.Reader) *lines {
 	if r == nil {
 		return nil
 	}
-	text := transform.NewReader(r, &eagerDecoder{Transformer: unicode.BOMOverride(transform.Nop)})
-	l := &lines{scanner: bufio.NewScanner(text)}
-	l.scanner.Buffer(make([]byte, 64<<10), maxLineSize)
-	l.scanner.Split(l.split)
-	return l
+	return &lines{scanner: textio.NewScanner(r, maxLineSize)}
 }
 
 // next returns a line that is valid until the next call, or io.EOF.
@@ -85,38 +59,6 @@ func (l *lines) next() ([]byte, error) {
 }
 
 func (l *lines) fault(err error) error { return &LineError{Line: l.number, Err: err} }
-
-func (l *lines) split(data []byte, atEOF bool) (advance int, line []byte, err error) {
-	var end int
-	if l.decided && !l.bareCR {
-		end = bytes.IndexByte(data[l.searched:], '\n')
-	} else {
-		end = bytes.IndexAny(data[l.searched:], "\r\n")
-	}
-	if end < 0 {
-		if l.searched = len(data); atEOF && len(data) > 0 {
-			l.searched = 0
-			return len(data), data, nil
-		}
-		return 0, nil, nil
-	}
-	end += l.searched
-	// CR CR LF, from converting line ends twice, is one line end too.
-	next := data[end:min(end+3, len(data))]
-	rest := bytes.TrimLeft(next, "\r")
-	if len(rest) == 0 && len(next) < 3 && !atEOF {
-		l.searched = end
-		return 0, nil, nil
-	}
-	advance = end + 1
-	if len(rest) > 0 && rest[0] == '\n' {
-		advance += len(next) - len(rest)
-	} else {
-		l.bareCR = true
-	}
-	l.decided, l.searched = true, 0
-	return advance, data[:end], nil
-}
 
 func isSpace(c byte) bool { return c == ' ' || c-'\t' <= '\r'-'\t' }
 

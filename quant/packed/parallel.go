@@ -1,6 +1,6 @@
 package packed
 
-import "github.com/condense-go/condense/quant/internal/parallel"
+import "github.com/condense-go/condense/internal/parallel"
 
 // inParallel runs jobs 0 to count-1, until the context ends. Each thread calls
 // newWorker once, so that a worker can own its buffers.

@@ -5,11 +5,11 @@ package census
 import (
 	"math"
 
+	"github.com/condense-go/condense/internal/grow"
+	"github.com/condense-go/condense/internal/parallel"
 	"github.com/condense-go/condense/kernels"
 	"github.com/condense-go/condense/quant/internal/column"
-	"github.com/condense-go/condense/quant/internal/grow"
 	"github.com/condense-go/condense/quant/internal/job"
-	"github.com/condense-go/condense/quant/internal/parallel"
 )
 
 const (

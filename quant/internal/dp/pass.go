@@ -3,8 +3,8 @@ package dp
 import (
 	"context"
 
+	"github.com/condense-go/condense/internal/grow"
 	"github.com/condense-go/condense/kernels"
-	"github.com/condense-go/condense/quant/internal/grow"
 )
 
 // pointsPerCheck is how often a pass looks for cancellation.

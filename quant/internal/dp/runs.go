@@ -3,8 +3,8 @@ package dp
 import (
 	"math"
 
+	"github.com/condense-go/condense/internal/grow"
 	"github.com/condense-go/condense/kernels"
-	"github.com/condense-go/condense/quant/internal/grow"
 )
 
 // Below this many points one plain loop beats five kernels.

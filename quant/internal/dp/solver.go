@@ -6,7 +6,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/condense-go/condense/quant/internal/grow"
+	"github.com/condense-go/condense/internal/grow"
 )
 
 const (

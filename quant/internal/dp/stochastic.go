@@ -4,7 +4,7 @@ import (
 	"math"
 	"math/bits"
 
-	"github.com/condense-go/condense/quant/internal/grow"
+	"github.com/condense-go/condense/internal/grow"
 )
 
 // stretch is the points from a fixed end up to a moving one, which it leaves out.

@@ -3,8 +3,8 @@ package dp
 import (
 	"context"
 
+	"github.com/condense-go/condense/internal/grow"
 	"github.com/condense-go/condense/kernels"
-	"github.com/condense-go/condense/quant/internal/grow"
 )
 
 // Table runs the two methods that keep a row for each number of runs.

@@ -3,11 +3,11 @@
 package halves
 
 import (
+	"github.com/condense-go/condense/internal/grow"
+	"github.com/condense-go/condense/internal/parallel"
 	"github.com/condense-go/condense/quant/internal/census"
 	"github.com/condense-go/condense/quant/internal/column"
-	"github.com/condense-go/condense/quant/internal/grow"
 	"github.com/condense-go/condense/quant/internal/job"
-	"github.com/condense-go/condense/quant/internal/parallel"
 	"github.com/condense-go/condense/quant/internal/points"
 )
 

@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/condense-go/condense/quant/internal/grow"
+	"github.com/condense-go/condense/internal/grow"
 	"github.com/condense-go/condense/quant/internal/points"
 )
 

@@ -4,8 +4,8 @@ import (
 	"math"
 	"math/bits"
 
+	"github.com/condense-go/condense/internal/grow"
 	"github.com/condense-go/condense/quant/internal/column"
-	"github.com/condense-go/condense/quant/internal/grow"
 	"github.com/condense-go/condense/quant/internal/points"
 )
 

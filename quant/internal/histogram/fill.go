@@ -1,9 +1,9 @@
 package histogram
 
 import (
+	"github.com/condense-go/condense/internal/grow"
+	"github.com/condense-go/condense/internal/parallel"
 	"github.com/condense-go/condense/kernels"
-	"github.com/condense-go/condense/quant/internal/grow"
-	"github.com/condense-go/condense/quant/internal/parallel"
 )
 
 const (

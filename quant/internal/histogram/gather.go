@@ -3,9 +3,9 @@ package histogram
 import (
 	"math"
 
+	"github.com/condense-go/condense/internal/grow"
+	"github.com/condense-go/condense/internal/parallel"
 	"github.com/condense-go/condense/kernels"
-	"github.com/condense-go/condense/quant/internal/grow"
-	"github.com/condense-go/condense/quant/internal/parallel"
 )
 
 // gathering is the second pass.

@@ -5,9 +5,9 @@ import (
 	"math/bits"
 	"slices"
 
+	"github.com/condense-go/condense/internal/grow"
 	"github.com/condense-go/condense/kernels"
 	"github.com/condense-go/condense/quant/internal/column"
-	"github.com/condense-go/condense/quant/internal/grow"
 	"github.com/condense-go/condense/quant/internal/points"
 )
 

@@ -3,8 +3,8 @@ package histogram
 import (
 	"slices"
 
+	"github.com/condense-go/condense/internal/grow"
 	"github.com/condense-go/condense/quant/internal/dp"
-	"github.com/condense-go/condense/quant/internal/grow"
 	"github.com/condense-go/condense/quant/internal/points"
 	"github.com/condense-go/condense/quant/internal/prune"
 )

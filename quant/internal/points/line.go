@@ -3,9 +3,9 @@ package points
 import (
 	"math"
 
+	"github.com/condense-go/condense/internal/grow"
 	"github.com/condense-go/condense/kernels"
 	"github.com/condense-go/condense/quant/internal/dp"
-	"github.com/condense-go/condense/quant/internal/grow"
 )
 
 // Ratios of largest to smallest, as powers of two, that keep costs within float64.

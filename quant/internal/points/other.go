@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/condense-go/condense/internal/grow"
 	"github.com/condense-go/condense/quant/internal/dp"
 	"github.com/condense-go/condense/quant/internal/extended"
-	"github.com/condense-go/condense/quant/internal/grow"
 	"github.com/condense-go/condense/quant/internal/job"
 )
 

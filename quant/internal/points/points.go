@@ -7,9 +7,9 @@ import (
 	"math"
 	"slices"
 
+	"github.com/condense-go/condense/internal/grow"
 	"github.com/condense-go/condense/quant/internal/column"
 	"github.com/condense-go/condense/quant/internal/dp"
-	"github.com/condense-go/condense/quant/internal/grow"
 	"github.com/condense-go/condense/quant/internal/job"
 	"github.com/condense-go/condense/quant/internal/prune"
 	"github.com/condense-go/condense/quant/internal/sorter"

@@ -3,9 +3,9 @@ package points
 import (
 	"math"
 
+	"github.com/condense-go/condense/internal/grow"
 	"github.com/condense-go/condense/quant/internal/dp"
 	"github.com/condense-go/condense/quant/internal/extended"
-	"github.com/condense-go/condense/quant/internal/grow"
 )
 
 // Result is a partition of the points.

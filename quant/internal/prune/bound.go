@@ -14,8 +14,8 @@ import (
 	"context"
 	"math"
 
+	"github.com/condense-go/condense/internal/grow"
 	"github.com/condense-go/condense/quant/internal/dp"
-	"github.com/condense-go/condense/quant/internal/grow"
 )
 
 // Doubt is the rounding error already in the cells.

@@ -1,8 +1,8 @@
 package prune
 
 import (
+	"github.com/condense-go/condense/internal/grow"
 	"github.com/condense-go/condense/quant/internal/dp"
-	"github.com/condense-go/condense/quant/internal/grow"
 )
 
 // Cells tile the axis, gaps included. They are scaled like a [dp.Line].

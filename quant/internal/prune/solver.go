@@ -4,8 +4,8 @@ import (
 	"context"
 	"math"
 
+	"github.com/condense-go/condense/internal/grow"
 	"github.com/condense-go/condense/quant/internal/dp"
-	"github.com/condense-go/condense/quant/internal/grow"
 )
 
 // Solver is Ckmeans.1d.dp++ made exact: while it pays, rounds of pruning merge

@@ -8,9 +8,9 @@ import (
 	"math/bits"
 	"slices"
 
+	"github.com/condense-go/condense/internal/grow"
+	"github.com/condense-go/condense/internal/parallel"
 	"github.com/condense-go/condense/kernels"
-	"github.com/condense-go/condense/quant/internal/grow"
-	"github.com/condense-go/condense/quant/internal/parallel"
 )
 
 const (

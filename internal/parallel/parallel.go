@@ -34,6 +34,15 @@ func Do(ctx context.Context, workers, pieces int, task Task) error {
 	return run(ctx, workers, pieces, pieces, task, nil)
 }
 
+// For is [Do] for a function, which allocates.
+func For(ctx context.Context, workers, pieces int, run func(worker, piece int) error) error {
+	return Do(ctx, workers, pieces, taskFunc(run))
+}
+
+type taskFunc func(worker, piece int) error
+
+func (f taskFunc) Run(worker, piece int) error { return f(worker, piece) }
+
 // InOrder is [Do] with each piece merged.
 func InOrder(ctx context.Context, workers, slots, pieces int, task Merger) error {
 	return run(ctx, workers, slots, pieces, task, task)
