@@ -26,8 +26,9 @@ var (
 	float64s = element{"64", "float64", 8}
 )
 
-// begin starts a kernel.
+// begin starts a kernel. Its doc continues a sentence that starts with its name.
 func begin(name, signature, doc string) {
+	name += nameSuffix
 	g.Function(name)
 	g.Attributes(attr.NOSPLIT)
 	g.SignatureExpr(signature)
@@ -75,8 +76,6 @@ func broadcast(src op.Op) reg.VecVirtual {
 	g.VBROADCASTSD(src, v)
 	return v
 }
-
-var tables = map[string]op.Mem{}
 
 // table defines read-only data on its first use.
 func table(name string, words ...uint64) op.Mem {

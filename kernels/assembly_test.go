@@ -5,9 +5,12 @@ package kernels
 import (
 	"maps"
 	"os"
+	"path/filepath"
 	"regexp"
+	"runtime"
 	"runtime/debug"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -21,7 +24,8 @@ func faultingAssembly(t *testing.T, call func()) (name string) {
 	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
 	defer func() {
 		require.Implements(t, (*interface{ Addr() uintptr })(nil), recover(), "the call did not touch its input")
-		if frame := regexp.MustCompile(`condense/asm\.(\w+)`).FindSubmatch(debug.Stack()); frame != nil {
+		frame := regexp.MustCompile(`condense/asm\.(\w+)`).FindSubmatch(debug.Stack())
+		if frame != nil {
 			name = string(frame[1])
 		}
 	}()
@@ -29,7 +33,8 @@ func faultingAssembly(t *testing.T, call func()) (name string) {
 	return ""
 }
 
-// assemblyCalls has a call for each function of package asm, on input that cannot be read.
+// assemblyCalls has a call for each kernel of package asm, on input that cannot be read.
+// A kernel's name is that of its functions, less any backend's suffix.
 func assemblyCalls(t *testing.T) map[string]func() {
 	const n = 64
 	x64, x32, rows := guarded.Forbidden[float64](t, n), guarded.Forbidden[float32](t, n), guarded.Forbidden[uint16](t, n)
@@ -38,7 +43,10 @@ func assemblyCalls(t *testing.T) map[string]func() {
 	var counter Counter
 	counter.Reset(grid)
 	coded := func(bits, block int) *Coded {
-		c := &Coded{Codes: make([]byte, 2*n), Bits: bits, Words: make([]byte, n), Block: block, Levels: make([]float32, 1<<bits+8)}
+		c := &Coded{
+			Codes: make([]byte, 2*n), Bits: bits, Words: make([]byte, n), Block: block,
+			Levels: make([]float32, 1<<bits+8),
+		}
 		c.Prepare()
 		return c
 	}
@@ -78,29 +86,44 @@ func assemblyCalls(t *testing.T) map[string]func() {
 	}
 }
 
+// declaredFunctions reads package asm, and returns each backend's functions by their kernel.
+// A file's name starts with that of its backend, whether it is generated or handwritten.
+func declaredFunctions(t *testing.T) map[Backend]map[string]string {
+	declared := map[Backend]map[string]string{}
+	for _, b := range backends {
+		declared[b.name] = map[string]string{}
+	}
+	paths, err := filepath.Glob("../asm/*_" + runtime.GOARCH + ".go")
+	require.NoError(t, err)
+	for _, path := range paths {
+		backend, _, _ := strings.Cut(filepath.Base(path), "_")
+		require.Contains(t, declared, Backend(backend), "%s is of no backend", path)
+		source, err := os.ReadFile(path)
+		require.NoError(t, err)
+		for _, match := range regexp.MustCompile(`(?m)^func (\w+)`).FindAllStringSubmatch(string(source), -1) {
+			kernel := strings.TrimSuffix(match[1], strings.ToUpper(backend))
+			declared[Backend(backend)][kernel] = match[1]
+		}
+	}
+	return declared
+}
+
 // Equal bits hide which code ran, so each kernel is made to fault, and the stack tells.
 func TestAssemblyRunsWhenChosen(t *testing.T) {
-	calls := assemblyCalls(t)
-	source, err := os.ReadFile("../asm/avx2_amd64.go")
-	require.NoError(t, err)
-	var declared []string
-	for _, match := range regexp.MustCompile(`(?m)^func (\w+)`).FindAllSubmatch(source, -1) {
-		declared = append(declared, string(match[1]))
-	}
-	require.ElementsMatch(t, declared, slices.Collect(maps.Keys(calls)))
-
 	defer restore(t, Active())
-	for _, backend := range []Backend{Generic, AVX2} {
-		t.Run(string(backend), func(t *testing.T) {
-			if err := Use(backend); err != nil {
+	calls, declared := assemblyCalls(t), declaredFunctions(t)
+	// A kernel must run the function of the highest backend so far that has one, or else Go code.
+	want := map[string]string{}
+	for _, b := range backends {
+		maps.Copy(want, declared[b.name])
+		t.Run(string(b.name), func(t *testing.T) {
+			if err := Use(b.name); err != nil {
 				t.Skip(err)
 			}
-			for want, call := range calls {
-				if backend == Generic {
-					want = ""
-				}
-				require.Equal(t, want, faultingAssembly(t, call))
+			for kernel, call := range calls {
+				require.Equal(t, want[kernel], faultingAssembly(t, call), kernel)
 			}
 		})
 	}
+	require.ElementsMatch(t, slices.Collect(maps.Keys(want)), slices.Collect(maps.Keys(calls)))
 }

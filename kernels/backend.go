@@ -17,6 +17,30 @@ const (
 	AVX2    Backend = "avx2"
 )
 
+// cpuLevel orders the backends. A level may also run the kernels of its architecture's
+// lower levels, so a backend can gain its kernels one at a time.
+type cpuLevel int32
+
+const (
+	levelGeneric cpuLevel = iota
+	levelAVX2
+)
+
+// backendSpec describes a backend.
+type backendSpec struct {
+	name  Backend
+	level cpuLevel
+	// features are the CPU's extensions that it needs, as package cpuid spells them. They
+	// include those of the lower levels whose kernels it runs.
+	features []string
+}
+
+// backends lists those of every architecture, by ascending level.
+var backends = []backendSpec{
+	{Generic, levelGeneric, nil},
+	{AVX2, levelAVX2, []string{"AVX", "AVX2", "BMI1"}},
+}
+
 // Machine says what was detected at start.
 type Machine struct {
 	// CPU is the processor's name, empty in a build without assembly.
@@ -32,20 +56,51 @@ type Machine struct {
 }
 
 var (
-	machine = detect()
-	avx2On  atomic.Bool
+	machine     = detect(processor())
+	activeLevel atomic.Int32
 )
 
+// enabled reports whether the kernels of a level may run.
+func enabled(level cpuLevel) bool { return cpuLevel(activeLevel.Load()) >= level }
+
 func init() { machine.OverrideErr = choose(os.Getenv("CONDENSE_CPU")) }
+
+// detect finds the backends that a processor with the given features can run.
+func detect(cpu string, features []string) Machine {
+	m := Machine{CPU: cpu}
+	for _, b := range backends {
+		runs := true
+		for _, feature := range b.features {
+			if !slices.Contains(features, feature) {
+				runs = false
+			} else if !slices.Contains(m.Features, feature) {
+				m.Features = append(m.Features, feature)
+			}
+		}
+		if runs {
+			m.Backends = append(m.Backends, b.name)
+		}
+	}
+	return m
+}
 
 // choose selects the named backend, and otherwise the fastest.
 func choose(override string) error {
 	machine.Override = override
-	avx2On.Store(slices.Contains(machine.Backends, AVX2))
-	if name := strings.ToLower(strings.TrimSpace(override)); name != "" {
-		return Use(Backend(name))
+	activate(machine.Backends[len(machine.Backends)-1])
+	name := strings.ToLower(strings.TrimSpace(override))
+	if name == "" {
+		return nil
 	}
-	return nil
+	return Use(Backend(name))
+}
+
+func activate(name Backend) {
+	for _, b := range backends {
+		if b.name == name {
+			activeLevel.Store(int32(b.level))
+		}
+	}
 }
 
 // Detected describes the processor and the choice of backends.
@@ -57,8 +112,11 @@ func Detected() Machine {
 
 // Active returns the backend in use.
 func Active() Backend {
-	if useAVX2() {
-		return AVX2
+	level := cpuLevel(activeLevel.Load())
+	for _, b := range backends {
+		if b.level == level {
+			return b.name
+		}
 	}
 	return Generic
 }
@@ -69,8 +127,6 @@ func Use(b Backend) error {
 	if !slices.Contains(machine.Backends, b) {
 		return fmt.Errorf("backend %q is not among those that run here: %v", b, machine.Backends)
 	}
-	avx2On.Store(b == AVX2)
+	activate(b)
 	return nil
 }
-
-func useAVX2() bool { return hasAssembly && avx2On.Load() }

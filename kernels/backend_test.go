@@ -2,21 +2,56 @@ package kernels
 
 import (
 	"os"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 	"golang.org/x/sys/cpu"
 )
 
-// A second opinion on the CPU, so that a lost backend cannot pass unnoticed.
+// secondOpinion says, by another library than the product's, whether the CPU has each feature.
+var secondOpinion = map[string]bool{
+	"AVX":  cpu.X86.HasAVX,
+	"AVX2": cpu.X86.HasAVX2,
+	"BMI1": cpu.X86.HasBMI1,
+}
+
+// A lost backend must not pass unnoticed.
 func TestBackendsMatchTheCPU(t *testing.T) {
-	want := []Backend{Generic}
-	if hasAssembly && cpu.X86.HasAVX2 && cpu.X86.HasBMI1 {
-		want = append(want, AVX2)
+	var want []Backend
+	for _, b := range backends {
+		runs := true
+		for _, feature := range b.features {
+			require.Contains(t, secondOpinion, feature)
+			runs = runs && hasAssembly && secondOpinion[feature]
+		}
+		if runs {
+			want = append(want, b.name)
+		}
 	}
 	require.Equal(t, want, Detected().Backends)
 	if expected := os.Getenv("CONDENSE_TEST_BACKEND"); expected != "" {
 		require.Equal(t, Backend(expected), Active())
+	}
+}
+
+func TestBackendsAscendFromGeneric(t *testing.T) {
+	require.Equal(t, backendSpec{name: Generic}, backends[0])
+	for i, b := range backends[1:] {
+		require.Greater(t, b.level, backends[i].level, b.name)
+		require.NotEmpty(t, b.features, b.name)
+	}
+}
+
+func TestBackendNeedsEachOfItsFeatures(t *testing.T) {
+	for _, b := range backends {
+		m := detect("", append([]string{"UNNEEDED"}, b.features...))
+		require.Equal(t, b.name, m.Backends[len(m.Backends)-1])
+		require.ElementsMatch(t, b.features, m.Features)
+		for i := range b.features {
+			fewer := slices.Delete(slices.Clone(b.features), i, i+1)
+			require.NotContains(t, detect("", fewer).Backends, b.name)
+		}
 	}
 }
 
@@ -26,21 +61,29 @@ func TestOverride(t *testing.T) {
 
 	require.NoError(t, choose(" Generic"))
 	require.Equal(t, Generic, Active())
-	require.ErrorContains(t, choose("neon"), `"neon"`)
+	require.ErrorContains(t, choose("abacus"), `"abacus"`)
 	require.Equal(t, fastest, Active())
-	require.Equal(t, fastest == AVX2, choose("avx2") == nil)
-	require.Equal(t, fastest, Active())
+	for _, b := range backends {
+		err := choose(string(b.name))
+		if slices.Contains(machine.Backends, b.name) {
+			require.NoError(t, err)
+			require.Equal(t, b.name, Active())
+		} else {
+			require.Error(t, err)
+			require.Equal(t, fastest, Active())
+		}
+	}
 }
 
 // The tests run on each backend that was detected. This names the others in the list of skipped tests.
 func TestEveryBackendIsTested(t *testing.T) {
 	defer restore(t, Active())
-	for _, backend := range []Backend{Generic, AVX2} {
-		t.Run(string(backend), func(t *testing.T) {
-			if err := Use(backend); err != nil {
+	for _, b := range backends {
+		t.Run(string(b.name), func(t *testing.T) {
+			if err := Use(b.name); err != nil {
 				t.Skipf("no test runs these kernels: %v", err)
 			}
-			require.Equal(t, backend, Active())
+			require.Equal(t, b.name, Active())
 		})
 	}
 }

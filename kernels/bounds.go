@@ -1,10 +1,6 @@
 package kernels
 
-import (
-	"math"
-
-	"github.com/condense-go/condense/asm"
-)
+import "math"
 
 // Bounds returns the least and the greatest of x, with +0 for either zero. It
 // passes over NaN, and returns +Inf and −Inf if there is nothing else.
@@ -13,16 +9,13 @@ func Bounds(x []float64) (least, greatest float64) {
 	for lo := 0; lo < len(x); lo += chunk {
 		least, greatest = bounds(x[lo:min(lo+chunk, len(x))], least, greatest)
 	}
-	return least + 0, greatest + 0
+	return least + 0, greatest + 0 // −0 + 0 is +0
 }
 
 //go:noinline
 func bounds(x []float64, least, greatest float64) (_, _ float64) {
-	if whole := len(x) &^ 7; useAVX2() && whole > 0 {
-		least, greatest = asm.Bounds(x[:whole], least, greatest)
-		x = x[whole:]
-	}
-	for _, v := range x {
+	least, greatest, done := boundsVector(x, least, greatest)
+	for _, v := range x[done:] {
 		if v < least {
 			least = v
 		}

@@ -1,10 +1,10 @@
 package kernels
 
-import (
-	"math"
+import "math"
 
-	"github.com/condense-go/condense/asm"
-)
+// columnBits are the low bits of a key. A key is the bits of a sum, with its column in place
+// of those, so that one integer minimum finds both.
+const columnBits = 0xff
 
 // CheapestColumn adds up the listed rows of the matrix costs, each times its
 // weight unless w is nil, and returns the column whose sum is least, and that sum.
@@ -18,20 +18,18 @@ import (
 func CheapestColumn(costs []float32, columns int, rows []uint16, w []float32) (column int, sum float32) {
 	must(columns > 0 && columns <= 256 && columns%16 == 0, "CheapestColumn needs 16 to 256 columns, in steps of 16")
 	rowMask := int(uint32(len(costs))/uint32(columns)) - 1
-	must(rowMask >= 0 && rowMask&(rowMask+1) == 0 && (rowMask+1)*columns == len(costs), "CheapestColumn needs a power of two of rows")
-	must(len(rows) <= longestBlock && (w == nil || len(w) == len(rows)), "CheapestColumn needs at most 4,096 rows and a weight for each")
-	var key uint32 // the sum's bits, with the column as their low byte
-	switch {
-	case !useAVX2() || len(rows) == 0:
+	must(rowMask >= 0 && rowMask&(rowMask+1) == 0 && (rowMask+1)*columns == len(costs),
+		"CheapestColumn needs a power of two of rows")
+	must(len(rows) <= longestBlock && (w == nil || len(w) == len(rows)),
+		"CheapestColumn needs at most 4,096 rows and a weight for each")
+	key, done := cheapestColumnVector(costs, columns, rowMask, rows, w)
+	if done == 0 {
 		key = cheapestColumn(costs, columns, rowMask, rows, w)
-	case w == nil:
-		key = asm.CheapestColumn(costs, rows, columns, rowMask)
-	default:
-		key = asm.WeightedCheapestColumn(costs, rows, w, columns, rowMask)
 	}
-	return int(key & 0xff), math.Float32frombits(key &^ 0xff)
+	return int(key & columnBits), math.Float32frombits(key &^ columnBits)
 }
 
+// cheapestColumn returns the least key. It takes eight columns at a time.
 func cheapestColumn(costs []float32, columns, rowMask int, rows []uint16, w []float32) uint32 {
 	least := uint32(math.MaxUint32)
 	for first := 0; first < columns; first += 8 {
@@ -39,16 +37,21 @@ func cheapestColumn(costs []float32, columns, rowMask int, rows []uint16, w []fl
 		if w == nil {
 			for _, row := range rows {
 				c := (*[8]float32)(costs[int(row)&rowMask*columns+first:])
-				s0, s1, s2, s3, s4, s5, s6, s7 = s0+c[0], s1+c[1], s2+c[2], s3+c[3], s4+c[4], s5+c[5], s6+c[6], s7+c[7]
+				s0, s1 = s0+c[0], s1+c[1]
+				s2, s3 = s2+c[2], s3+c[3]
+				s4, s5 = s4+c[4], s5+c[5]
+				s6, s7 = s6+c[6], s7+c[7]
 			}
 		}
 		for i, by := range w {
 			c := (*[8]float32)(costs[int(rows[i])&rowMask*columns+first:])
-			s0, s1, s2, s3 = s0+float32(by*c[0]), s1+float32(by*c[1]), s2+float32(by*c[2]), s3+float32(by*c[3])
-			s4, s5, s6, s7 = s4+float32(by*c[4]), s5+float32(by*c[5]), s6+float32(by*c[6]), s7+float32(by*c[7])
+			s0, s1 = s0+float32(by*c[0]), s1+float32(by*c[1])
+			s2, s3 = s2+float32(by*c[2]), s3+float32(by*c[3])
+			s4, s5 = s4+float32(by*c[4]), s5+float32(by*c[5])
+			s6, s7 = s6+float32(by*c[6]), s7+float32(by*c[7])
 		}
 		for lane, sum := range [8]float32{s0, s1, s2, s3, s4, s5, s6, s7} {
-			least = min(least, math.Float32bits(sum)&^0xff|uint32(first+lane))
+			least = min(least, math.Float32bits(sum)&^columnBits|uint32(first+lane))
 		}
 	}
 	return least

@@ -3,8 +3,6 @@ package kernels
 import (
 	"encoding/binary"
 	"math"
-
-	"github.com/condense-go/condense/asm"
 )
 
 // Coded is a sequence of values, each a level of a table times a scale. The
@@ -49,22 +47,15 @@ func ExpandCoded(dst []float32, c *Coded, start int) {
 	}
 }
 
-// DotCoded returns the sum of x times the values of c from index start on.
-func DotCoded(x []float32, c *Coded, start int) float32 {
-	c.check(start, len(x))
-	var sum float32
-	for lo := 0; lo < len(x); lo += chunk {
-		sum += c.dot(x[lo:min(lo+chunk, len(x))], start+lo)
-	}
-	return sum
-}
-
+// check panics unless c holds n values from index start on.
 func (c *Coded) check(start, n int) {
-	must(c.Bits >= 1 && c.Bits <= 8 && c.Block > 0 && c.Block%8 == 0, "Coded needs 1 to 8 bits and blocks of a multiple of 8")
+	must(c.Bits >= 1 && c.Bits <= 8 && c.Block > 0 && c.Block%8 == 0,
+		"Coded needs 1 to 8 bits and blocks of a multiple of 8")
 	must(c.TableMask >= 0 && c.TableMask < 1<<15 && len(c.Levels) >= (c.TableMask+1)<<c.Bits+8, "Coded lacks levels")
 	must(c.Bits != 4 || len(c.Planes) >= (c.TableMask+1)*64, "Coded lacks planes")
 	end := uint64(start) + uint64(n)
-	must(start >= 0 && end <= 8*uint64(len(c.Codes)) && end*uint64(c.Bits) <= 8*uint64(len(c.Codes)), "Coded lacks codes")
+	must(start >= 0 && end <= 8*uint64(len(c.Codes)) && end*uint64(c.Bits) <= 8*uint64(len(c.Codes)),
+		"Coded lacks codes")
 	must(n == 0 || (start+n-1)/c.Block < len(c.Words)/2, "Coded lacks words")
 }
 
@@ -106,43 +97,16 @@ func (c *Coded) eights(start, n int) (lo, hi int) {
 	return lo, hi
 }
 
-// codeLayouts tells the assembly, for each width, where eight codes lie in 8
-// bytes: a byte shuffle, a shift and a mask for each lane.
-var codeLayouts = func() (layouts [9][24]uint32) {
-	for bits := range uint32(9) {
-		for lane := range uint32(8) {
-			first := lane * bits / 8
-			layouts[bits][lane] = 0x80800000 | (first+1)<<8 | first
-			layouts[bits][8+lane] = lane * bits % 8
-			layouts[bits][16+lane] = 1<<bits - 1
-		}
-	}
-	return layouts
-}()
-
-// from returns the codes and words from index on, and the values left in its block.
-func (c *Coded) from(index int) (codes, words []byte, first int) {
-	return c.Codes[index/8*c.Bits:], c.Words[index/c.Block*2:], c.Block - index%c.Block
-}
-
 //go:noinline
 func (c *Coded) expand(dst []float32, start int) {
 	lo, hi := c.eights(start, len(dst))
-	if !useAVX2() || lo == hi {
+	done := expandVector(c, dst[lo:hi], start+lo)
+	if done == 0 {
 		c.expandGeneric(dst, start)
 		return
 	}
 	c.expandGeneric(dst[:lo], start)
-	c.expandGeneric(dst[hi:], start+hi)
-	codes, words, first := c.from(start + lo)
-	switch layout := &codeLayouts[c.Bits]; {
-	case c.Bits < 4:
-		asm.ExpandCodesNarrow(dst[lo:hi], c.Levels, layout, codes, words, c.Bits, first, c.Block, c.TableMask, c.Base, c.Step)
-	case c.Bits == 4:
-		asm.ExpandCodesFour(dst[lo:hi], c.Levels, layout, codes, words, c.Bits, first, c.Block, c.TableMask, c.Base, c.Step)
-	default:
-		asm.ExpandCodesWide(dst[lo:hi], c.Levels, layout, codes, words, c.Bits, first, c.Block, c.TableMask, c.Base, c.Step)
-	}
+	c.expandGeneric(dst[lo+done:], start+lo+done)
 }
 
 func (c *Coded) expandGeneric(dst []float32, start int) {
@@ -153,87 +117,12 @@ func (c *Coded) expandGeneric(dst []float32, start int) {
 			n := min(left, 8-start&7)
 			codes := c.eightCodes(start&^7) >> (uint(start&7) * bits)
 			for i := range dst[:n] {
-				dst[i] = float32(levels[codes&mask]*scale) + 0
+				dst[i] = float32(levels[codes&mask]*scale) + 0 // −0 + 0 is +0
 				codes >>= bits
 			}
-			dst, start, left = dst[n:], start+n, left-n
+			dst = dst[n:]
+			start += n
+			left -= n
 		}
 	}
-}
-
-//go:noinline
-func (c *Coded) dot(x []float32, start int) float32 {
-	lo, hi := aligned(start, len(x), 32)
-	if c.Bits != 4 || c.Block%32 != 0 || lo == hi {
-		return c.dotEights(x, start)
-	}
-	var sum float32
-	if hi-lo < len(x) {
-		sum = c.dotEights(x[:lo], start) + c.dotEights(x[hi:], start+hi)
-	}
-	if !useAVX2() {
-		return sum + c.dotNibblesGeneric(x[lo:hi], start+lo)
-	}
-	codes, words, first := c.from(start + lo)
-	return sum + asm.DotNibbles(x[lo:hi], c.Planes, codes, words, c.Bits, first, c.Block, c.TableMask, c.Base, c.Step)
-}
-
-func (c *Coded) dotEights(x []float32, start int) float32 {
-	if len(x) == 0 {
-		return 0
-	}
-	lo, hi := c.eights(start, len(x))
-	sum := c.dotGeneric(x[:lo], start) + c.dotGeneric(x[hi:], start+hi)
-	if !useAVX2() || lo == hi {
-		return sum + c.dotGeneric(x[lo:hi], start+lo)
-	}
-	codes, words, first := c.from(start + lo)
-	switch layout := &codeLayouts[c.Bits]; {
-	case c.Bits < 4:
-		return sum + asm.DotCodesNarrow(x[lo:hi], c.Levels, layout, codes, words, c.Bits, first, c.Block, c.TableMask, c.Base, c.Step)
-	case c.Bits == 4:
-		return sum + asm.DotCodesFour(x[lo:hi], c.Levels, layout, codes, words, c.Bits, first, c.Block, c.TableMask, c.Base, c.Step)
-	default:
-		return sum + asm.DotCodesWide(x[lo:hi], c.Levels, layout, codes, words, c.Bits, first, c.Block, c.TableMask, c.Base, c.Step)
-	}
-}
-
-// dotGeneric adds in eight lanes, as the assembly does.
-func (c *Coded) dotGeneric(x []float32, start int) float32 {
-	if len(x) == 0 {
-		return 0
-	}
-	var sums [8]float32
-	var values [64]float32
-	for lo := 0; lo < len(x); lo += len(values) {
-		part := x[lo:min(lo+len(values), len(x))]
-		c.expandGeneric(values[:len(part)], start+lo)
-		for i, v := range part {
-			sums[i&7] += float32(values[i&63] * v)
-		}
-	}
-	return foldEight(&sums)
-}
-
-// dotNibblesGeneric scales each lane once for 32 values, as the assembly does.
-func (c *Coded) dotNibblesGeneric(x []float32, start int) float32 {
-	var sums [8]float32
-	for ; len(x) > 0; x, start = x[32:], start+32 {
-		table, scale := c.block(start)
-		levels, codes, v := (*[16]float32)(table), (*[16]byte)(c.Codes[start/2:]), (*[32]float32)(x)
-		for i := range 4 {
-			a, b, c, d := codes[i], codes[i+4], codes[i+8], codes[i+12]
-			even := (float32(levels[a&15]*v[2*i]) + float32(levels[b&15]*v[2*i+8])) +
-				(float32(levels[c&15]*v[2*i+16]) + float32(levels[d&15]*v[2*i+24]))
-			odd := (float32(levels[a>>4]*v[2*i+1]) + float32(levels[b>>4]*v[2*i+9])) +
-				(float32(levels[c>>4]*v[2*i+17]) + float32(levels[d>>4]*v[2*i+25]))
-			sums[2*i] += float32(even * scale)
-			sums[2*i+1] += float32(odd * scale)
-		}
-	}
-	return foldEight(&sums)
-}
-
-func foldEight(s *[8]float32) float32 {
-	return ((s[0] + s[4]) + (s[2] + s[6])) + ((s[1] + s[5]) + (s[3] + s[7]))
 }

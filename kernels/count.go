@@ -1,14 +1,14 @@
 package kernels
 
-import (
-	"math/bits"
-	"slices"
+import "math/bits"
 
-	"github.com/condense-go/condense/asm"
+const (
+	// countChunk is small, as each value of a chunk needs room to spill.
+	countChunk = 1 << 11
+	// countShift is where a word's count starts. The bits below it hold the sum of up to
+	// 2¹⁶ fractions of 32 bits.
+	countShift = 48
 )
-
-// countChunk is small, as each value of a chunk needs room to spill.
-const countChunk = 1 << 11
 
 // Counter is a histogram of unweighted values. It adds in integers, so its totals
 // do not depend on the order of the values or on how counters shared them.
@@ -23,7 +23,9 @@ type Counter struct {
 // Reset empties c and gives it a grid.
 func (c *Counter) Reset(g Grid) {
 	g.check()
-	if c.grid, c.spills = g, c.spills[:0]; cap(c.words) <= g.Buckets {
+	c.grid = g
+	c.spills = c.spills[:0]
+	if cap(c.words) <= g.Buckets {
 		c.words = make([]uint64, g.Buckets+1)
 		return
 	}
@@ -34,7 +36,8 @@ func (c *Counter) Reset(g Grid) {
 // Count adds x to c and returns the sum of fraction² (see [Grid.Locate]), each to
 // within 2⁻⁴⁸. A value off the grid is left out and flagged in bit i%32 of strays[i/32].
 func Count[T Float](c *Counter, strays []uint32, x []T) float64 {
-	must(len(c.words) > 0 && len(strays) == flagWords(len(x)), "Count needs a Counter that was reset, and a flag for each value")
+	must(len(c.words) > 0 && len(strays) == flagWords(len(x)),
+		"Count needs a Counter that was reset, and a flag for each value")
 	squares := 0.0
 	for lo := 0; lo < len(x); lo += countChunk {
 		hi := min(lo+countChunk, len(x))
@@ -43,20 +46,12 @@ func Count[T Float](c *Counter, strays []uint32, x []T) float64 {
 	return squares
 }
 
+// count returns the sum of fraction² in units of 2⁻⁴⁸.
+//
 //go:noinline
-func count[T Float](c *Counter, strays []uint32, x []T) (squares uint64) {
-	done, f, words := 0, c.grid.fixed(), c.words
-	if useAVX2() && len(x) >= flagBits {
-		done, c.spills = len(x)&^(flagBits-1), slices.Grow(c.spills, len(x))
-		room, spilled := c.spills[len(c.spills):], 0
-		switch x := any(x[:done]).(type) {
-		case []float32:
-			spilled, squares = asm.Count32(words, room, strays, x, f.keep, f.lift, f.first, f.buckets)
-		case []float64:
-			spilled, squares = asm.Count64(words, room, strays, x, f.keep, f.lift, f.first, f.buckets)
-		}
-		c.spills = c.spills[:len(c.spills)+spilled]
-	}
+func count[T Float](c *Counter, strays []uint32, x []T) uint64 {
+	f, words := c.grid.fixed(), c.words
+	squares, done := countVector(c, strays, x, f)
 	clear(strays[done/flagBits:])
 	for i := uint(done); i < uint(len(x)); i++ {
 		slot, fraction := f.locate(float64(x[i]))
@@ -64,9 +59,10 @@ func count[T Float](c *Counter, strays []uint32, x []T) (squares uint64) {
 			strays[i/flagBits] |= 1 << (i % flagBits)
 			continue
 		}
-		word, wrapped := bits.Add64(words[slot], 1<<48|uint64(fraction), 0)
+		word, wrapped := bits.Add64(words[slot], 1<<countShift|uint64(fraction), 0)
 		if wrapped != 0 {
-			word, c.spills = uint64(uint32(word)), append(c.spills, uint64(slot)<<32|word>>32)
+			c.spills = append(c.spills, uint64(slot)<<32|word>>32)
+			word = uint64(uint32(word))
 		}
 		words[slot] = word
 		squares += uint64(fraction) * uint64(fraction) >> 16
@@ -80,10 +76,11 @@ func Totals(sums [][2]float64, counters []Counter) {
 	must(len(counters) <= 1<<15, "Totals has too many counters")
 	clear(sums)
 	for i := range counters {
-		must(counters[i].grid == counters[0].grid && len(sums) == counters[i].grid.Buckets, "Totals needs one grid, and a sum for each bucket")
+		must(counters[i].grid == counters[0].grid && len(sums) == counters[i].grid.Buckets,
+			"Totals needs one grid, and a sum for each bucket")
 		for _, spill := range counters[i].spills {
 			if bucket := int(spill >> 32); bucket < len(sums) {
-				sums[bucket][0] += 1 << 16
+				sums[bucket][0] += 1 << (64 - countShift) // the count at which a word wraps
 				sums[bucket][1] += float64(uint32(spill))
 			}
 		}
@@ -92,7 +89,8 @@ func Totals(sums [][2]float64, counters []Counter) {
 		var count, fractions int64
 		for i := range counters {
 			word := counters[i].words[b]
-			count, fractions = count+int64(word>>48), fractions+int64(word&(1<<48-1))
+			count += int64(word >> countShift)
+			fractions += int64(word & (1<<countShift - 1))
 		}
 		// Whole numbers add exactly, which leaves one rounding, the same for any counters.
 		sums[b][0] += float64(count)

@@ -1,24 +1,50 @@
-// Package kernels holds the inner loops of condense. Each has generated AVX2
-// code and a pure-Go twin that gives the same bits (but for which NaN a NaN is).
+// Package kernels holds the inner loops of condense. Each has a portable form in pure Go,
+// and assembly for each backend that speeds it up.
 //
 // The fastest backend that the CPU supports is chosen at start. The environment
 // variable CONDENSE_CPU=generic|avx2 overrides that, and the build tag purego
 // leaves the assembly out.
 //
+// # What is for users
+//
+// [Backend], [Active], [Use], [Detected] and [Machine] report and change that choice.
+// Every other name is an agreement with package quant and those below it, exported only
+// because they are other packages. Those names are frozen: they stay as they are, and are
+// not meant for other programs.
+//
 // A kernel accepts any values. It panics if the lengths of its slices do not
 // agree, which is a fault of the calling code.
+//
+// # The order of additions
+//
+// Every backend gives the same bits as the portable code (but for which NaN a NaN is).
+// Floating-point addition is not associative, so its order is part of each kernel's contract.
+// No product is fused with a sum, in [DotCoded] either. A new kernel for products may use
+// FMA only if its own documentation says so.
+//
+// These may use vectors of any width, as no floating-point sum crosses their lanes: [Assign],
+// [Select], [Count], [Bounds], [Extreme], [Normalize], [MeanSteps], [BestSplit], [BestSplits],
+// [ExpandCoded], and [CheapestColumn], which adds each column's rows in the order listed.
+//
+// The others must keep the lanes of AVX2, whatever the width of their registers. Term i is
+// added to lane i mod 4 for float64, or i mod 8 for float32, in the order of i. The lanes s
+// start at 0, and are folded at the end:
+//
+//	four:  (s0 + s1) + (s2 + s3)
+//	eight: ((s0 + s4) + (s2 + s6)) + ((s1 + s5) + (s3 + s7))
+//
+// In particular:
+//
+//   - [PrefixSum] and [WeightedPrefixSum] take terms a, b, c, d after a sum t to t+a, t+(a+b),
+//     t+((a+b)+c) and t+((a+b)+(c+d)). They add the last len mod 4 terms one at a time.
+//     [SuffixSum] and [WeightedSuffixSum] are the mirror image.
+//   - [Histogram] adds to each bucket in the order of the input, and its squares in four lanes.
+//   - [SquaredError] adds each chunk of 32,768 values in four lanes, and then the chunks in order.
+//   - [NearestLevels] adds the whole groups of 8 in eight lanes, the rest in eight new lanes,
+//     and then the two.
+//   - [DotCoded] cuts each such chunk into an aligned body, a head and a tail, adds each in
+//     eight lanes, and takes (head + tail) + body. Codes of 4 bits in blocks of a multiple of 32
+//     add a lane's four products pairwise, and scale their sum once.
+//
+// docs/kernels.md gives DotCoded's cuts exactly, and says how to add a kernel or a backend.
 package kernels
-
-// chunk is the most elements that one call into assembly works on. Assembly
-// cannot be preempted, so long inputs pass, a chunk at a time, through a
-// function marked go:noinline, whose prologue lets the garbage collector in.
-const chunk = 1 << 15
-
-// Float is a type of input value.
-type Float interface{ float32 | float64 }
-
-func must(ok bool, what string) {
-	if !ok {
-		panic("kernels: " + what)
-	}
-}

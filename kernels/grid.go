@@ -27,30 +27,41 @@ func (g Grid) Locate(v float64) (bucket int, fraction float64) {
 	return int(slot), float64(low) * 0x1p-32
 }
 
-// fixedPoint finds positions by one addition. The sum lies in the binade whose
-// mantissa has 20 bits for the bucket and 32 for the fraction.
+// fixedPoint converts to fixed point by adding a magic number, lift. The sum lies in the
+// binade whose mantissa has 20 bits for the bucket and 32 for the fraction.
 type fixedPoint struct {
-	keep           uint64 // the bits of a value that count
+	keep           uint64 // masks a value's bits: all of them, or all but the sign
 	lift           float64
 	first, buckets uint32 // first is the high half of the sum in bucket 0
 }
 
 func (g Grid) fixed() fixedPoint {
-	width, keep := math.Float64frombits(2046<<52-math.Float64bits(g.Scale)), uint64(math.MaxUint64)
+	// A bucket's width is 1/Scale, and negating the exponent inverts a power of two.
+	width := math.Float64frombits(2*1023<<52 - math.Float64bits(g.Scale))
+	keep := uint64(math.MaxUint64)
 	if g.Abs {
 		keep = math.MaxInt64
 	}
-	return fixedPoint{keep, float64((MaxBuckets - g.Origin) * width), uint32(math.Float64bits(MaxBuckets*width) >> 32), uint32(g.Buckets)}
+	return fixedPoint{
+		keep:    keep,
+		lift:    float64((MaxBuckets - g.Origin) * width),
+		first:   uint32(math.Float64bits(MaxBuckets*width) >> 32),
+		buckets: uint32(g.Buckets),
+	}
 }
 
+// locate returns the bucket of v, and its fraction in units of 2⁻³². The subtraction wraps
+// below the grid, so one unsigned minimum sends all that is off it to slot f.buckets.
 func (f fixedPoint) locate(v float64) (slot, fraction uint32) {
 	sum := math.Float64bits(math.Float64frombits(math.Float64bits(v)&f.keep) + f.lift)
 	return min(uint32(sum>>32)-f.first, f.buckets), uint32(sum)
 }
 
 func (g Grid) check() {
-	must(g.Buckets >= 1 && g.Buckets <= MaxBuckets && g.Origin == math.Floor(g.Origin) && math.Abs(g.Origin) <= 0x1p52 &&
-		g.Scale >= 0x1p-900 && g.Scale <= 0x1p900 && math.Float64bits(g.Scale)<<12 == 0,
+	must(g.Buckets >= 1 && g.Buckets <= MaxBuckets &&
+		g.Origin == math.Floor(g.Origin) && math.Abs(g.Origin) <= 0x1p52 &&
+		g.Scale >= 0x1p-900 && g.Scale <= 0x1p900 &&
+		math.Float64bits(g.Scale)<<12 == 0, // a power of two has an empty mantissa
 		"a field of the Grid is out of range")
 }
 

@@ -1,10 +1,6 @@
 package kernels
 
-import (
-	"math"
-
-	"github.com/condense-go/condense/asm"
-)
+import "math"
 
 // Histogram adds each value's weight to sums[bucket][0] and its weight times
 // its fraction (see [Grid.Locate]) to sums[bucket][1], in order. It returns the
@@ -22,25 +18,17 @@ func Histogram[T Float](sums [][2]float64, strays []uint32, x []T, w []float64, 
 		hi := min(lo+chunk, len(x))
 		histogram(sums, strays[lo/flagBits:flagWords(hi)], &squares, x[lo:hi], w[lo:hi], g.fixed())
 	}
-	return (squares[0] + squares[1]) + (squares[2] + squares[3])
+	return foldFour(&squares)
 }
 
 //go:noinline
 func histogram[T Float](sums [][2]float64, strays []uint32, squares *[4]float64, x []T, w []float64, f fixedPoint) {
-	done := 0
-	if useAVX2() && len(x) >= flagBits {
-		done = len(x) &^ (flagBits - 1)
-		switch x := any(x[:done]).(type) {
-		case []float32:
-			asm.Histogram32(sums, strays, squares, x, w, f.keep, f.lift, f.first, f.buckets)
-		case []float64:
-			asm.Histogram64(sums, strays, squares, x, w, f.keep, f.lift, f.first, f.buckets)
-		}
-	}
+	done := histogramVector(sums, strays, squares, x, w, f)
 	clear(strays[done/flagBits:])
 	for i := uint(done); i < uint(len(x)); i++ {
 		slot, low := f.locate(float64(x[i]))
-		if usable := w[i] >= 0 && w[i] <= math.MaxFloat64; slot == f.buckets || !usable {
+		usable := w[i] >= 0 && w[i] <= math.MaxFloat64
+		if slot == f.buckets || !usable {
 			strays[i/flagBits] |= 1 << (i % flagBits)
 			continue
 		}

@@ -1,7 +1,5 @@
 package kernels
 
-import "github.com/condense-go/condense/asm"
-
 // Select flags the values whose bucket is in a set. In both, item i is bit i%32
 // of word i/32. The set has g.Buckets+1 bits; the last stands for all that is
 // off the grid.
@@ -17,16 +15,7 @@ func Select[T Float](chosen, set []uint32, x []T, g Grid) {
 
 //go:noinline
 func selectChunk[T Float](chosen, set []uint32, x []T, f fixedPoint) {
-	done := 0
-	if useAVX2() && len(x) >= flagBits {
-		done = len(x) &^ (flagBits - 1)
-		switch x := any(x[:done]).(type) {
-		case []float32:
-			asm.Select32(chosen, set, x, f.keep, f.lift, f.first, f.buckets)
-		case []float64:
-			asm.Select64(chosen, set, x, f.keep, f.lift, f.first, f.buckets)
-		}
-	}
+	done := selectVector(chosen, set, x, f)
 	clear(chosen[done/flagBits:])
 	for i := uint(done); i < uint(len(x)); i++ {
 		slot, _ := f.locate(float64(x[i]))

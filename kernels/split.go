@@ -3,8 +3,6 @@ package kernels
 import (
 	"math"
 	"math/bits"
-
-	"github.com/condense-go/condense/asm"
 )
 
 // BestSplit evaluates one entry of the dynamic program. It returns the j that
@@ -18,7 +16,8 @@ func BestSplit(base, dist, inv []float64, d, u float64) (j int, cost float64) {
 	cost = math.Inf(1)
 	for lo := 0; lo < len(base); lo += chunk {
 		hi := min(lo+chunk, len(base))
-		if at, least := bestSplit(base[lo:hi], dist[lo:hi], inv[lo:hi], d, u); least < cost {
+		at, least := bestSplit(base[lo:hi], dist[lo:hi], inv[lo:hi], d, u)
+		if least < cost {
 			j, cost = lo+at, least
 		}
 	}
@@ -26,8 +25,8 @@ func BestSplit(base, dist, inv []float64, d, u float64) (j int, cost float64) {
 }
 
 // BestSplits is [BestSplit] for each pair d[i], u[i], where the best j is known
-// never to fall as i grows. It divides and conquers, so that m entries over n
-// candidates cost O(m + n log m). There must be a candidate.
+// never to fall as i grows. It is the divide-and-conquer search for the row minima of a
+// monotone matrix: m entries over n candidates cost O(m + n log m). There must be a candidate.
 func BestSplits(cost []float64, split []int32, base, dist, inv, d, u []float64) {
 	must(len(split) == len(cost) && len(d) == len(cost) && len(u) == len(cost) &&
 		len(dist) == len(base) && len(inv) == len(base), "BestSplits needs equal lengths")
@@ -39,6 +38,7 @@ func BestSplits(cost []float64, split []int32, base, dist, inv, d, u []float64) 
 		bestSplits(cost, split, base, dist, inv, d, u)
 		return
 	}
+	// Too long for one chunk: the middle entry's answer divides the candidates of the two halves.
 	mid := len(cost) / 2
 	j, least := BestSplit(base, dist, inv, d[mid], u[mid])
 	split[mid], cost[mid] = int32(j), least
@@ -52,8 +52,9 @@ func BestSplits(cost []float64, split []int32, base, dist, inv, d, u []float64) 
 
 //go:noinline
 func bestSplit(base, dist, inv []float64, d, u float64) (int, float64) {
-	if useAVX2() {
-		return asm.BestSplit(base, dist, inv, d, u)
+	j, cost, done := bestSplitVector(base, dist, inv, d, u)
+	if done > 0 {
+		return j, cost
 	}
 	return bestSplitGeneric(base, dist, inv, d, u)
 }
@@ -70,10 +71,13 @@ func bestSplitGeneric(base, dist, inv []float64, d, u float64) (best int, least 
 	return best, least
 }
 
+// bestSplits divides and conquers without recursion. For halving strides, it solves entries
+// stride, 3·stride … (counted from 1), each between the answers of its solved neighbours.
+//
 //go:noinline
 func bestSplits(cost []float64, split []int32, base, dist, inv, d, u []float64) {
-	if useAVX2() {
-		asm.BestSplits(cost, split, base, dist, inv, d, u)
+	done := bestSplitsVector(cost, split, base, dist, inv, d, u)
+	if done > 0 {
 		return
 	}
 	for stride := 1 << (bits.Len(uint(len(cost))) - 1); stride > 0; stride /= 2 {

@@ -1,7 +1,5 @@
 package kernels
 
-import "github.com/condense-go/condense/asm"
-
 // PrefixSum sets dst[i] to x[0] + … + x[i], adding four values at a time.
 // dst may be x.
 func PrefixSum(dst, x []float64) {
@@ -53,41 +51,42 @@ func suffixSum(dst, x, w []float64) {
 	}
 }
 
+// prefixFours continues a prefix sum over a positive multiple of 4 values.
+//
 //go:noinline
 func prefixFours(dst, x, w []float64, sum float64) {
-	switch {
-	case !useAVX2():
-		for i := 0; i+3 < len(x); i += 4 {
-			a, b, c, d := term(x, w, i), term(x, w, i+1), term(x, w, i+2), term(x, w, i+3)
-			out := dst[i : i+4]
-			out[0], out[1], out[2], out[3] = scanFour(sum, a, b, c, d)
-			sum = out[3]
-		}
-	case w == nil:
-		asm.PrefixSum(dst, x, sum)
-	default:
-		asm.WeightedPrefixSum(dst, x, w, sum)
+	done := prefixSumVector(dst, x, w, sum)
+	if done > 0 {
+		return
+	}
+	for i := 0; i+3 < len(x); i += 4 {
+		a, b := term(x, w, i), term(x, w, i+1)
+		c, d := term(x, w, i+2), term(x, w, i+3)
+		out := dst[i : i+4]
+		out[0], out[1], out[2], out[3] = scanFour(sum, a, b, c, d)
+		sum = out[3]
 	}
 }
 
+// suffixFours is the mirror image of prefixFours.
+//
 //go:noinline
 func suffixFours(dst, x, w []float64, sum float64) {
-	switch {
-	case !useAVX2():
-		for i := len(x) - 4; i >= 0; i -= 4 {
-			a, b, c, d := term(x, w, i+3), term(x, w, i+2), term(x, w, i+1), term(x, w, i)
-			out := dst[i : i+4]
-			out[3], out[2], out[1], out[0] = scanFour(sum, a, b, c, d)
-			sum = out[0]
-		}
-	case w == nil:
-		asm.SuffixSum(dst, x, sum)
-	default:
-		asm.WeightedSuffixSum(dst, x, w, sum)
+	done := suffixSumVector(dst, x, w, sum)
+	if done > 0 {
+		return
+	}
+	for i := len(x) - 4; i >= 0; i -= 4 {
+		a, b := term(x, w, i+3), term(x, w, i+2)
+		c, d := term(x, w, i+1), term(x, w, i)
+		out := dst[i : i+4]
+		out[3], out[2], out[1], out[0] = scanFour(sum, a, b, c, d)
+		sum = out[0]
 	}
 }
 
-// scanFour adds in the order of the vector code.
+// scanFour returns the next four running sums, in the order of the contract. Only its last
+// additions wait for sum, which is what lets a vector do them at once.
 func scanFour(sum, a, b, c, d float64) (_, _, _, _ float64) {
 	ab := a + b
 	return sum + a, sum + ab, sum + (ab + c), sum + (ab + (c + d))

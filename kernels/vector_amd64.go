@@ -1,0 +1,293 @@
+//go:build amd64 && !purego
+
+package kernels
+
+import (
+	"slices"
+
+	"github.com/klauspost/cpuid/v2"
+
+	"github.com/condense-go/condense/asm"
+)
+
+// This file chooses the assembly for amd64. Each function has a case for each backend that
+// has the kernel, the highest level first, and returns how many of the leading elements are
+// done. Where a comment says "all or none", the portable code cannot finish a part.
+
+const hasAssembly = true
+
+// processor returns the CPU's name and its extensions.
+func processor() (name string, features []string) {
+	return cpuid.CPU.BrandName, cpuid.CPU.FeatureSet()
+}
+
+func assignVector[C uint8 | uint16, T Float](dst []C, x, thresholds []T) (done int) {
+	switch {
+	case enabled(levelAVX2) && len(x) >= 32 && len(thresholds) > 0:
+		done = len(x) &^ 31
+		bytes, narrow := any(dst).([]uint8)
+		words, _ := any(dst).([]uint16)
+		switch x := any(x[:done]).(type) {
+		case []float32:
+			if narrow {
+				asm.Assign32To8(bytes, x, any(thresholds).([]float32))
+			} else {
+				asm.Assign32To16(words, x, any(thresholds).([]float32))
+			}
+		case []float64:
+			if narrow {
+				asm.Assign64To8(bytes, x, any(thresholds).([]float64))
+			} else {
+				asm.Assign64To16(words, x, any(thresholds).([]float64))
+			}
+		}
+	}
+	return done
+}
+
+func boundsVector(x []float64, least, greatest float64) (_, _ float64, done int) {
+	switch {
+	case enabled(levelAVX2) && len(x) >= 8:
+		done = len(x) &^ 7
+		least, greatest = asm.Bounds(x[:done], least, greatest)
+	}
+	return least, greatest, done
+}
+
+// prefixSumVector does all or none of a positive multiple of 4 values.
+func prefixSumVector(dst, x, w []float64, sum float64) (done int) {
+	switch {
+	case enabled(levelAVX2):
+		done = len(x)
+		if w == nil {
+			asm.PrefixSum(dst, x, sum)
+		} else {
+			asm.WeightedPrefixSum(dst, x, w, sum)
+		}
+	}
+	return done
+}
+
+// suffixSumVector does all or none of a positive multiple of 4 values.
+func suffixSumVector(dst, x, w []float64, sum float64) (done int) {
+	switch {
+	case enabled(levelAVX2):
+		done = len(x)
+		if w == nil {
+			asm.SuffixSum(dst, x, sum)
+		} else {
+			asm.WeightedSuffixSum(dst, x, w, sum)
+		}
+	}
+	return done
+}
+
+func meanStepsVector(step, inv, lever, w, before, after []float64) (done int) {
+	switch {
+	case enabled(levelAVX2) && len(step) >= 4:
+		done = len(step) &^ 3
+		asm.MeanSteps(step[:done], inv, lever, w, before, after)
+	}
+	return done
+}
+
+// bestSplitVector does all or none of at least one candidate.
+func bestSplitVector(base, dist, inv []float64, d, u float64) (j int, cost float64, done int) {
+	switch {
+	case enabled(levelAVX2):
+		done = len(base)
+		j, cost = asm.BestSplit(base, dist, inv, d, u)
+	}
+	return j, cost, done
+}
+
+// bestSplitsVector does all or none of at least one entry.
+func bestSplitsVector(cost []float64, split []int32, base, dist, inv, d, u []float64) (done int) {
+	switch {
+	case enabled(levelAVX2):
+		done = len(cost)
+		asm.BestSplits(cost, split, base, dist, inv, d, u)
+	}
+	return done
+}
+
+// countVector does whole words of flags.
+func countVector[T Float](c *Counter, strays []uint32, x []T, f fixedPoint) (squares uint64, done int) {
+	switch {
+	case enabled(levelAVX2) && len(x) >= flagBits:
+		done = len(x) &^ (flagBits - 1)
+		c.spills = slices.Grow(c.spills, len(x)) // the assembly cannot append, and any value may spill
+		room, spilled := c.spills[len(c.spills):], 0
+		switch x := any(x[:done]).(type) {
+		case []float32:
+			spilled, squares = asm.Count32(c.words, room, strays, x, f.keep, f.lift, f.first, f.buckets)
+		case []float64:
+			spilled, squares = asm.Count64(c.words, room, strays, x, f.keep, f.lift, f.first, f.buckets)
+		}
+		c.spills = c.spills[:len(c.spills)+spilled]
+	}
+	return squares, done
+}
+
+// histogramVector does whole words of flags.
+func histogramVector[T Float](
+	sums [][2]float64, strays []uint32, squares *[4]float64, x []T, w []float64, f fixedPoint,
+) (done int) {
+	switch {
+	case enabled(levelAVX2) && len(x) >= flagBits:
+		done = len(x) &^ (flagBits - 1)
+		switch x := any(x[:done]).(type) {
+		case []float32:
+			asm.Histogram32(sums, strays, squares, x, w, f.keep, f.lift, f.first, f.buckets)
+		case []float64:
+			asm.Histogram64(sums, strays, squares, x, w, f.keep, f.lift, f.first, f.buckets)
+		}
+	}
+	return done
+}
+
+// selectVector does whole words of flags.
+func selectVector[T Float](chosen, set []uint32, x []T, f fixedPoint) (done int) {
+	switch {
+	case enabled(levelAVX2) && len(x) >= flagBits:
+		done = len(x) &^ (flagBits - 1)
+		switch x := any(x[:done]).(type) {
+		case []float32:
+			asm.Select32(chosen, set, x, f.keep, f.lift, f.first, f.buckets)
+		case []float64:
+			asm.Select64(chosen, set, x, f.keep, f.lift, f.first, f.buckets)
+		}
+	}
+	return done
+}
+
+// cheapestColumnVector does all or none of the rows.
+func cheapestColumnVector(costs []float32, columns, rowMask int, rows []uint16, w []float32) (key uint32, done int) {
+	switch {
+	case enabled(levelAVX2) && len(rows) > 0:
+		done = len(rows)
+		if w == nil {
+			key = asm.CheapestColumn(costs, rows, columns, rowMask)
+		} else {
+			key = asm.WeightedCheapestColumn(costs, rows, w, columns, rowMask)
+		}
+	}
+	return key, done
+}
+
+func extremeVector(x []float32) (greatest uint32, done int) {
+	switch {
+	case enabled(levelAVX2) && len(x) >= 8:
+		done = len(x) &^ 7
+		greatest = asm.ExtremeBits(x[:done])
+	}
+	return greatest, done
+}
+
+func normalizeVector(u []float32, cells []uint16, x []float32, by, scale, middle, last float32) (done int) {
+	switch {
+	case enabled(levelAVX2) && len(x) >= 8:
+		done = len(x) &^ 7
+		asm.Normalize(u, cells, x[:done], by, scale, middle, last)
+	}
+	return done
+}
+
+// nearestLevelsVector does all or none of a multiple of 8 values.
+func nearestLevelsVector(codes []uint8, u, w, tree []float32, bits int, by float32) (cross, square float32, done int) {
+	switch {
+	case enabled(levelAVX2) && len(u) > 0:
+		done = len(u)
+		if w == nil {
+			cross, square = asm.NearestLevels(codes, u, tree, bits, by)
+		} else {
+			cross, square = asm.WeightedNearestLevels(codes, u, w, tree, bits, by)
+		}
+	}
+	return cross, square, done
+}
+
+// squaredErrorVector sets the lanes in sums, which must start at 0.
+func squaredErrorVector(sums *[2][4]float64, x, y []float32) (done int) {
+	switch {
+	case enabled(levelAVX2) && len(x) >= 4:
+		done = len(x) &^ 3
+		asm.SquaredError(sums, x[:done], y)
+	}
+	return done
+}
+
+// expandVector takes groups of 8 values, as [Coded.eights] finds them.
+func expandVector(c *Coded, dst []float32, start int) (done int) {
+	switch {
+	case enabled(levelAVX2) && len(dst) > 0:
+		done = len(dst)
+		codes, words, first := c.from(start)
+		layout := &codeLayouts[c.Bits]
+		switch {
+		case c.Bits < 4:
+			asm.ExpandCodesNarrow(dst, c.Levels, layout, codes, words,
+				c.Bits, first, c.Block, c.TableMask, c.Base, c.Step)
+		case c.Bits == 4:
+			asm.ExpandCodesFour(dst, c.Levels, layout, codes, words,
+				c.Bits, first, c.Block, c.TableMask, c.Base, c.Step)
+		default:
+			asm.ExpandCodesWide(dst, c.Levels, layout, codes, words,
+				c.Bits, first, c.Block, c.TableMask, c.Base, c.Step)
+		}
+	}
+	return done
+}
+
+// dotEightsVector does all or none of groups of 8 values, as [Coded.eights] finds them.
+func dotEightsVector(c *Coded, x []float32, start int) (sum float32, done int) {
+	switch {
+	case enabled(levelAVX2) && len(x) > 0:
+		done = len(x)
+		codes, words, first := c.from(start)
+		layout := &codeLayouts[c.Bits]
+		switch {
+		case c.Bits < 4:
+			sum = asm.DotCodesNarrow(x, c.Levels, layout, codes, words,
+				c.Bits, first, c.Block, c.TableMask, c.Base, c.Step)
+		case c.Bits == 4:
+			sum = asm.DotCodesFour(x, c.Levels, layout, codes, words,
+				c.Bits, first, c.Block, c.TableMask, c.Base, c.Step)
+		default:
+			sum = asm.DotCodesWide(x, c.Levels, layout, codes, words,
+				c.Bits, first, c.Block, c.TableMask, c.Base, c.Step)
+		}
+	}
+	return sum, done
+}
+
+// dotNibblesVector does all or none of at least one aligned group of 32 codes of 4 bits.
+func dotNibblesVector(c *Coded, x []float32, start int) (sum float32, done int) {
+	switch {
+	case enabled(levelAVX2):
+		done = len(x)
+		codes, words, first := c.from(start)
+		sum = asm.DotNibbles(x, c.Planes, codes, words, c.Bits, first, c.Block, c.TableMask, c.Base, c.Step)
+	}
+	return sum, done
+}
+
+// from returns the codes and words from index on, and the values left in its block.
+func (c *Coded) from(index int) (codes, words []byte, first int) {
+	return c.Codes[index/8*c.Bits:], c.Words[index/c.Block*2:], c.Block - index%c.Block
+}
+
+// codeLayouts tells the AVX2 code, for each width, where eight codes lie in 8
+// bytes: a byte shuffle, a shift and a mask for each lane.
+var codeLayouts = func() (layouts [9][24]uint32) {
+	const clearHighBytes = 0x80800000 // VPSHUFB writes 0 where an index has its top bit set
+	for bits := range uint32(9) {
+		for lane := range uint32(8) {
+			first := lane * bits / 8
+			layouts[bits][lane] = clearHighBytes | (first+1)<<8 | first
+			layouts[bits][8+lane] = lane * bits % 8
+			layouts[bits][16+lane] = 1<<bits - 1
+		}
+	}
+	return layouts
+}()
