@@ -11,7 +11,8 @@ import (
 // latency of a gather.
 const assignVectors = 4
 
-// longestCount is the most thresholds that are cheaper to count than to bisect.
+// longestCount is the most thresholds that are cheaper to count than to bisect. It is tuned: a
+// count compares with every threshold, and a bisection pays for a gather at each step.
 const longestCount = 40
 
 // lanes holds the instructions that depend on the width of a value.
@@ -50,7 +51,10 @@ func (l lanes) assign(codeBits int) {
 	begin(fmt.Sprintf("Assign%sTo%d", l.suffix, codeBits),
 		fmt.Sprintf("func(dst []uint%d, x, thresholds []%s)", codeBits, l.goType),
 		fmt.Sprintf("needs a threshold and a positive multiple of %d values.", batch))
-	dst, x, thresholds, count := pointer("dst"), pointer("x"), pointer("thresholds"), length("thresholds")
+	dst := pointer("dst")
+	x := pointer("x")
+	thresholds := pointer("thresholds")
+	count := length("thresholds")
 	loop("next", length("x"), batch, func(i reg.Register) {
 		var values, codes [assignVectors]reg.VecVirtual
 		for v := range values {
@@ -72,6 +76,7 @@ func (l lanes) assign(codeBits int) {
 	end()
 }
 
+// count is a linear search. A true comparison is −1, so subtracting it adds one.
 func (l lanes) count(codes, values [assignVectors]reg.VecVirtual, thresholds, count reg.Register) {
 	loop("count", count, 1, func(t reg.Register) {
 		threshold := g.YMM()
@@ -84,9 +89,11 @@ func (l lanes) count(codes, values [assignVectors]reg.VecVirtual, thresholds, co
 	})
 }
 
-// bisect keeps the answer within code..code+span-1 and halves span.
+// bisect is a branchless binary search. It keeps the answer within code..code+span-1 and halves span.
 func (l lanes) bisect(codes, values [assignVectors]reg.VecVirtual, thresholds, count reg.Register) {
-	span, half, probe := g.GP64(), g.GP64(), g.GP64()
+	span := g.GP64()
+	half := g.GP64()
+	probe := g.GP64()
 	g.LEAQ(op.Mem{Base: count, Disp: 1}, span)
 	g.Label("halve")
 	g.MOVQ(span, half)

@@ -13,15 +13,6 @@ func blockSteps() {
 	squaredError()
 }
 
-// at32 addresses element index of an array of 4-byte values.
-func at32(base, index reg.Register) op.Mem { return op.Mem{Base: base, Index: index, Scale: 4} }
-
-func broadcast32(param string) reg.VecVirtual {
-	v := g.YMM()
-	g.VBROADCASTSS(address(param), v)
-	return v
-}
-
 // extremeBits rotates the sign to the lowest bit, so that magnitudes order as integers.
 func extremeBits() {
 	begin("ExtremeBits", "func(x []float32) uint32", "needs a positive multiple of 8 values.")
@@ -47,10 +38,18 @@ func narrowed(v reg.VecVirtual) reg.Register {
 	return v.AsX()
 }
 
+// normalize divides, and rounds each quotient to a cell. It clamps before it converts.
 func normalize() {
-	begin("Normalize", "func(u []float32, cells []uint16, x []float32, by, scale, middle, last float32)", "needs a positive multiple of 8 values.")
-	u, cells, x := pointer("u"), pointer("cells"), pointer("x")
-	by, scale, middle, last, zero := broadcast32("by"), broadcast32("scale"), broadcast32("middle"), broadcast32("last"), zeroVector()
+	begin("Normalize", "func(u []float32, cells []uint16, x []float32, by, scale, middle, last float32)",
+		"needs a positive multiple of 8 values.")
+	u := pointer("u")
+	cells := pointer("cells")
+	x := pointer("x")
+	by := broadcast32("by")
+	scale := broadcast32("scale")
+	middle := broadcast32("middle")
+	last := broadcast32("last")
+	zero := zeroVector()
 	loop("next", length("x"), 8, func(i reg.Register) {
 		v := loaded(at32(x, i))
 		g.VDIVPS(by, v, v)
@@ -72,15 +71,23 @@ func nearestLevels(name string, weighted bool) {
 	if weighted {
 		inputs = "u, w"
 	}
-	begin(name, "func(codes []uint8, "+inputs+", tree []float32, bits int, by float32) (cross, square float32)", "needs a positive multiple of 8 values.")
-	codes, u, tree, bits := pointer("codes"), pointer("u"), pointer("tree"), integer("bits")
+	begin(name, "func(codes []uint8, "+inputs+", tree []float32, bits int, by float32) (cross, square float32)",
+		"needs a positive multiple of 8 values.")
+	codes := pointer("codes")
+	u := pointer("u")
+	tree := pointer("tree")
+	bits := integer("bits")
 	var w reg.Register
 	if weighted {
 		w = pointer("w")
 	}
-	by, cross, square := broadcast32("by"), zeroVector(), zeroVector()
+	by := broadcast32("by")
+	cross := zeroVector()
+	square := zeroVector()
 	loop("next", length("u"), 8, func(i reg.Register) {
-		v, code, node := g.YMM(), zeroVector(), g.YMM()
+		v := g.YMM()
+		code := zeroVector()
+		node := g.YMM()
 		g.VMULPS(at32(u, i), by, v)
 		g.VBROADCASTSS(op.Mem{Base: tree, Disp: 4}, node)
 		for depth := 1; depth <= 8; depth++ {
@@ -122,16 +129,20 @@ func fetchNode(dst, code reg.VecVirtual, nodes op.Mem, depth int) {
 		high, top := g.YMM(), g.YMM()
 		g.VPERMPS(nodes, code, dst)
 		g.VPERMPS(nodes.Offset(32), code, high)
-		g.VPSLLD(op.U8(28), code, top)
+		g.VPSLLD(op.U8(28), code, top) // a code's top bit becomes the sign, which the blend reads
 		g.VBLENDVPS(top, high, dst, dst)
 	default:
 		g.VGATHERDPS(allOnes(), nodes.Idx(code, 4), dst)
 	}
 }
 
+// squaredError widens four values at a time, and leaves its lanes for the caller to fold.
 func squaredError() {
 	begin("SquaredError", "func(sums *[2][4]float64, x, y []float32)", "needs a positive multiple of 4 values.")
-	x, y, miss, total := pointer("x"), pointer("y"), zeroVector(), zeroVector()
+	x := pointer("x")
+	y := pointer("y")
+	miss := zeroVector()
+	total := zeroVector()
 	loop("next", length("x"), 4, func(i reg.Register) {
 		wanted, got := g.YMM(), g.YMM()
 		g.VCVTPS2PD(at32(x, i), wanted)

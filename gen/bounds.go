@@ -8,7 +8,8 @@ import (
 // bounds keeps two vectors of each kind, to hide the latency of the comparisons.
 // A NaN leaves them as they were.
 func bounds() {
-	begin("Bounds", "func(x []float64, low, high float64) (least, greatest float64)", "needs a positive multiple of 8 values.")
+	begin("Bounds", "func(x []float64, low, high float64) (least, greatest float64)",
+		"needs a positive multiple of 8 values.")
 	x := pointer("x")
 	low := [2]reg.VecVirtual{broadcast(address("low")), broadcast(address("low"))}
 	high := [2]reg.VecVirtual{broadcast(address("high")), broadcast(address("high"))}

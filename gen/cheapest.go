@@ -18,13 +18,18 @@ func cheapestColumn(name string, weighted bool) {
 	if weighted {
 		inputs += ", w []float32"
 	}
-	begin(name, "func(costs []float32, "+inputs+", columns, rowMask int) uint32", "needs a row and a positive multiple of 16 columns.")
-	costs, rows, n := pointer("costs"), pointer("rows"), length("rows")
+	begin(name, "func(costs []float32, "+inputs+", columns, rowMask int) uint32",
+		"needs a row and a positive multiple of 16 columns.")
+	costs := pointer("costs")
+	rows := pointer("rows")
+	n := length("rows")
 	var w reg.Register
 	if weighted {
 		w = pointer("w")
 	}
-	left, rowMask, stride := integer("columns"), integer("rowMask"), integer("columns")
+	left := integer("columns")
+	rowMask := integer("rowMask")
+	stride := integer("columns")
 	g.SHLQ(op.U8(2), stride)
 	least, column := allOnes(), loaded(dwords("laneNumbers", 0, 1, 2, 3, 4, 5, 6, 7))
 

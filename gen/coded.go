@@ -9,6 +9,9 @@ import (
 // values left. A block's word is a sign, a magnitude and, under tableMask, a table.
 const codedParams = "codes, words []byte, bits, first, block, tableMask int, base, step uint32"
 
+// eightsDoc is what the kernels built on eachEight need.
+const eightsDoc = "needs a positive multiple of 8 values, and reads 8 bytes for each 8."
+
 // lookUp fetches the levels of eight codes from the table at levels.
 type lookUp func(codes reg.VecVirtual, levels reg.Register) reg.VecVirtual
 
@@ -39,6 +42,7 @@ func blendLevels(codes reg.VecVirtual, levels reg.Register) reg.VecVirtual {
 	return low
 }
 
+// gatherLevels serves wider codes, whose table does not fit in two registers.
 func gatherLevels(codes reg.VecVirtual, levels reg.Register) reg.VecVirtual {
 	all, v := allOnes(), zeroVector()
 	g.VGATHERDPS(all, op.Mem{Base: levels, Index: codes, Scale: 4}, v)
@@ -46,7 +50,7 @@ func gatherLevels(codes reg.VecVirtual, levels reg.Register) reg.VecVirtual {
 }
 
 func expandCodes(name string, fetch lookUp) {
-	begin(name, "func(x, levels []float32, layout *[24]uint32, "+codedParams+")", "needs a positive multiple of 8 values, and reads 8 bytes for each 8.")
+	begin(name, "func(x, levels []float32, layout *[24]uint32, "+codedParams+")", eightsDoc)
 	zero := zeroVector()
 	eachEight(fetch, func(values reg.VecVirtual, x reg.Register) {
 		g.VADDPS(zero, values, values) // −0 becomes 0
@@ -56,7 +60,7 @@ func expandCodes(name string, fetch lookUp) {
 }
 
 func dotCodes(name string, fetch lookUp) {
-	begin(name, "func(x, levels []float32, layout *[24]uint32, "+codedParams+") float32", "needs a positive multiple of 8 values, and reads 8 bytes for each 8.")
+	begin(name, "func(x, levels []float32, layout *[24]uint32, "+codedParams+") float32", eightsDoc)
 	sum := zeroVector()
 	eachEight(fetch, func(values reg.VecVirtual, x reg.Register) {
 		g.VMULPS(op.Mem{Base: x}, values, values)
@@ -70,8 +74,12 @@ func dotCodes(name string, fetch lookUp) {
 // each lane the two bytes that hold its code, their shift, and the code's mask.
 func eachEight(fetch lookUp, use func(values reg.VecVirtual, x reg.Register)) {
 	layout := op.Mem{Base: integer("layout")}
-	pick, shift, mask := loaded(layout), loaded(layout.Offset(32)), loaded(layout.Offset(64))
-	codes, bits, tableSize := pointer("codes"), integer("bits"), g.GP64()
+	pick := loaded(layout)
+	shift := loaded(layout.Offset(32))
+	mask := loaded(layout.Offset(64))
+	codes := pointer("codes")
+	bits := integer("bits")
+	tableSize := g.GP64()
 	g.MOVQ(bits, reg.RCX)
 	g.MOVQ(op.U32(4), tableSize)
 	g.SHLQ(reg.CL, tableSize)
@@ -98,17 +106,28 @@ func newCursor() cursor {
 
 // eachBlock emits body for every stride values of x, with their block's table
 // and scale. It ends at the label done.
-func (c cursor) eachBlock(stride int, tables, tableSize reg.Register, body func(x, table reg.Register, scale reg.VecVirtual)) {
-	x, stop, words, left := c.x, c.stop, c.words, integer("first")
+func (c cursor) eachBlock(
+	stride int, tables, tableSize reg.Register, body func(x, table reg.Register, scale reg.VecVirtual),
+) {
+	x := c.x
+	stop := c.stop
+	words := c.words
+	left := integer("first")
 	g.Label("nextBlock")
-	word, table, magnitude, bits, scale := g.GP64(), g.GP64(), g.GP32(), g.GP32(), g.YMM()
+	word := g.GP64()
+	table := g.GP64()
+	magnitude := g.GP32()
+	bits := g.GP32()
+	scale := g.YMM()
 	g.MOVWQZX(op.Mem{Base: words}, word)
 	g.ADDQ(op.U8(2), words)
+	// The word's low bits number its table.
 	g.MOVQ(address("tableMask"), table)
 	g.ANDQ(word, table)
 	g.XORQ(table, word)
 	g.IMULQ(tableSize, table)
 	g.ADDQ(tables, table)
+	// The scale's bits are base + magnitude·step, or 0, under the word's sign.
 	g.MOVL(word.As32(), magnitude)
 	g.ANDL(op.U32(0x7fff), magnitude)
 	g.XORL(magnitude, word.As32())

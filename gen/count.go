@@ -11,18 +11,26 @@ import (
 // stages, vector then scalar, joined by the stack: the addresses of a batch are
 // then known before its updates start.
 func count(e element) {
-	begin("Count"+e.suffix, "func(words, spills []uint64, strays []uint32, x []"+e.goType+", "+gridParams+") (spilled int, squares uint64)", gridDoc)
-	r, words, strays := loadGrid(e), pointer("words"), pointer("strays")
+	begin("Count"+e.suffix,
+		"func(words, spills []uint64, strays []uint32, x []"+e.goType+", "+gridParams+") (spilled int, squares uint64)",
+		gridDoc)
+	r := loadGrid(e)
+	words := pointer("words")
+	strays := pointer("strays")
 	spills, spilled := pointer("spills"), zeroed()
-	addends := scratch(12 * gridBatch)
-	slots, squares, one := addends.Offset(8*gridBatch), zeroVector(), halves("countOne", 1<<16)
+	addends := scratch((8 + 4) * gridBatch) // an addend and a slot for each value
+	slots := addends.Offset(8 * gridBatch)
+	squares := zeroVector()
+	one := halves("countOne", 1<<16)
 
 	slot := g.GP64()
 	loop("next", length("x"), gridBatch, func(i reg.Register) {
 		flags := g.GP32()
 		for v := 0; v < gridBatch; v += 8 {
 			fixed := r.lifted(i, v)
-			buckets, fractions, stray := r.slots(fixed), shuffled(lowHalves, fixed), g.YMM()
+			buckets := r.slots(fixed)
+			fractions := shuffled(lowHalves, fixed)
+			stray := g.YMM()
 			g.VMOVDQA(buckets, slots.Offset(4*v))
 			g.VPCMPEQD(r.buckets, buckets, stray)
 			addFlags(flags, stray, v)
@@ -48,6 +56,7 @@ func count(e element) {
 	g.Store(sumOfLanes(squares, addends), g.Return("squares"))
 	end()
 
+	// A count seldom wraps, so its code lies after the return, off the hot path.
 	for v := range gridBatch {
 		g.Label(fmt.Sprint("full", v))
 		spill(op.Mem{Base: spills, Index: spilled, Scale: 8}, at(words, slot), slot)
@@ -65,6 +74,7 @@ func spill(record, word op.Mem, bucket reg.GPVirtual) {
 	g.MOVL(bucket.As32(), record.Offset(4))
 }
 
+// sumOfLanes adds up four integer lanes, by way of room on the stack.
 func sumOfLanes(v reg.VecVirtual, room op.Mem) reg.Register {
 	g.VMOVDQA(v, room)
 	sum := zeroed()

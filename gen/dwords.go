@@ -7,7 +7,17 @@ import (
 	"github.com/mmcloughlin/avo/reg"
 )
 
-func integer(param string) reg.Register { return g.Load(g.Param(param), g.GP64()) }
+// This file has the helpers for vectors of eight 32-bit lanes, or doublewords.
+
+// at32 addresses element index of an array of 4-byte values.
+func at32(base, index reg.Register) op.Mem { return op.Mem{Base: base, Index: index, Scale: 4} }
+
+// broadcast32 fills a vector with a 4-byte parameter.
+func broadcast32(param string) reg.VecVirtual {
+	v := g.YMM()
+	g.VBROADCASTSS(address(param), v)
+	return v
+}
 
 // dwords defines read-only 32-bit values, of which there must be an even number.
 func dwords(name string, values ...uint32) op.Mem {

@@ -42,9 +42,14 @@ func end() {
 	g.RET()
 }
 
+// pointer loads the address of a slice parameter's first element.
 func pointer(param string) reg.Register { return g.Load(g.Param(param).Base(), g.GP64()) }
 
+// length loads the length of a slice parameter.
 func length(param string) reg.Register { return g.Load(g.Param(param).Len(), g.GP64()) }
+
+// integer loads a parameter that is an int or a pointer.
+func integer(param string) reg.Register { return g.Load(g.Param(param), g.GP64()) }
 
 func zeroed() reg.GPVirtual {
 	r := g.GP64()
@@ -111,7 +116,7 @@ func loop(name string, n reg.Register, step int, body func(i reg.Register)) {
 	g.JLT(op.LabelRef(name))
 }
 
-// allOnes returns the mask of a gather, which clears it.
+// allOnes returns a new vector with every bit set. Each gather needs one as its mask, which it clears.
 func allOnes() reg.VecVirtual {
 	v := zeroVector()
 	g.VPCMPEQD(v, v, v)

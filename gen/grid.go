@@ -8,7 +8,8 @@ import (
 const (
 	// gridBatch values share one word of flags.
 	gridBatch = 32
-	// prefetchBytes is how far ahead the input is requested from memory.
+	// prefetchBytes is how far ahead the input is requested from memory. It is tuned: far enough
+	// to hide the latency, and near enough for the lines to be still in cache.
 	prefetchBytes = 2048
 
 	gridParams = "keep uint64, lift float64, first, buckets uint32"
@@ -65,6 +66,7 @@ func (r grid) slots(fixed [2]reg.VecVirtual) reg.VecVirtual {
 	return v
 }
 
+// shuffled returns the low or the high halves of eight 64-bit lanes, interleaved.
 func shuffled(selector op.U8, pair [2]reg.VecVirtual) reg.VecVirtual {
 	v := g.YMM()
 	g.VSHUFPS(selector, pair[1], pair[0], v)
@@ -91,7 +93,8 @@ func addFlags(flags reg.GPVirtual, v reg.VecVirtual, bit int) {
 	g.ORL(signs, flags)
 }
 
-// storeFlags undoes the interleaving within each byte, stores the word and advances.
+// storeFlags undoes the interleaving, stores the word and advances. It is a delta swap of
+// bits 2 and 3 with bits 4 and 5 in each byte.
 func storeFlags(flags reg.GPVirtual, to reg.Register) {
 	differ := g.GP32()
 	g.MOVL(flags, differ)
@@ -106,7 +109,7 @@ func storeFlags(flags reg.GPVirtual, to reg.Register) {
 
 // scratch returns room on the stack, aligned to 32 bytes.
 func scratch(size int) op.Mem {
-	g.Attributes(0)
+	g.Attributes(0) // drops NOSPLIT: a frame this large needs the check for stack space
 	base := g.GP64()
 	g.LEAQ(g.AllocLocal(size+32).Offset(31), base)
 	g.ANDQ(op.I8(-32), base)

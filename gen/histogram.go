@@ -17,12 +17,18 @@ func histograms() {
 // histogram adds weight and weight·fraction to each value's bucket, in the same
 // two stages as count.
 func histogram(e element) {
-	begin("Histogram"+e.suffix, "func(sums [][2]float64, strays []uint32, squares *[4]float64, x []"+e.goType+", w []float64, "+gridParams+")", gridDoc)
-	r, sums, strays, w := loadGrid(e), pointer("sums"), pointer("strays"), pointer("w")
-	pairs := scratch(20 * gridBatch)
+	inputs := "x []" + e.goType + ", w []float64, " + gridParams
+	begin("Histogram"+e.suffix, "func(sums [][2]float64, strays []uint32, squares *[4]float64, "+inputs+")", gridDoc)
+	r := loadGrid(e)
+	sums := pointer("sums")
+	strays := pointer("strays")
+	w := pointer("w")
+	pairs := scratch((16 + 4) * gridBatch) // a pair of weight and moment, and a slot, for each value
 	slots, squaresAt := pairs.Offset(16*gridBatch), op.Mem{Base: g.Load(g.Param("squares"), g.GP64())}
 	// Under the exponent of 2²⁰, a low half counts in units of 2⁻³².
-	squares, zero, exponent := loaded(squaresAt), zeroVector(), halves("fractionExponent", math.Float64bits(0x1p20)>>32)
+	squares := loaded(squaresAt)
+	zero := zeroVector()
+	exponent := halves("fractionExponent", math.Float64bits(0x1p20)>>32)
 
 	loop("next", length("x"), gridBatch, func(i reg.Register) {
 		flags := g.GP32()
@@ -72,7 +78,7 @@ func usable(w, zero reg.VecVirtual) reg.VecVirtual {
 
 // addPairs adds a batch to its buckets in the order of the input.
 func addPairs(sums reg.Register, pairs, slots op.Mem) {
-	unpacked := [4]int{0, 2, 1, 3}
+	unpacked := [4]int{0, 2, 1, 3} // where the unpacking put each of four pairs
 	for v := range gridBatch {
 		slot, pair := g.GP64(), g.XMM()
 		g.MOVL(slots.Offset(4*(v&^7+interleaved[v&7])), slot.As32())

@@ -12,17 +12,26 @@ type nibbles struct {
 	pick, mask, sum reg.VecVirtual
 }
 
+// dotNibbles looks levels up by byte shuffles, which take 32 codes at a time. A table is stored
+// as four planes, each holding one byte of all 16 levels.
 func dotNibbles() {
-	begin("DotNibbles", "func(x []float32, planes []byte, "+codedParams+") float32", "needs a positive multiple of 32 values.")
+	begin("DotNibbles", "func(x []float32, planes []byte, "+codedParams+") float32",
+		"needs a positive multiple of 32 values.")
 	// Interleaving works within each half of a vector, so the low half gets codes
 	// 0-3, 8-11 and so on. Each pair of codes is first widened to 16 bits.
 	var order []uint32
 	for _, pair := range []uint32{0, 4, 8, 12, 2, 6, 10, 14} {
 		order = append(order, 0x80008000|pair|(pair+1)<<16)
 	}
-	n := nibbles{newCursor(), pointer("codes"), loaded(dwords("nibbleOrder", order...)), loaded(eightDwords("nibbleMask", 0x0f0f0f0f)), zeroVector()}
+	n := nibbles{
+		cursor: newCursor(),
+		codes:  pointer("codes"),
+		pick:   loaded(dwords("nibbleOrder", order...)),
+		mask:   loaded(eightDwords("nibbleMask", 0x0f0f0f0f)),
+		sum:    zeroVector(),
+	}
 	planes, tableSize := pointer("planes"), g.GP64()
-	g.MOVQ(op.U32(64), tableSize)
+	g.MOVQ(op.U32(64), tableSize) // four planes of 16 bytes
 
 	n.eightBlocksAtATime(planes)
 	n.eachBlock(32, planes, tableSize, func(_, table reg.Register, scale reg.VecVirtual) {
@@ -39,7 +48,9 @@ func (n nibbles) eightBlocksAtATime(planes reg.Register) {
 	g.CMPQ(address("block"), op.U8(32))
 	g.JNE(op.LabelRef("single"))
 	scales, offsets := g.AllocLocal(32), g.AllocLocal(32)
-	tableMask, base, step := g.YMM(), broadcast32("base"), broadcast32("step")
+	tableMask := g.YMM()
+	base := broadcast32("base")
+	step := broadcast32("step")
 	g.VMOVQ(integer("tableMask"), tableMask.AsX())
 	g.VPBROADCASTD(tableMask.AsX(), tableMask)
 
@@ -48,7 +59,10 @@ func (n nibbles) eightBlocksAtATime(planes reg.Register) {
 	g.LEAQ(op.Mem{Base: n.x, Disp: 8 * 32 * 4}, after)
 	g.CMPQ(after, n.stop)
 	g.JHI(op.LabelRef("single"))
-	words, table, magnitude, bits := g.YMM(), g.YMM(), g.YMM(), g.YMM()
+	words := g.YMM()
+	table := g.YMM()
+	magnitude := g.YMM()
+	bits := g.YMM()
 	g.VPMOVZXWD(op.Mem{Base: n.words}, words)
 	g.VPAND(tableMask, words, table)
 	g.VPXOR(table, words, words)
@@ -59,7 +73,7 @@ func (n nibbles) eightBlocksAtATime(planes reg.Register) {
 	g.VPSLLD(op.U8(16), words, words)
 	g.VPMULLD(step, magnitude, bits)
 	g.VPADDD(base, bits, bits)
-	g.VPSIGND(magnitude, bits, bits) // 0 where the magnitude is
+	g.VPSIGND(magnitude, bits, bits) // a magnitude of 0 gives a scale of 0
 	g.VPOR(words, bits, bits)
 	g.VMOVDQU(bits, scales)
 	for b := range 8 {

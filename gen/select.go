@@ -13,7 +13,9 @@ func selections() {
 // selection looks up each value's bucket in a set of bits.
 func selection(e element) {
 	begin("Select"+e.suffix, "func(chosen, set []uint32, x []"+e.goType+", "+gridParams+")", gridDoc)
-	r, chosen, set := loadGrid(e), pointer("chosen"), pointer("set")
+	r := loadGrid(e)
+	chosen := pointer("chosen")
+	set := pointer("set")
 	indexes, low := scratch(4*gridBatch), halves("lowBits", 31)
 	loop("next", length("x"), gridBatch, func(i reg.Register) {
 		var toSign [gridBatch / 8]reg.VecVirtual
@@ -21,7 +23,7 @@ func selection(e element) {
 			slot, wordAt := r.slots(r.lifted(i, 8*part)), g.YMM()
 			g.VPSRLD(op.U8(5), slot, wordAt)
 			g.VMOVDQA(wordAt, indexes.Offset(32*part))
-			g.VPANDN(low, slot, slot)
+			g.VPANDN(low, slot, slot) // 31 − slot%32, the shift that makes the slot's bit the sign
 			toSign[part] = slot
 		}
 		flags := g.GP32()
@@ -42,7 +44,8 @@ func fetchWords(table reg.Register, indexes op.Mem) reg.VecVirtual {
 	for lane := range 8 {
 		index, half := g.GP64(), words[lane/4].AsX()
 		g.MOVL(indexes.Offset(4*lane), index.As32())
-		if src := (op.Mem{Base: table, Index: index, Scale: 4}); lane%4 == 0 {
+		src := at32(table, index)
+		if lane%4 == 0 {
 			g.VMOVD(src, half)
 		} else {
 			g.VPINSRD(op.U8(lane%4), src, half, half)

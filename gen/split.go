@@ -20,7 +20,8 @@ func loadCandidates() candidates {
 }
 
 func bestSplit() {
-	begin("BestSplit", "func(base, dist, inv []float64, d, u float64) (j int, cost float64)", "needs at least one candidate.")
+	begin("BestSplit", "func(base, dist, inv []float64, d, u float64) (j int, cost float64)",
+		"needs at least one candidate.")
 	first, last := zeroed(), length("base")
 	g.DECQ(last)
 	j, cost := loadCandidates().scan(first, last, broadcast(address("d")), broadcast(address("u")))
@@ -36,7 +37,9 @@ func bestSplit() {
 func bestSplits() {
 	begin("BestSplits", "func(cost []float64, split []int32, base, dist, inv, d, u []float64)",
 		"needs at least one row and one candidate.")
-	places, split, rows := loadCandidates(), pointer("split"), length("cost")
+	places := loadCandidates()
+	split := pointer("split")
+	rows := length("cost")
 	stride, row := g.GP64(), g.GP64()
 	top := zeroed()
 	g.BSRQ(rows, top)
@@ -141,6 +144,7 @@ func (c candidates) partialCosts(j, left reg.Register, d, u reg.VecVirtual) reg.
 	return costs(base, dist, inv, d, u)
 }
 
+// costs returns base + (dist+d)²/(inv+u) for four candidates.
 func costs(base, dist, inv op.Op, d, u reg.VecVirtual) reg.VecVirtual {
 	cost, divisor := g.YMM(), g.YMM()
 	g.VADDPD(dist, d, cost)

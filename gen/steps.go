@@ -5,8 +5,12 @@ import "github.com/mmcloughlin/avo/reg"
 // meanSteps computes inv = 1/after and step = (lever/before)·(w·inv).
 func meanSteps() {
 	begin("MeanSteps", "func(step, inv, lever, w, before, after []float64)", "needs a positive multiple of 4 values.")
-	step, inv, lever := pointer("step"), pointer("inv"), pointer("lever")
-	w, before, after := pointer("w"), pointer("before"), pointer("after")
+	step := pointer("step")
+	inv := pointer("inv")
+	lever := pointer("lever")
+	w := pointer("w")
+	before := pointer("before")
+	after := pointer("after")
 	one := loaded(constant("one", 1))
 	loop("next", length("step"), 4, func(i reg.Register) {
 		share, distance := g.YMM(), loaded(at(lever, i))

@@ -12,15 +12,17 @@ func runningSums() {
 	runningSum("WeightedSuffixSum", true, true)
 }
 
-// runningSum scans four values in registers and then adds the carry, so that
-// one addition in four lies on the loop's critical path.
+// runningSum is a Hillis–Steele scan of four values in a register, to which it then adds the
+// carry. Only one addition in four lies on the loop's critical path.
 func runningSum(name string, weighted, backward bool) {
 	inputs := "x"
 	if weighted {
 		inputs = "x, w"
 	}
 	begin(name, "func(dst, "+inputs+" []float64, carry float64)", "needs a positive multiple of 4 values.")
-	dst, x, n := pointer("dst"), pointer("x"), length("dst")
+	dst := pointer("dst")
+	x := pointer("x")
+	n := length("dst")
 	var w reg.Register
 	if weighted {
 		w = pointer("w")
@@ -52,7 +54,9 @@ func runningSum(name string, weighted, backward bool) {
 // scanFour turns a, b, c, d into a, a+b, (a+b)+c, (a+b)+(c+d), or the mirror
 // image, and returns the last of these in every lane.
 func scanFour(v, zero reg.VecVirtual, backward bool) reg.VecVirtual {
-	pairs, swapped, total := g.YMM(), g.YMM(), g.YMM()
+	pairs := g.YMM()
+	swapped := g.YMM()
+	total := g.YMM()
 	g.VPERMILPD(op.U8(0b0101), v, pairs)
 	g.VADDPD(v, pairs, pairs)
 	g.VPERM2F128(op.U8(1), pairs, pairs, swapped)

@@ -37,9 +37,16 @@ func faultingAssembly(t *testing.T, call func()) (name string) {
 // A kernel's name is that of its functions, less any backend's suffix.
 func assemblyCalls(t *testing.T) map[string]func() {
 	const n = 64
-	x64, x32, rows := guarded.Forbidden[float64](t, n), guarded.Forbidden[float32](t, n), guarded.Forbidden[uint16](t, n)
-	f64, f32, bytes, words := make([]float64, n), make([]float32, n), make([]uint8, n), make([]uint16, n)
-	flags, grid, sums := make([]uint32, n/32), Grid{Scale: 1, Buckets: 4}, make([][2]float64, 5)
+	x64 := guarded.Forbidden[float64](t, n)
+	x32 := guarded.Forbidden[float32](t, n)
+	rows := guarded.Forbidden[uint16](t, n)
+	f64 := make([]float64, n)
+	f32 := make([]float32, n)
+	bytes := make([]uint8, n)
+	words := make([]uint16, n)
+	flags := make([]uint32, n/32)
+	grid := Grid{Scale: 1, Buckets: 4}
+	sums := make([][2]float64, 5)
 	var counter Counter
 	counter.Reset(grid)
 	coded := func(bits, block int) *Coded {

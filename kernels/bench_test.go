@@ -27,10 +27,15 @@ func versus(b *testing.B, plain, kernel func()) {
 func BenchmarkAgainstPlainLoop(b *testing.B) {
 	const n = 1024
 	r := rand.New(rand.NewPCG(1, 2))
-	x, w, inv, dst := fill(n, r.Float64), fill(n, r.Float64), fill(n, r.Float64), make([]float64, n)
+	x := fill(n, r.Float64)
+	w := fill(n, r.Float64)
+	inv := fill(n, r.Float64)
+	dst := make([]float64, n)
 
 	b.Run("BestSplit", func(b *testing.B) {
-		versus(b, func() { _, dst[0] = plainSplit(x, w, inv, 0.5, 2) }, func() { _, dst[0] = BestSplit(x, w, inv, 0.5, 2) })
+		versus(b,
+			func() { _, dst[0] = plainSplit(x, w, inv, 0.5, 2) },
+			func() { _, dst[0] = BestSplit(x, w, inv, 0.5, 2) })
 	})
 	b.Run("PrefixSum", func(b *testing.B) {
 		versus(b, func() {
@@ -51,7 +56,9 @@ func BenchmarkAgainstPlainLoop(b *testing.B) {
 		}, func() { WeightedPrefixSum(dst, x, w) })
 	})
 	b.Run("Assign", func(b *testing.B) {
-		values, thresholds, codes := fill(n, r.Float32), fill(15, r.Float32), make([]uint8, n)
+		values := fill(n, r.Float32)
+		thresholds := fill(15, r.Float32)
+		codes := make([]uint8, n)
 		slices.Sort(thresholds)
 		versus(b, func() {
 			for i, v := range values {

@@ -38,13 +38,16 @@ func TestExtreme(t *testing.T) {
 func TestNormalize(t *testing.T) {
 	everywhere(t, func(t *testing.T, r *rand.Rand, n int, side guarded.Side) (got []float64) {
 		n = capped(n, longestBlock)
-		x, u, cells := normalFloats(t, r, side, n), guarded.Copy(t, side, make([]float32, n)), guarded.Copy(t, side, make([]uint16, n))
+		x := normalFloats(t, r, side, n)
+		u := guarded.Copy(t, side, make([]float32, n))
+		cells := guarded.Copy(t, side, make([]uint16, n))
 		if n > 0 {
 			x[0] = float32(math.NaN())
 		}
 		Normalize(u, cells, x, -1.5, 127, 127, 254)
 		for i := 1; i < n; i++ {
-			if want := 127 * (1 + max(-1, min(float64(u[i]), 1))); u[i] != x[i]/-1.5 || math.Abs(want-float64(cells[i])) > 0.501 || cells[0] != 0 {
+			want := 127 * (1 + max(-1, min(float64(u[i]), 1)))
+			if u[i] != x[i]/-1.5 || math.Abs(want-float64(cells[i])) > 0.501 || cells[0] != 0 {
 				t.Fatalf("%g became %g in cell %d", x[i], u[i], cells[i])
 			}
 			got = append(got, float64(cells[i]))
@@ -59,13 +62,16 @@ func TestNearestLevels(t *testing.T) {
 		bits := 1 + r.IntN(8)
 		levels, u := normalFloats(t, r, side, 1<<bits), normalFloats(t, r, side, n)
 		slices.Sort(levels)
-		tree, codes := guarded.Copy(t, side, make([]float32, LevelTreeSize(bits))), guarded.Copy(t, side, make([]uint8, n))
+		tree := guarded.Copy(t, side, make([]float32, LevelTreeSize(bits)))
+		codes := guarded.Copy(t, side, make([]uint8, n))
 		LevelTree(tree).Set(levels)
 		for _, w := range [][]float32{nil, guarded.Copy(t, side, fill(n, r.Float32))} {
 			cross, square := NearestLevels(codes, u, w, tree, bits, 0.5)
 			var wantCross, wantSquare float64
 			for i, code := range codes {
-				distance := func(code int) float64 { return math.Abs(float64(levels[max(0, min(code, len(levels)-1))] - u[i]/2)) }
+				distance := func(code int) float64 {
+					return math.Abs(float64(levels[max(0, min(code, len(levels)-1))] - u[i]/2))
+				}
 				if distance(int(code)) > min(distance(int(code)-1), distance(int(code)+1))+1e-6 {
 					t.Fatalf("%g is not the nearest level to %g", levels[code], u[i]/2)
 				}

@@ -23,7 +23,9 @@ func ExampleCoded() {
 }
 
 func ExampleNormalize() {
-	x, u, cells := []float32{1, -4, 4, 0}, make([]float32, 4), make([]uint16, 4)
+	x := []float32{1, -4, 4, 0}
+	u := make([]float32, 4)
+	cells := make([]uint16, 4)
 	kernels.Normalize(u, cells, x, -kernels.Extreme(x), 4, 4, 8)
 	fmt.Println(u, cells)
 	// Output: [0.25 -1 1 0] [5 0 8 4]

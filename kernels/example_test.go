@@ -18,7 +18,9 @@ func ExampleUse() {
 }
 
 func ExamplePrefixSum() {
-	x, w, sums := []float64{1, 2, 3}, []float64{10, 1, 0}, make([]float64, 3)
+	x := []float64{1, 2, 3}
+	w := []float64{10, 1, 0}
+	sums := make([]float64, 3)
 	kernels.PrefixSum(sums, x)
 	fmt.Println(sums)
 	kernels.WeightedPrefixSum(sums, x, w)
@@ -43,13 +45,17 @@ func ExampleMeanSteps() {
 }
 
 func ExampleBestSplit() {
-	base, dist, inv := []float64{0, 3, 9}, []float64{4, 1, 0}, []float64{1, 1, 1}
+	base := []float64{0, 3, 9}
+	dist := []float64{4, 1, 0}
+	inv := []float64{1, 1, 1}
 	fmt.Println(kernels.BestSplit(base, dist, inv, 1, 1))
 	// Output: 1 5
 }
 
 func ExampleBestSplits() {
-	base, dist, inv := []float64{0, 3, 9}, []float64{2, 1, 0}, []float64{1, 1, 1}
+	base := []float64{0, 3, 9}
+	dist := []float64{2, 1, 0}
+	inv := []float64{1, 1, 1}
 	cost, split := make([]float64, 2), make([]int32, 2)
 	kernels.BestSplits(cost, split, base, dist, inv, []float64{0, 8}, []float64{1, 1})
 	fmt.Println(split, cost)

@@ -53,7 +53,8 @@ func testGrid[T Float](t *testing.T) {
 		Select(chosen, set, x, g)
 		for i, v := range x {
 			bucket, fraction := plainLocate(g, float64(v))
-			if b, f := g.Locate(float64(v)); b != bucket || f != fraction || flagged(set, bucket) != flagged(chosen, i) {
+			b, f := g.Locate(float64(v))
+			if b != bucket || f != fraction || flagged(set, bucket) != flagged(chosen, i) {
 				t.Fatalf("%v is in the wrong place", v)
 			}
 		}

@@ -146,7 +146,9 @@ func TestBestSplits(t *testing.T) {
 
 // awkward draws mostly normal values, and some that kernels get wrong.
 func awkward[T Float](r *rand.Rand) func() T {
-	odd := []float64{math.NaN(), math.Inf(1), math.Inf(-1), 0, math.Copysign(0, -1), 3e38, -1e-42, -2, 2, 0.25, 1 << 31}
+	odd := []float64{
+		math.NaN(), math.Inf(1), math.Inf(-1), 0, math.Copysign(0, -1), 3e38, -1e-42, -2, 2, 0.25, 1 << 31,
+	}
 	return func() T {
 		if r.IntN(8) == 0 {
 			return T(odd[r.IntN(len(odd))])
@@ -178,7 +180,8 @@ func testAssign[C uint8 | uint16, T Float](t *testing.T) {
 			codes := guarded.Copy(t, side, make([]C, n))
 			Assign(codes, x, guarded.Copy(t, side, thresholds))
 			for i, v := range x {
-				if want, _ := slices.BinarySearch(thresholds, v); want != int(codes[i]) {
+				want, _ := slices.BinarySearch(thresholds, v)
+				if want != int(codes[i]) {
 					t.Fatalf("%v got code %d of %d, want %d", v, codes[i], count, want)
 				}
 			}
@@ -195,7 +198,9 @@ func TestAssign(t *testing.T) {
 }
 
 func TestUnequalLengthsAreRefused(t *testing.T) {
-	four, five, g := make([]float64, 4), make([]float64, 5), Grid{Scale: 1, Buckets: 4}
+	four := make([]float64, 4)
+	five := make([]float64, 5)
+	g := Grid{Scale: 1, Buckets: 4}
 	for name, call := range map[string]func(){
 		"PrefixSum":         func() { PrefixSum(five, four) },
 		"SuffixSum":         func() { SuffixSum(five, four) },

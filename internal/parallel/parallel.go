@@ -25,7 +25,8 @@ func Bounds(piece, size, n int) (lo, hi int) {
 	return lo, lo + min(size, n-lo)
 }
 
-// Slots returns enough slots for workers not to wait on a slower one at once.
+// Slots returns how many slots [InOrder] should have, so that while one worker is slow,
+// each of the others can finish a piece and start another.
 func Slots(workers int) int { return 2*workers - 1 }
 
 // Do runs every piece and returns the error of the first that fails. With one
@@ -43,15 +44,15 @@ type taskFunc func(worker, piece int) error
 
 func (f taskFunc) Run(worker, piece int) error { return f(worker, piece) }
 
-// InOrder is [Do] with each piece merged.
+// InOrder is [Do] with each piece merged, in order. At most slots pieces are started and not merged.
 func InOrder(ctx context.Context, workers, slots, pieces int, task Merger) error {
 	return run(ctx, workers, slots, pieces, task, task)
 }
 
 func run(ctx context.Context, workers, slots, pieces int, task Task, merger Merger) error {
 	if min(workers, pieces) > 1 {
-		c := &crew{ctx: ctx, task: task, merger: merger, end: pieces, ready: make([]bool, slots)}
-		return c.start(min(workers, pieces))
+		p := &pool{ctx: ctx, task: task, merger: merger, end: pieces, ready: make([]bool, slots)}
+		return p.run(min(workers, pieces))
 	}
 	for piece := range pieces {
 		err := attempt(ctx, task, 0, piece)
@@ -72,54 +73,65 @@ func attempt(ctx context.Context, task Task, worker, piece int) error {
 	return task.Run(worker, piece)
 }
 
-type crew struct {
+// pool is the state that the workers of one call share.
+type pool struct {
 	ctx    context.Context
 	task   Task
-	merger Merger
+	merger Merger // nil if there is nothing to merge
 
-	changed      sync.Cond // guards the rest
-	next, merged int
-	ready        []bool // by slot, run but not merged
-	end          int    // the number of pieces, or the first that failed
+	changed      sync.Cond // its lock guards the rest
+	next, merged int       // the first pieces not yet started, and not yet merged
+	ready        []bool    // by slot, run but not merged
+	end          int       // the number of pieces, or the first that failed
 	err          error
 }
 
-func (c *crew) start(workers int) error {
-	c.changed.L = new(sync.Mutex)
+// run makes the calling goroutine worker 0, and waits for the others.
+func (p *pool) run(workers int) error {
+	p.changed.L = new(sync.Mutex)
 	var running sync.WaitGroup
 	for worker := 1; worker < workers; worker++ {
-		running.Go(func() { c.work(worker) })
+		running.Go(func() { p.work(worker) })
 	}
-	c.work(0)
+	p.work(0)
 	running.Wait()
-	return c.err
+	return p.err
 }
 
-func (c *crew) work(worker int) {
-	c.changed.L.Lock()
-	defer c.changed.L.Unlock()
-	for c.next < c.end {
-		if c.next >= c.merged+len(c.ready) {
-			c.changed.Wait()
+// work takes pieces until none is left. It holds the lock, except while it waits or runs one.
+func (p *pool) work(worker int) {
+	p.changed.L.Lock()
+	defer p.changed.L.Unlock()
+	for p.next < p.end {
+		if p.next >= p.merged+len(p.ready) { // the piece's slot is still in use
+			p.changed.Wait()
 			continue
 		}
-		piece := c.next
-		c.next++
-		c.changed.L.Unlock()
-		err := attempt(c.ctx, c.task, worker, piece)
-		c.changed.L.Lock()
+		piece := p.next
+		p.next++
+		p.changed.L.Unlock()
+		err := attempt(p.ctx, p.task, worker, piece)
+		p.changed.L.Lock()
 
-		c.ready[piece%len(c.ready)] = true
-		for c.note(piece, err); c.merger != nil && c.merged < c.end && c.ready[c.merged%len(c.ready)]; c.merged++ {
-			c.ready[c.merged%len(c.ready)] = false
-			c.note(c.merged, c.merger.Merge(c.merged))
-		}
-		c.changed.Broadcast()
+		p.ready[piece%len(p.ready)] = true
+		p.recordError(piece, err)
+		p.mergeReady()
+		p.changed.Broadcast()
 	}
 }
 
-func (c *crew) note(piece int, err error) {
-	if err != nil && piece < c.end {
-		c.end, c.err = piece, err
+// mergeReady merges pieces up to the first that has not been run, or that failed.
+func (p *pool) mergeReady() {
+	for p.merger != nil && p.merged < p.end && p.ready[p.merged%len(p.ready)] {
+		p.ready[p.merged%len(p.ready)] = false
+		p.recordError(p.merged, p.merger.Merge(p.merged))
+		p.merged++
+	}
+}
+
+// recordError keeps the error of the lowest piece, which is the one that a single worker would meet.
+func (p *pool) recordError(piece int, err error) {
+	if err != nil && piece < p.end {
+		p.end, p.err = piece, err
 	}
 }
