@@ -95,7 +95,8 @@ func TestMeanSteps(t *testing.T) {
 func plainSplit(base, dist, inv []float64, d, u float64) (best int, least float64) {
 	least = math.Inf(1)
 	for j := range base {
-		if cost := base[j] + (dist[j]+d)*(dist[j]+d)/(inv[j]+u); cost < least {
+		cost := base[j] + (dist[j]+d)*(dist[j]+d)/(inv[j]+u)
+		if cost < least {
 			best, least = j, cost
 		}
 	}

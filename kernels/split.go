@@ -64,7 +64,8 @@ func bestSplitGeneric(base, dist, inv []float64, d, u float64) (best int, least 
 	dist, inv = dist[:len(base)], inv[:len(base)]
 	for j, b := range base {
 		apart := dist[j] + d
-		if cost := b + apart*apart/(inv[j]+u); cost < least {
+		cost := b + apart*apart/(inv[j]+u)
+		if cost < least {
 			best, least = j, cost
 		}
 	}

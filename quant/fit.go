@@ -21,7 +21,7 @@ type Workspace struct {
 	halves    halves.Counter
 	histogram histogram.Front
 	census    census.Taker
-	draft     Codebook
+	draft     Codebook // the result, until it is sure that no error follows
 }
 
 // Workspaces for up to pooledValues values wait in the pool. Larger ones are
@@ -68,6 +68,7 @@ func (ws *Workspace) fit(book *Codebook, j *job.Job, c *column.Column) error {
 		return ErrEmpty
 	}
 	ws.job, ws.column = *j, *c
+	// A workspace that is kept must not keep the caller's data alive.
 	defer func() { ws.job, ws.column = job.Job{}, column.Column{} }()
 
 	result, counted, err := ws.solve()
@@ -75,21 +76,8 @@ func (ws *Workspace) fit(book *Codebook, j *job.Job, c *column.Column) error {
 		return err
 	}
 	ws.draft.setLevels(result, j.Abs)
-	switch {
-	case !c.Weighted && !j.Abs:
-		ws.draft.countClusters(result)
-	case counted:
-		ws.draft.count(ws.halves.Census(ws.draft.Thresholds))
-	default:
-		bounded := ws.points.Whole && !j.Abs
-		tallies, err := ws.census.Take(&ws.job, &ws.column, ws.draft.Thresholds, bounded)
-		if err != nil {
-			return err
-		}
-		for i := 0; bounded && i < len(tallies); i++ {
-			tallies[i].Min, tallies[i].Max = result.Clusters[i].Min, result.Clusters[i].Max
-		}
-		ws.draft.count(tallies)
+	if err := ws.countDraft(result, counted); err != nil {
+		return err
 	}
 	if book != nil {
 		book.set(&ws.draft)
@@ -97,24 +85,52 @@ func (ws *Workspace) fit(book *Codebook, j *job.Job, c *column.Column) error {
 	return nil
 }
 
+// countDraft gives the draft its counts and bounds. Weights hide the counts from the clusters,
+// and symmetry the signs. Those come from the counters of 16-bit values, or from one more pass.
+func (ws *Workspace) countDraft(result *points.Result, counted bool) error {
+	switch {
+	case !ws.column.Weighted && !ws.job.Abs:
+		ws.draft.countClusters(result)
+	case counted:
+		ws.draft.count(ws.halves.Census(ws.draft.Thresholds))
+	default:
+		boundsKnown := ws.points.Whole && !ws.job.Abs
+		tallies, err := ws.census.Take(&ws.job, &ws.column, ws.draft.Thresholds, boundsKnown)
+		if err != nil {
+			return err
+		}
+		if boundsKnown {
+			for i := range tallies {
+				tallies[i].Min, tallies[i].Max = result.Clusters[i].Min, result.Clusters[i].Max
+			}
+		}
+		ws.draft.count(tallies)
+	}
+	return nil
+}
+
 // solve takes the quickest front end that can give an exact answer, and reports
 // whether that was the counters of 16-bit values.
 func (ws *Workspace) solve() (result *points.Result, counted bool, err error) {
-	j, c, p := &ws.job, &ws.column, &ws.points
+	j, c := &ws.job, &ws.column
+	p := &ws.points
 	switch {
-	case c.Bits != nil && c.Len() >= halves.Pays:
+	case c.Bits != nil && c.Len() >= halves.MinLength:
 		counted, err = ws.halves.Load(j, c, p)
-	case c.Len() >= histogram.Pays && j.Method == job.Pruned && Objective(j.Objective) == Mean:
-		if result, err = ws.histogram.Solve(j, c, p); !errors.Is(err, histogram.ErrUnfit) {
+		if err != nil {
+			return nil, counted, err
+		}
+	case c.Len() >= histogram.MinLength && j.Method == job.Pruned && Objective(j.Objective) == Mean:
+		result, err = ws.histogram.Solve(j, c, p)
+		if !errors.Is(err, histogram.ErrUnfit) {
 			return result, false, err
 		}
-		err = nil
 	}
-	if err == nil && !counted {
-		err = p.Load(j, c)
+	if !counted { // all the values are sorted
+		if err := p.Load(j, c); err != nil {
+			return nil, false, err
+		}
 	}
-	if err == nil {
-		result, err = p.Solve(j)
-	}
+	result, err = p.Solve(j)
 	return result, counted, err
 }

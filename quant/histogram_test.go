@@ -43,7 +43,8 @@ func requireAsSorted(t require.TestingT, p problem, book *Codebook) {
 	// Rounded levels, overflow and underflow can only spoil this at extreme scales.
 	var rounded Codebook
 	rounded.setLevels(want, p.symmetric)
-	if sse := p.sse(&rounded); math.Abs(sse-want.SSE) < 1e-11*sse && sse > 1e-200 {
+	sse := p.sse(&rounded)
+	if math.Abs(sse-want.SSE) < 1e-11*sse && sse > 1e-200 {
 		requireNear(t, sse, p.sse(book), 1e-9)
 	}
 }
@@ -58,13 +59,16 @@ func histogramServes(t require.TestingT, p problem) bool {
 }
 
 func TestHistogramLosesNoOptimum(t *testing.T) {
-	served, tried, ws := 0, 0, new(Workspace)
+	served := 0
+	tried := 0
+	ws := new(Workspace)
 	rapid.Check(t, func(t *rapid.T) {
-		p := drawProblem(t, histogram.Pays, 2*histogram.Pays, 20, len(weightShapes)-1)
+		p := drawProblem(t, histogram.MinLength, 2*histogram.MinLength, 20, len(weightShapes)-1)
 		book := new(Codebook)
 		require.NoError(t, FitInto(book, ws, p.x, p.k, p.options()...))
 		requireAsSorted(t, p, book)
-		if tried++; histogramServes(t, p) {
+		tried++
+		if histogramServes(t, p) {
 			served++
 		}
 	})

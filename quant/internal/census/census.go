@@ -13,8 +13,10 @@ import (
 )
 
 const (
+	// stripe values go to a thread at a time.
 	stripe = 1 << 18
-	batch  = 1 << 10
+	// batch values are coded at a time, in buffers on the stack.
+	batch = 1 << 10
 )
 
 // Tally describes a set of values. Its bounds mean nothing if it is empty.
@@ -38,14 +40,15 @@ type Taker struct {
 	column     *column.Column
 	thresholds []float64
 	countOnly  bool
-	workers    [][]Tally
+	workers    [][]Tally // each one's tallies, by code
 }
 
 // Take tallies the finite values of c by code. If all are finite, countOnly saves
 // the time of finding bounds. The result lasts until the next call.
 func (t *Taker) Take(j *job.Job, c *column.Column, thresholds []float64, countOnly bool) ([]Tally, error) {
 	stripes := (c.Len()-1)/stripe + 1
-	t.column, t.thresholds, t.countOnly = c, thresholds, countOnly
+	t.column, t.thresholds = c, thresholds
+	t.countOnly = countOnly
 	for worker := range grow.Keeping(&t.workers, min(j.Threads, stripes)) {
 		for code := range grow.To(&t.workers[worker], len(thresholds)+1) {
 			t.workers[worker][code] = Tally{Min: math.Inf(1), Max: math.Inf(-1)}
@@ -72,6 +75,7 @@ func (t *Taker) Run(worker, piece int) error {
 			count(t.workers[worker], codes[:len(values)])
 			continue
 		}
+		// Bounds seldom move, so a tight loop counts up to each value that moves one.
 		for done := 0; ; done++ {
 			done += countWithin(t.workers[worker], codes[done:], values[done:])
 			if done == len(values) {
@@ -85,6 +89,7 @@ func (t *Taker) Run(worker, piece int) error {
 	return nil
 }
 
+// count is unrolled, as the loop's own work would otherwise rival its body's.
 func count(tallies []Tally, codes []uint16) {
 	for ; len(codes) >= 4; codes = codes[4:] {
 		tallies[codes[0]].Count++
@@ -101,7 +106,8 @@ func count(tallies []Tally, codes []uint16) {
 func countWithin(tallies []Tally, codes []uint16, values []float64) (counted int) {
 	for i, code := range codes[:len(values)] {
 		tally, v := &tallies[code], values[i]
-		if within := v >= tally.Min && v <= tally.Max; !within {
+		within := v >= tally.Min && v <= tally.Max // false for NaN
+		if !within {
 			return i
 		}
 		tally.Count++

@@ -111,7 +111,7 @@ func Finite(v float64) bool { return v-v == 0 }
 // Usable reports whether w may be a weight.
 func Usable(w float64) bool { return w >= 0 && w <= math.MaxFloat64 }
 
-// Check returns the error, if any, that value v of weight w at an index is.
+// Check returns an error, naming the index, if the job cannot take value v with weight w.
 func Check(j *job.Job, index int, v, w float64) error {
 	switch {
 	case !Finite(v) && !j.Skip:
@@ -122,7 +122,7 @@ func Check(j *job.Job, index int, v, w float64) error {
 	return nil
 }
 
-// Position returns where v lies on the job's axis, which has no −0.
+// Position returns where v lies on the job's axis, which has no −0: adding 0 makes that +0.
 func Position(j *job.Job, v float64) float64 {
 	if j.Abs {
 		return math.Abs(v)
@@ -138,7 +138,7 @@ func loadFinite(dst, src []float64, abs bool) (stored int) {
 	}
 	for i, v := range src[:len(dst)] {
 		bits := math.Float64bits(v) & keep
-		if bits<<1 >= 0x7ff<<53 {
+		if bits<<1 >= 0x7ff<<53 { // without the sign, the exponent is all ones
 			return i
 		}
 		dst[i] = math.Float64frombits(bits) + 0
@@ -146,8 +146,8 @@ func loadFinite(dst, src []float64, abs bool) (stored int) {
 	return len(dst)
 }
 
-// Load checks len(x) values from lo, and stores the positions of those that have
-// a say in x and their weights, if any, in w. It also counts the skipped ones.
+// Load checks len(x) values from lo. It stores in x the positions of those that are finite and
+// of positive weight, and in w their weights, if any. It also counts the skipped ones.
 func (c *Column) Load(j *job.Job, x, w []float64, lo int) (stored, skipped int, err error) {
 	values := c.Values(x, lo)
 	if !c.Weighted {

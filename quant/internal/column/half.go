@@ -8,12 +8,13 @@ func (k Kind) Widen(bits uint16) float32 {
 		return math.Float32frombits(uint32(bits) << 16)
 	}
 	sign, rest := uint32(bits>>15)<<31, uint32(bits&0x7fff)
+	// A float32 has 13 more bits of fraction, and a bias of 127 for 15.
 	switch {
-	case rest >= 0x7c00:
+	case rest >= 0x7c00: // infinite or NaN
 		rest = rest<<13 | 0xff<<23
-	case rest >= 0x400:
+	case rest >= 0x400: // normal
 		rest = rest<<13 + (127-15)<<23
-	default:
+	default: // subnormal, in units of 2⁻²⁴
 		rest = math.Float32bits(float32(rest) * 0x1p-24)
 	}
 	return math.Float32frombits(sign | rest)

@@ -15,7 +15,7 @@ func (s triangle) then(t triangle) triangle {
 }
 
 // partial is a solution up to some point. Its penalties are counted apart from its cost,
-// whose digits they would otherwise drown.
+// as adding them would round away the cost's last digits.
 type partial struct {
 	cost  float64
 	runs  int32
@@ -40,7 +40,7 @@ type candidate struct {
 type envelope struct {
 	queue
 	penalty float64
-	// Candidates before this one know their way to the anchor.
+	// Candidates before this one have their field ahead set.
 	anchored                int
 	sinceAnchor, sinceFirst triangle
 }
@@ -71,11 +71,12 @@ func (e *envelope) advance(step triangle, p partial) partial {
 	return best
 }
 
-// add first drops each candidate that p beats by the time that it would be the best.
+// add appends p. It first drops each candidate that p overtakes before that one is ever the best.
 func (e *envelope) add(step triangle, p partial) {
 	overtakes := 0.0
 	for e.tail > e.head {
 		last := e.at(e.tail - 1)
+		// p is behind by this much now, and gains step.a for each further unit of b.
 		behind := (p.cost - last.cost) + float64(e.penalty*float64(p.runs-last.runs)) - step.sum
 		if behind > 0 {
 			overtakes = behind / step.a
@@ -91,10 +92,13 @@ func (e *envelope) add(step triangle, p partial) {
 	}
 	e.anchored = min(e.anchored, e.tail)
 	last := e.pushBack()
-	last.partial, last.step, last.overtakes = p, step, overtakes
+	last.partial = p
+	last.step = step
+	last.overtakes = overtakes
 }
 
-// moveAnchor puts the anchor at the last candidate. It visits none twice.
+// moveAnchor puts the anchor at the last candidate, and sums each earlier one's way to it.
+// No candidate is summed twice, so this is amortised O(1).
 func (e *envelope) moveAnchor() {
 	var ahead triangle
 	for i := e.tail - 1; i > e.head; i-- {

@@ -1,5 +1,5 @@
 // Package dp partitions weighted points on a line into k runs of least cost,
-// by dynamic programming.
+// by dynamic programming. A run is consecutive points, and becomes a cluster.
 //
 // Every cost is built from gaps and weights by adding, multiplying and dividing
 // non-negative numbers. Nothing cancels, so rounding error is in proportion to
@@ -20,9 +20,9 @@ type Line struct {
 // Len returns the number of points.
 func (l Line) Len() int { return len(l.Weight) }
 
-// Scatter returns the squared error of one run about its mean, as the sum over
-// all pairs of wᵢ·wⱼ·distance², over the total weight. There is one gap fewer
-// than weights, which may be 0.
+// Scatter returns the squared error of one run about its mean, in O(points) time. To avoid
+// subtracting, it takes Lagrange's identity: the sum over all pairs of wᵢ·wⱼ·distance², over
+// the total weight. There is one gap fewer than weights, which may be 0.
 func Scatter(gap, weight []float64) float64 {
 	total := 0.0
 	for _, w := range weight {

@@ -8,7 +8,8 @@ import (
 // MedianSize is the most memory that a point's candidates take, in bytes.
 const MedianSize = 2 * int64(unsafe.Sizeof(candidate{}))
 
-// Middle returns the lowest weighted median of some points.
+// Middle returns the lowest weighted median of some points. It walks in from both ends, the
+// lighter side first, which compares sums and never subtracts them.
 func Middle(weight []float64) int {
 	lo, hi := 0, len(weight)-1
 	for below, above := weight[lo], weight[hi]; lo < hi; {
@@ -25,6 +26,7 @@ func Middle(weight []float64) int {
 
 // deviation returns the absolute error of a run about its median.
 func deviation(gap, weight []float64) (sum float64) {
+	// Each gap counts once for all the weight beyond it, as seen from the median.
 	middle, beyond := Middle(weight), 0.0
 	for i, w := range weight[:middle] {
 		beyond += w

@@ -24,13 +24,14 @@ func (l Line) Cost(o Objective, ends []int32) float64 {
 	sum, start := 0.0, int32(0)
 	for _, end := range ends {
 		gap, weight := l.Gap[start:end], l.Weight[start:end]
-		switch start = end; o {
+		start = end
+		switch o {
 		case Mean:
 			sum += Scatter(gap[:len(gap)-1], weight)
 		case Median:
 			sum += deviation(gap, weight)
 		case Stochastic:
-			var s stretch
+			var s interval
 			for i, g := range gap {
 				s = s.extend(weight[i], g)
 			}
@@ -40,8 +41,8 @@ func (l Line) Cost(o Objective, ends []int32) float64 {
 	return sum
 }
 
-// coarse sets *to to l with up to size points merged into each, and fewer in the
-// tails. Its penalty is a good hint.
+// coarse sets *to to l with up to size points merged into each. It merges fewer near the two
+// ends, where gaps are wide. Its penalty is a good hint for l.
 func (l Line) coarse(to *Line, size int) {
 	to.Gap, to.Weight = to.Gap[:0], to.Weight[:0]
 	for i := 0; i < l.Len(); {
@@ -56,10 +57,16 @@ func (l Line) coarse(to *Line, size int) {
 // ErrNoRoom means that the memory given to [Solver.Minimise] is too little.
 var ErrNoRoom = errors.New("no room for the candidates")
 
-// Minimise is [Solver.Partition] for any objective. The candidates for a median
-// may take room bytes; 0 is any. Under such a limit no buffer is outgrown and left as garbage.
+// A search on a coarse copy comes first, if that leaves each run over minCoarseRun points. Both
+// numbers are tuned: a coarser copy is quicker to solve, and gives a worse hint.
+const (
+	coarseness   = 32 // points merged into one
+	minCoarseRun = 16
+)
+
+// Minimise is [Solver.Partition] for any objective. The candidates for a median may take room
+// bytes; 0 is any. Under such a limit no buffer is outgrown and left as garbage.
 func (s *Solver) Minimise(ctx context.Context, o Objective, l Line, k int, room int64) ([]int32, error) {
-	const merged = 32
 	s.pass.objective, s.pass.room = o, room
 	defer func() { s.pass.objective = Mean }()
 	if o == Stochastic && room > 0 {
@@ -67,11 +74,12 @@ func (s *Solver) Minimise(ctx context.Context, o Objective, l Line, k int, room 
 	}
 	hint := 0.0
 	if o == Median {
+		// The absolute error of smooth data falls as 1/k, and so its slope as 1/k².
 		hint = l.Cost(o, []int32{int32(l.Len())}) / float64(k) / float64(k)
 	}
-	if l.Len()/merged > 16*k {
-		l.coarse(&s.mirror, merged)
-		_, hint, _ = s.search(ctx, s.mirror, k, hint, nil) // the next search meets any error again
+	if l.Len()/coarseness > minCoarseRun*k {
+		l.coarse(&s.derived, coarseness)
+		_, hint, _ = s.search(ctx, s.derived, k, hint, nil) // if this fails, so will the next
 	}
 	ends, _, err := s.search(ctx, l, k, hint, nil)
 	return ends, err

@@ -7,12 +7,19 @@ import (
 	"github.com/condense-go/condense/kernels"
 )
 
-// pointsPerCheck is how often a pass looks for cancellation.
-const pointsPerCheck = 1 << 16
+const (
+	// pointsPerCheck is how often a pass looks for cancellation.
+	pointsPerCheck = 1 << 16
+	// firstBlockRows is a guess at the length of a run. Later blocks adapt.
+	firstBlockRows = 16
+)
 
-// pass solves the problem without k, in which each run pays a penalty:
+// pass solves the relaxed problem, which has no k, and in which each run pays a penalty:
 //
 //	F[i] = min over j < i of F[j] + cost(j … i−1) + penalty
+//
+// This is the least-weight subsequence problem. Costs meet the quadrangle inequality, so the best
+// j never falls as i grows, and divide and conquer takes O(points·log(points in a run)) time.
 type pass struct {
 	objective Objective
 	// start[i] is the best j for F[i+1].
@@ -22,7 +29,7 @@ type pass struct {
 
 	left, right runs
 	window      []float64 // F over the live candidates, less F at the anchor
-	joined      []float64
+	joined      []float64 // the block's entries, less F at the anchor
 
 	// For medians: the two envelopes, and the bytes that they may take; 0 is any.
 	cuts, levels envelope
@@ -44,16 +51,17 @@ func (p *pass) run(ctx context.Context, l Line, penalty float64, totals []float6
 	if totals != nil {
 		totals[0] = 0
 	}
-	first, guess, check := 0, 16, 0
+	first := 0 // the earliest candidate that can still win
+	blockRows, nextCheck := firstBlockRows, 0
 	p.total = 0
 	for anchor := 0; anchor < m; {
-		if anchor >= check {
+		if anchor >= nextCheck {
 			if err := ctx.Err(); err != nil {
 				return err
 			}
-			check = anchor + pointsPerCheck
+			nextCheck = anchor + pointsPerCheck
 		}
-		rows := min(guess, m-anchor)
+		rows := min(blockRows, m-anchor)
 		final := p.block(l, first, anchor, rows, penalty)
 		if totals != nil {
 			base, out := totals[anchor], totals[anchor+1:][:len(final)]
@@ -61,10 +69,14 @@ func (p *pass) run(ctx context.Context, l Line, penalty float64, totals []float6
 				out[i] = base + f
 			}
 		}
-		if guess = len(final) + len(final)/4 + 2; len(final) == rows {
-			guess = 2 * rows
+		// Rows that are not final are wasted, so the next block is only a little longer than
+		// what this one kept. If it kept them all, the length doubles.
+		blockRows = len(final) + len(final)/4 + 2
+		if len(final) == rows {
+			blockRows = 2 * rows
 		}
-		anchor, p.total = anchor+len(final), p.total+final[len(final)-1]
+		anchor += len(final)
+		p.total += final[len(final)-1]
 		p.slide(int(p.start[anchor-1])-first, final)
 		first = int(p.start[anchor-1])
 	}
@@ -93,7 +105,8 @@ func (p *pass) block(l Line, first, anchor, rows int, penalty float64) []float64
 }
 
 // meanBlock finds each row's best start among the candidates from first to the
-// anchor. The row's F, less the penalty, is its cost plus the own part returned.
+// anchor. It returns the cost of each row's points from the anchor on, which is the same for
+// every start. A row's F is that, plus its entry in cost, plus the penalty.
 func (p *pass) meanBlock(l Line, first, anchor int, cost []float64, start []int32) (own []float64) {
 	p.left.upTo(l, first, anchor)
 	p.right.from(l, anchor, len(cost))

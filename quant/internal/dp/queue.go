@@ -2,22 +2,25 @@ package dp
 
 import "unsafe"
 
+// pageLength candidates are allocated at a time. A longer page wastes more in a short queue.
 const pageLength = 128
 
 type page [pageLength]candidate
 
-// queue holds the candidates numbered from head up to tail. It reuses its pages, so it
-// takes the memory of its greatest length, and makes no garbage in growing.
+// queue is a double-ended queue of the candidates numbered from head up to tail. It reuses its
+// pages, so it takes the memory of its greatest length, and makes no garbage in growing.
 type queue struct {
 	head, tail int
 	pages      []*page // by number; those before the head's are spare
 	spare      []*page
-	made       int
+	made       int // pages allocated
 }
 
 func (q *queue) reset() {
 	q.spare = append(q.spare, q.pages[q.head/pageLength:]...)
-	q.head, q.tail, q.pages = 0, 0, q.pages[:0]
+	q.head = 0
+	q.tail = 0
+	q.pages = q.pages[:0]
 }
 
 func (q *queue) at(i int) *candidate { return &q.pages[uint(i)/pageLength][uint(i)%pageLength] }

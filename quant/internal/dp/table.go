@@ -13,9 +13,13 @@ type Table struct {
 	cost  []float64
 	ends  []int32
 
-	left          runs
-	base          []float64
-	x, w, sum     []float64
+	// For Quadratic.
+	left runs
+	base []float64
+
+	// For Bisection: positions, and the prefix sums of weights and of weight·position.
+	x, w, sum []float64
+	// By end, the level of the last run: in this row, and in the one before.
 	level, before []float64
 }
 
@@ -51,7 +55,9 @@ func (t *Table) Quadratic(ctx context.Context, l Line, k int) ([]int32, error) {
 func (t *Table) Bisection(ctx context.Context, l Line, k, pin int) ([]int32, error) {
 	m, row := l.Len(), l.Len()+1
 	grow.Zeroed(&t.start, k*row)
-	x, w, sum := grow.Zeroed(&t.x, row), grow.Zeroed(&t.w, row), grow.Zeroed(&t.sum, row)
+	x := grow.Zeroed(&t.x, row)
+	w := grow.Zeroed(&t.w, row)
+	sum := grow.Zeroed(&t.sum, row)
 	kernels.PrefixSum(x[1:], l.Gap)
 	copy(w[1:], l.Weight)
 	if pin >= 0 {
@@ -78,7 +84,8 @@ func (t *Table) Bisection(ctx context.Context, l Line, k, pin int) ([]int32, err
 			lo, hi := c, end-1
 			for lo < hi {
 				j := lo + (hi-lo)/2
-				switch midpoint := (before[j] + mean(j, end)) / 2; {
+				midpoint := (before[j] + mean(j, end)) / 2
+				switch {
 				case midpoint > x[j]:
 					lo = j + 1
 				case midpoint < x[j-1]:
@@ -94,6 +101,7 @@ func (t *Table) Bisection(ctx context.Context, l Line, k, pin int) ([]int32, err
 	return t.trace(k, row), ctx.Err()
 }
 
+// trace follows the starts back from the last point, and returns the ends of the k runs.
 func (t *Table) trace(k, row int) []int32 {
 	ends, end := grow.To(&t.ends, k), int32(row-1)
 	for c := k - 1; c >= 0; c-- {

@@ -14,11 +14,12 @@ type Float struct {
 // Of returns v. Unlike math.Frexp, it is small enough to be inlined.
 func Of(v float64) Float {
 	const exponentBits = 0x7ff << 52
+	// With a bias of 1022, the fraction lies from ½ up to 1. A subnormal is scaled up first.
 	bits, bias := math.Float64bits(v), 1022
 	if bits&exponentBits == 0 {
 		bits, bias = math.Float64bits(v*0x1p64), 1022+64
 	}
-	if v-v != 0 || v == 0 {
+	if v-v != 0 || v == 0 { // not finite, or 0
 		return Float{frac: v}
 	}
 	return Float{math.Float64frombits(bits&^exponentBits | 1022<<52), int(bits>>52&0x7ff) - bias}
@@ -80,13 +81,15 @@ func (a Float) Log() float64 {
 
 // shifted returns frac·2^e for an e up to 0, or 0 where that is lost in any sum with 1.
 func shifted(frac float64, e int) float64 {
-	if e < -200 || frac == 0 {
+	const negligible = -200 // well past the 106 bits of a compensated sum
+	if e < negligible || frac == 0 {
 		return 0
 	}
 	return float64(frac * math.Float64frombits(uint64(1023+e)<<52))
 }
 
-// Sum adds terms that are not negative, with Neumaier's compensation for rounding.
+// Sum is a compensated sum (Kahan–Babuška–Neumaier) of terms that are not negative. Its value
+// is the double-double high+low, times 2^exp.
 type Sum struct {
 	high, low float64
 	exp       int
@@ -104,7 +107,7 @@ func (s *Sum) Add(term Float) {
 		s.exp = term.exp
 	}
 	v := shifted(term.frac, term.exp-s.exp)
-	high := s.high + v
+	high := s.high + v // Knuth's TwoSum finds what this rounds away
 	taken := high - s.high
 	s.low += (s.high - (high - taken)) + (v - taken)
 	s.high = high

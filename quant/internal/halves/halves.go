@@ -1,5 +1,5 @@
 // Package halves is the front end for 16-bit floats: one counter for each of the
-// 65,536 bit patterns says all that a fit needs.
+// 65,536 bit patterns says all that a fit needs. It is a counting sort, in O(n) time.
 package halves
 
 import (
@@ -14,9 +14,11 @@ import (
 const (
 	patterns = 1 << 16
 	signBit  = 1 << 15
-	stripe   = 1 << 20
-	// Pays is the length from which counting beats sorting.
-	Pays = 1 << 13
+	// stripe values go to a thread at a time. That is 16 for each counter that is then merged.
+	stripe = 1 << 20
+	// MinLength is the length from which counting beats sorting. It is tuned: counting visits
+	// every pattern, however few the values.
+	MinLength = 1 << 13
 )
 
 // Counter holds the counters.
@@ -30,6 +32,7 @@ type Counter struct {
 	tallies []census.Tally
 }
 
+// counters are those of one stripe, by bit pattern.
 type counters struct {
 	counts  []uint32
 	weights []float64
@@ -39,10 +42,13 @@ type counters struct {
 func (h *Counter) Load(j *job.Job, c *column.Column, p *points.Points) (bool, error) {
 	stripes := (c.Len()-1)/stripe + 1
 	workers := min(j.Threads, stripes)
-	if err := j.Afford(patterns, int64(16+12*parallel.Slots(workers)+points.Size), "counters"); err != nil {
+	const totalSize, slotSize = 8 + 8, 4 + 8 // the bytes of a count and a weight
+	size := totalSize + slotSize*parallel.Slots(workers) + points.Size
+	if err := j.Afford(patterns, int64(size), "counters"); err != nil {
 		return false, err
 	}
-	h.job, h.column, h.kind = j, c, c.Kind
+	h.job, h.column = j, c
+	h.kind = c.Kind
 	grow.Keeping(&h.slots, parallel.Slots(workers))
 	grow.Zeroed(&h.counts, patterns)
 	if c.Weighted {
@@ -68,7 +74,8 @@ func (h *Counter) Load(j *job.Job, c *column.Column, p *points.Points) (bool, er
 		if !column.Finite(v) {
 			p.Skipped += h.counts[bits]
 		} else if w > 0 {
-			p.X, p.W, total = append(p.X, column.Position(j, v)), append(p.W, w), total+w
+			p.X, p.W = append(p.X, column.Position(j, v)), append(p.W, w)
+			total += w
 		}
 	}
 	if !column.Finite(total) {
@@ -97,9 +104,11 @@ func (h *Counter) Run(_, piece int) error {
 	case c.W32 != nil:
 		usable = weigh(grow.Zeroed(&mine.weights, patterns), c.Bits, c.W32)
 	}
+	// The highest patterns of each sign are those that are not finite.
 	for bits := uint16(signBit - 1); !h.job.Skip && !column.Finite(float64(c.Kind.Widen(bits))); bits-- {
 		usable = usable && counts[bits]|counts[bits|signBit] == 0
 	}
+	// Only if something is bad is the stripe read again, to name the first.
 	for i := 0; !usable && i < c.Len(); i++ {
 		if err := column.Check(h.job, lo+i, c.Value(i), c.Weight(i)); err != nil {
 			return err
@@ -108,6 +117,7 @@ func (h *Counter) Run(_, piece int) error {
 	return nil
 }
 
+// count is unrolled, as the loop's own work would otherwise rival its body's.
 func count(counts *[patterns]uint32, x []uint16) {
 	for ; len(x) >= 4; x = x[4:] {
 		counts[x[0]]++
@@ -120,6 +130,7 @@ func count(counts *[patterns]uint32, x []uint16) {
 	}
 }
 
+// weigh adds each weight to its pattern's sum. It reports false at one that is not usable.
 func weigh[W float32 | float64](sums []float64, x []uint16, w []W) bool {
 	sums, w = sums[:patterns], w[:len(x)]
 	for i, bits := range x {
@@ -150,7 +161,8 @@ func (h *Counter) Census(thresholds []float64) []census.Tally {
 	tallies, code := grow.Zeroed(&h.tallies, len(thresholds)+1), 0
 	for rank := range patterns {
 		count := h.counts[ranked(rank)]
-		if v := float64(h.kind.Widen(ranked(rank))); count > 0 && column.Finite(v) {
+		v := float64(h.kind.Widen(ranked(rank)))
+		if count > 0 && column.Finite(v) {
 			for code < len(thresholds) && thresholds[code] < v {
 				code++
 			}

@@ -13,11 +13,15 @@ const (
 	// batch values go to a kernel at a time, and stay in cache for what follows.
 	batch = 1 << 11
 	// recentBits sizes the table that merges equal values as they are collected.
+	// It is tuned: a larger one catches more repeats, and misses the cache more.
 	recentBits = 14
+	// goldenRatio is 2⁶⁴/φ, the multiplier of Fibonacci hashing.
+	goldenRatio = 0x9e3779b97f4a7c15
 )
 
-// haul is what a pass takes from one stripe.
-type haul struct {
+// stripeState is what a pass takes from one stripe, until that is merged.
+type stripeState struct {
+	// The first pass's part of Front.sums and Front.squares, and its least weight, or 1.
 	sums     [][2]float64
 	squares  float64
 	lightest float64
@@ -27,23 +31,25 @@ type haul struct {
 	taken, skipped int64
 	recent         []int32 // by hash of a value, 1 + where it is in x
 
+	// Scratch space for one batch.
 	flags   [batch / 32]uint32
 	weights [batch]float64
 }
 
-func (f *Front) haulOf(piece int) *haul { return &f.hauls[piece%len(f.hauls)] }
+func (f *Front) slotOf(piece int) *stripeState { return &f.slots[piece%len(f.slots)] }
 
-func (f *Front) startStripe(piece int) *haul {
-	h := f.haulOf(piece)
-	h.x, h.w, h.taken, h.skipped = h.x[:0], h.w[:0], 0, 0
+func (f *Front) startStripe(piece int) *stripeState {
+	slot := f.slotOf(piece)
+	slot.x, slot.w = slot.x[:0], slot.w[:0]
+	slot.taken, slot.skipped = 0, 0
 	if f.repeats {
-		grow.Zeroed(&h.recent, 1<<recentBits)
+		grow.Zeroed(&slot.recent, 1<<recentBits)
 	}
-	return h
+	return slot
 }
 
 // collect checks and keeps the flagged values of the batch that starts at lo.
-func (f *Front) collect(h *haul, lo int, flags []uint32) error {
+func (f *Front) collect(slot *stripeState, lo int, flags []uint32) error {
 	c, j := f.column, f.job
 	for word, set := range flags {
 		for ; set != 0; set &= set - 1 {
@@ -59,57 +65,62 @@ func (f *Front) collect(h *haul, lo int, flags []uint32) error {
 				if err := column.Check(j, i, v, weight); err != nil {
 					return err
 				}
-				h.skipped++
+				slot.skipped++
 				continue
 			}
-			h.taken++
-			switch v = column.Position(j, v); {
+			slot.taken++
+			v = column.Position(j, v)
+			switch {
 			case weight == 0:
 			case f.repeats:
-				h.merge(v, weight)
+				slot.merge(v, weight)
 			case c.Weighted:
-				h.x, h.w = append(h.x, v), append(h.w, weight)
+				slot.x, slot.w = append(slot.x, v), append(slot.w, weight)
 			default:
-				h.x = append(h.x, v)
+				slot.x = append(slot.x, v)
 			}
 		}
 	}
 	return nil
 }
 
-// merge adds the weight to an equal value if one is at hand, and otherwise keeps v.
-func (h *haul) merge(v, weight float64) {
+// merge adds the weight to an equal value if one is at hand, and otherwise keeps v. The table
+// is a two-way cache, not a full hash map: a repeat that it misses is merged by the sort.
+func (s *stripeState) merge(v, weight float64) {
 	key := math.Float64bits(v)
-	slot := (key ^ key>>32) * 0x9e3779b97f4a7c15 >> (64 - recentBits)
-	for _, probe := range [...]uint64{slot, slot ^ 1} {
-		at := h.recent[probe] - 1
+	place := (key ^ key>>32) * goldenRatio >> (64 - recentBits)
+	for _, probe := range [...]uint64{place, place ^ 1} {
+		at := s.recent[probe] - 1
 		if at < 0 {
-			slot = probe
+			place = probe
 			break
 		}
-		if sum := h.w[at] + weight; h.x[at] == v && sum <= math.MaxFloat64 {
-			h.w[at] = sum
+		sum := s.w[at] + weight
+		if s.x[at] == v && sum <= math.MaxFloat64 {
+			s.w[at] = sum
 			return
 		}
 	}
-	h.x, h.w = append(h.x, v), append(h.w, weight)
-	h.recent[slot] = int32(len(h.x))
+	s.x, s.w = append(s.x, v), append(s.w, weight)
+	s.recent[place] = int32(len(s.x))
 }
 
-// handIn appends what h collected to the points, unless they grow so many that
+// appendPoints appends what a stripe collected to the points, unless they grow so many that
 // sorting all the input is better.
-func (f *Front) handIn(h *haul) error {
+func (f *Front) appendPoints(slot *stripeState) error {
 	p := f.points
-	size := len(p.X) + len(h.x)
-	if size > f.crowd() {
+	size := len(p.X) + len(slot.x)
+	if size > f.maxGathered() {
 		return ErrUnfit
 	}
 	if err := points.Afford(f.job, size+f.grid.Buckets); err != nil {
 		return err
 	}
-	p.X, p.W, p.Skipped = append(p.X, h.x...), append(p.W, h.w...), p.Skipped+h.skipped
-	f.gathered += h.taken
+	p.X, p.W = append(p.X, slot.x...), append(p.W, slot.w...)
+	p.Skipped += slot.skipped
+	f.gathered += slot.taken
 	return nil
 }
 
-func (f *Front) crowd() int { return f.column.Len() / 2 }
+// maxGathered is the number of points past which the histogram saves too little sorting.
+func (f *Front) maxGathered() int { return f.column.Len() / 2 }

@@ -1,6 +1,7 @@
 // Package histogram is the front end that does not sort. One pass fills a
 // histogram, pruning proves most buckets free of boundaries, and a second pass
 // gathers the values of the others. Each stretch that is left becomes one point.
+// The passes take O(n) time, and only the gathered values are sorted.
 //
 // A sample shapes the grid, and so the time taken, but never the answer. Passes
 // work in stripes whose length does not depend on the number of threads, and add
@@ -28,23 +29,25 @@ type Front struct {
 
 	plan
 	sample   []float64
-	hauls    []haul
+	slots    []stripeState
 	counters []kernels.Counter
 
 	// What the first pass finds.
-	stripe     int
+	stripe     int          // its values in a stripe
 	rounding   float64      // bounds the error of a mean, in buckets, and the relative error of a weight
 	sums       [][2]float64 // for each bucket, the weight and weight·fraction
 	squares    float64      // weight·fraction² over all buckets
-	weightless bool         // some weight is 0
+	zeroWeight bool         // some weight is 0
 	strays     int64        // values off the grid, but for skipped ones
 
-	judge  prune.Judge
-	tails  tails
-	spans  []span
-	edges  []int32
-	chosen []uint32 // the buckets to gather
+	// What pruning finds.
+	bounder prune.Bounder
+	tails   tails
+	spans   []span
+	edges   []int32  // see makeCells
+	chosen  []uint32 // a bit for each bucket to gather, and one for all that is off the grid
 
+	// What the second pass leaves out, and how many values the last pass took.
 	blocks   []block
 	gathered int64
 }
@@ -59,7 +62,9 @@ type plan struct {
 
 // Solve fits c, with p as scratch space, or returns ErrUnfit.
 func (f *Front) Solve(j *job.Job, c *column.Column, p *points.Points) (*points.Result, error) {
-	f.job, f.column, f.points = j, c, p
+	f.job = j
+	f.column = c
+	f.points = p
 	if err := f.makePlan(); err != nil {
 		return nil, err
 	}
@@ -79,10 +84,10 @@ func (f *Front) Solve(j *job.Job, c *column.Column, p *points.Points) (*points.R
 	if err := f.gatherChosen(); err != nil {
 		return nil, err
 	}
-	doubtful := f.addBlocks()
-	p.Hint, p.Whole = f.unscaled(penalty), !f.weightless && p.Skipped == 0
+	roundedWeight := f.addBlocks()
+	p.Hint, p.Whole = f.unscaled(penalty), !f.zeroWeight && p.Skipped == 0
 	result, err := p.Solve(j)
-	if err == nil && !f.trusts(result, doubtful) {
+	if err == nil && !f.isAccurate(result, roundedWeight) {
 		return nil, ErrUnfit
 	}
 	return result, err
@@ -91,12 +96,14 @@ func (f *Front) Solve(j *job.Job, c *column.Column, p *points.Points) (*points.R
 // unscaled converts a cost from the units of the grid.
 func (f *Front) unscaled(cost float64) float64 { return float64(cost / f.grid.Scale / f.grid.Scale) }
 
-// trusts reports whether rounding in the sums, of which a weight of doubtful is
-// part, changes the error by under 2⁻³¹ of it, and whether every cut lies between
-// gathered values, as the proof says it must.
-func (f *Front) trusts(r *points.Result, doubtful float64) bool {
+// isAccurate reports whether a result can stand. Every cut must lie between gathered values, as
+// the proof says it does, and rounding in the histogram must change the error by under 2⁻³¹ of it.
+//
+// Moving values of total weight W by δ each changes the error by about 2·δ·√(W·SSE) at most
+// (Cauchy–Schwarz). That is within 2⁻³² of it if SSE ≥ W·(2³³·δ)².
+func (f *Front) isAccurate(r *points.Result, roundedWeight float64) bool {
 	rounding := f.rounding * 0x1p33
-	if r.SSE < f.unscaled(doubtful*rounding*rounding) {
+	if r.SSE < f.unscaled(roundedWeight*rounding*rounding) {
 		return false
 	}
 	for i, c := range r.Clusters {

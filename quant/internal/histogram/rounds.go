@@ -10,7 +10,8 @@ import (
 )
 
 const (
-	// Each round cuts the surviving cells into this many.
+	// Each round cuts the surviving cells into this many. It is tuned: more means fewer
+	// rounds, each with more cells.
 	refinement = 8
 	// Costs stay within float64 while the total weight is within this factor of 1,
 	// and the tails within this many buckets.
@@ -33,7 +34,7 @@ type tails struct {
 	lead           float64
 }
 
-// prune judges ever finer cells, down to single buckets, and leaves the outcome
+// prune bounds ever finer cells, down to single buckets, and leaves the outcome
 // in f.spans. It returns the penalty of the last round.
 func (f *Front) prune() (penalty float64, err error) {
 	total := 0.0
@@ -46,35 +47,40 @@ func (f *Front) prune() (penalty float64, err error) {
 	if total < 1/weightRange || total > weightRange || !f.measureTails(total) {
 		return 0, ErrUnfit
 	}
-	if zero, _ := f.grid.Locate(0); f.job.Pin && zero < f.grid.Buckets {
+	zero, _ := f.grid.Locate(0)
+	if f.job.Pin && zero < f.grid.Buckets {
 		// Cells of every size have an edge at 0, so the pin is never spread.
 		weight := f.sums[zero][0]
 		defer func() { f.sums[zero][0] = weight }()
 		f.sums[zero][0] = total * points.PinWeight
 	}
-	doubt := prune.Doubt{
+	// Making cells adds up to two roundings for each bucket and point.
+	rounding := prune.Rounding{
 		Relative: f.rounding + float64(float64(f.grid.Buckets+f.tails.all.Len())*0x1p-52),
 		Shift:    total * f.rounding * f.rounding,
 	}
 	f.spans = append(f.spans[:0], span{hi: f.grid.Buckets, live: f.job.K > 1})
 	for group := f.group; group > 0 && slices.ContainsFunc(f.spans, isLive); group /= refinement {
 		first := f.makeCells(group)
-		verdict, err := f.judge.Judge(f.job.Ctx, f.job.K, penalty, doubt)
+		bounds, err := f.bounder.Bound(f.job.Ctx, f.job.K, penalty, rounding)
 		if err != nil {
 			return 0, err
 		}
-		f.applyVerdict(first, verdict.Live[first:][:len(f.edges)-1])
-		penalty = verdict.Penalty
+		f.updateSpans(first, bounds.Live[first:][:len(f.edges)-1])
+		penalty = bounds.Penalty
 	}
 	return penalty, nil
 }
 
 func isLive(s span) bool { return s.live }
 
-// measureTails reports false if they reach too far.
+// measureTails makes lines of the points below and above the grid, with the pin if that is off
+// the grid too. It reports false if they reach too far.
 func (f *Front) measureTails(total float64) bool {
-	p, g, t := f.points, f.grid, &f.tails
-	if zero, _ := g.Locate(0); f.job.Pin && zero == g.Buckets {
+	p, g := f.points, f.grid
+	t := &f.tails
+	zero, _ := g.Locate(0)
+	if f.job.Pin && zero == g.Buckets {
 		pin := p.PlacePin()
 		p.W[pin] = total * points.PinWeight
 	}
@@ -99,17 +105,19 @@ func (f *Front) measureTails(total float64) bool {
 // groups of buckets. It returns the first cell of the grid, from which f.edges
 // holds each cell's first bucket, or its complement if the cell is dead.
 func (f *Front) makeCells(group int) (first int) {
-	cells, size := &f.judge.Cells, 2*len(f.spans)
+	cells, size := &f.bounder.Cells, 2*len(f.spans)
 	for _, s := range f.spans {
 		if s.live {
 			size += (s.hi - s.lo) / group
 		}
 	}
+	// The tails get a quarter as many cells as the grid, and 8 for each level. Both are tuned:
+	// finer cells there tighten the bounds, and slow the round.
 	pieces := size/4 + 8*f.job.K
 	cells.Reset(size + min(f.tails.all.Len(), 2*pieces) + 1)
 	grow.Empty(&f.edges, size+1)
-	pitch := dp.Pitch(f.tails.all, pieces)
-	cells.AddGroups(f.tails.low, pitch, nil)
+	maxDistortion := dp.PieceDistortion(f.tails.all, pieces)
+	cells.AddGroups(f.tails.low, maxDistortion, nil)
 	first = cells.Len()
 	for _, s := range f.spans {
 		if !s.live {
@@ -127,7 +135,7 @@ func (f *Front) makeCells(group int) (first int) {
 	f.edges = append(f.edges, int32(f.grid.Buckets))
 	if f.tails.high.Len() > 0 {
 		cells.Add(f.tails.lead, 0, 0)
-		cells.AddGroups(f.tails.high, pitch, nil)
+		cells.AddGroups(f.tails.high, maxDistortion, nil)
 	}
 	return first
 }
@@ -144,7 +152,9 @@ func spread(sums [][2]float64) (low, high float64) {
 	return low / width, high / width
 }
 
-func (f *Front) applyVerdict(first int, live []bool) {
+// updateSpans joins the grid's cells, from cell first on, into live and dead spans. A cell that
+// was dead stays so.
+func (f *Front) updateSpans(first int, live []bool) {
 	for c := range live {
 		if f.edges[c] < 0 {
 			f.edges[c], live[c] = ^f.edges[c], false
@@ -157,7 +167,7 @@ func (f *Front) applyVerdict(first int, live []bool) {
 		}
 		s := span{lo: int(f.edges[start]), hi: int(f.edges[stop]), live: live[start]}
 		if !s.live {
-			s.weight, s.before, s.after = f.judge.Cells.Mean(first+start, first+stop)
+			s.weight, s.before, s.after = f.bounder.Cells.Mean(first+start, first+stop)
 		}
 		f.spans = append(f.spans, s)
 	}

@@ -19,7 +19,8 @@ const (
 	Bisection
 )
 
-// Job is a request with its constraints reduced to two switches.
+// Job is what the stages are asked to fit. The constraints come down to Abs and Pin: symmetric
+// levels are a fit of magnitudes, with a level pinned at 0 if k is odd.
 type Job struct {
 	Ctx context.Context
 	// K is the number of runs, a pinned one included.

@@ -11,7 +11,8 @@ import (
 )
 
 const (
-	// exactBits hold any sum of products of three float64 values without rounding.
+	// exactBits hold any sum of products of three float64 values without rounding: each spans
+	// under 2,100 bits, and the rest is for carries.
 	exactBits = 3*2100 + 100
 	// maxExactWork bounds k·points, which is some seconds of work.
 	maxExactWork = 1 << 19
@@ -21,15 +22,16 @@ const (
 
 func exact() *big.Float { return new(big.Float).SetPrec(exactBits) }
 
-// exactTable is the dynamic program, row by row, in arithmetic that never rounds.
+// exactTable is the dynamic program, row by row, in arithmetic that never rounds. Differences
+// of prefix sums are then safe. Divide and conquer takes O(points·log points) costs a row.
 type exactTable struct {
 	ctx       context.Context
 	objective dp.Objective
 	x         []*big.Float
 	before    [3][]*big.Float // Σ w, Σ w·x and Σ w·x² of the points before each
-	a, b, sum *big.Float
+	a, b, sum *big.Float      // scratch space
 
-	earlier, row []*big.Float
+	earlier, row []*big.Float // by end, the least cost with one run fewer, and with this many
 	start        []int32
 }
 
@@ -57,7 +59,8 @@ func (p *Points) partitionExact(j *job.Job, items, runs int) ([]int32, error) {
 	starts := make([][]int32, runs)
 	t.row = []*big.Float{exact()}
 	for c := range starts {
-		t.earlier, t.row, t.start = t.row, make([]*big.Float, items+1), make([]int32, items+1)
+		t.earlier, t.row = t.row, make([]*big.Float, items+1)
+		t.start = make([]int32, items+1)
 		t.fill(c+1, items, c, len(t.earlier)-1)
 		if err := j.Ctx.Err(); err != nil {
 			return nil, err
@@ -92,11 +95,13 @@ func (t *exactTable) cost(start, end int) {
 	over := func(power, lo, hi int) *big.Float { return t.a.Sub(t.before[power][hi], t.before[power][lo]) }
 	sum := t.sum.Set(t.earlier[start])
 	if t.objective == dp.Stochastic {
+		// Σ w·(b−x)·(x−a) = (a+b)·Σ w·x − a·b·Σ w − Σ w·x²
 		sum.Add(sum, t.b.Mul(over(1, start, end), t.b.Add(t.x[start], t.x[end])))
 		sum.Sub(sum, t.b.Mul(over(0, start, end), t.b.Mul(t.x[start], t.x[end])))
 		sum.Sub(sum, over(2, start, end))
 		return
 	}
+	// The median is the first point that takes the run past half of its weight.
 	t.b.SetMantExp(t.b.Add(t.before[0][start], t.before[0][end]), -1)
 	middle := start + sort.Search(end-start, func(i int) bool { return t.before[0][start+i+1].Cmp(t.b) >= 0 })
 	sum.Add(sum, over(1, middle, end))

@@ -10,9 +10,9 @@ import (
 
 // Ratios of largest to smallest, as powers of two, that keep costs within float64.
 const (
-	tameOctaves   = 200 // of gaps and of weights together
-	weightOctaves = 600 // of weights, once wide gaps are capped
-	gapOctaves    = 90  // of gaps, once far weights are clamped
+	wellScaledOctaves = 200 // of gaps and of weights together
+	weightOctaves     = 600 // of weights, once wide gaps are capped
+	gapOctaves        = 90  // of gaps, once far weights are clamped
 )
 
 const (
@@ -22,52 +22,8 @@ const (
 	PinWeight = 0x1p96
 )
 
-// Exponent returns floor(log₂ v) for v > 0, and 1024 for +Inf.
-func Exponent(v float64) int {
-	if v < 0x1p-1022 {
-		return int(math.Float64bits(v*0x1p64)>>52) - 1023 - 64
-	}
-	return int(math.Float64bits(v)>>52) - 1023
-}
-
-// Power returns 2 to the power e, with e held to ±1000.
-func Power(e int) float64 { return math.Float64frombits(uint64(min(max(e, -1000), 1000)+1023) << 52) }
-
-// Scaler multiplies by a power of two that float64 may not hold.
-type Scaler struct{ first, second float64 }
-
-// By returns the Scaler for 2 to the power e.
-func By(e int) Scaler { return Scaler{Power(e / 2), Power(e - e/2)} }
-
-// Of returns v scaled.
-func (s Scaler) Of(v float64) float64 { return float64(v * s.first * s.second) }
-
-// Gap returns hi−lo scaled, also where the difference itself overflows.
-func (s Scaler) Gap(lo, hi float64) float64 {
-	if math.Abs(hi-lo) > math.MaxFloat64 {
-		return s.Of(hi) - s.Of(lo)
-	}
-	return s.Of(hi - lo)
-}
-
-// Octaves counts positive numbers by their exponent.
-type Octaves [1074 + 1025]int32
-
-// Add counts v.
-func (o *Octaves) Add(v float64) {
-	if v > 0 {
-		o[Exponent(v)+1074]++
-	}
-}
-
-// Largest returns the exponent of the n-th largest number.
-func (o *Octaves) Largest(n int) int {
-	at := len(o) - 1
-	for ; at > 0 && n > int(o[at]); at-- {
-		n -= int(o[at])
-	}
-	return at - 1074
-}
+// Weights are used as they are while the heaviest is within this many octaves of 1.
+const unscaledWeightOctaves = 40
 
 // scale returns the points as a line that has the same optimal partitions into k
 // runs, and the factor from their costs to the line's. It reports false if
@@ -81,8 +37,9 @@ func (p *Points) scale(k int) (l dp.Line, factor float64, ok bool) {
 	gaps, weights := gapUnit-Exponent(narrowest), weightUnit-Exponent(lightest)
 
 	switch {
-	case max(gaps, weights) <= tameOctaves && max(weightUnit, -weightUnit) <= 40:
-		p.tame = true
+	case max(gaps, weights) <= wellScaledOctaves && max(weightUnit, -weightUnit) <= unscaledWeightOctaves:
+		// The usual case: the span becomes about 1, and nothing is capped.
+		p.wellScaled = true
 		p.scaleGaps(gapUnit)
 		l = dp.Line{Gap: p.line.Gap, Weight: p.W}
 		if p.pin >= 0 {
@@ -92,9 +49,11 @@ func (p *Points) scale(k int) (l dp.Line, factor float64, ok bool) {
 		}
 		return l, math.Ldexp(1, -2*gapUnit), true
 	case weights <= weightOctaves:
+		// The weights fit, and the gaps do once the widest are capped.
 		gapUnit = p.unitGap(k)
 		p.scaleWeights(weightUnit)
 	case gaps <= gapOctaves:
+		// The gaps fit, and the weights do once they are clamped around those that matter.
 		weightUnit = p.unitWeight(k) + weightOctaves/2
 		p.scaleWeights(weightUnit)
 	default:
@@ -130,7 +89,8 @@ func (p *Points) measureGaps() {
 
 // positiveRange returns the least and the greatest number above 0 in x.
 func positiveRange(x []float64) (least, greatest float64) {
-	if least, greatest = kernels.Bounds(x); least == 0 {
+	least, greatest = kernels.Bounds(x)
+	if least == 0 {
 		least = greatest
 		for _, v := range x {
 			if v < least && v > 0 {
@@ -165,6 +125,7 @@ func (p *Points) unitWeight(k int) int {
 	return octaves.Largest(k + 1)
 }
 
+// scaleGaps divides the line's gaps by 2^unit, and caps them.
 func (p *Points) scaleGaps(unit int) {
 	by, gap := By(-unit), p.line.Gap
 	for i, g := range gap {
@@ -178,6 +139,7 @@ func (p *Points) scaleGaps(unit int) {
 	}
 }
 
+// scaleWeights gives the line the weights over 2^unit, clamped to weightOctaves below 1.
 func (p *Points) scaleWeights(unit int) {
 	by, weight := By(-unit), grow.To(&p.line.Weight, len(p.W))
 	for i, w := range p.W {

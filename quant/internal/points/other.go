@@ -11,10 +11,11 @@ import (
 	"github.com/condense-go/condense/quant/internal/job"
 )
 
-// others says how each objective's line is scaled, and what it takes.
-var others = [...]struct {
+// objectiveSpecs says how each objective's line is scaled, and what memory it takes.
+var objectiveSpecs = [...]struct {
 	// The span and the heaviest weight are scaled to 2 to this power, which puts the greatest
 	// cost just below the greatest penalty. What then underflows is nothing beside leastCost.
+	// A cost has two such factors for the median, and three for stochastic levels: 2⁸⁴⁰ in all.
 	octave    int
 	leastCost float64
 	// size is the most bytes that a point takes, the candidates for a median apart.
@@ -44,7 +45,9 @@ func (p *Points) solveOther(j *job.Job) (*Result, error) {
 		}
 		r.Ends = append(r.Ends[:0], ends...)
 	}
-	r.Clusters, r.Objective, r.Skipped = r.Clusters[:0], j.Objective, p.Skipped
+	r.Clusters = r.Clusters[:0]
+	r.Objective = j.Objective
+	r.Skipped = p.Skipped
 	if j.Objective == dp.Median {
 		p.measureMedians()
 	} else {
@@ -53,8 +56,9 @@ func (p *Points) solveOther(j *job.Job) (*Result, error) {
 	return r, nil
 }
 
+// partitionOther solves in float64, and again exactly if that cannot decide or may have underflowed.
 func (p *Points) partitionOther(j *job.Job, items, runs int) ([]int32, error) {
-	o := others[j.Objective]
+	o := objectiveSpecs[j.Objective]
 	if err := j.Afford(int64(items), o.size, "values that must be sorted"); err != nil {
 		return nil, err
 	}
@@ -121,9 +125,12 @@ func (p *Points) measureStochastic() {
 	r, x := &p.result, p.X
 	level, lo := 0, 0
 	for _, end := range r.Ends {
-		a, b, hi := x[level], x[end], level+1
+		a := x[level]
+		b := x[end]
+		hi := level + 1
 		for i := level + 1; i < int(end); i++ {
-			variance.Add(extended.Of(p.W[i]).Times(extended.Distance(a, x[i])).Times(extended.Distance(x[i], b)))
+			above, below := extended.Distance(a, x[i]), extended.Distance(x[i], b)
+			variance.Add(extended.Of(p.W[i]).Times(above).Times(below))
 			if x[i]-a <= b-x[i] {
 				hi = i + 1
 			}

@@ -30,19 +30,19 @@ type Points struct {
 	Hint float64
 	// Skipped counts the values that were not finite.
 	Skipped int64
-	// Whole is set where it is known that no value was left out, as those of weight 0 are.
+	// Whole is set where it is known that no value was left out, for being skipped or of weight 0.
 	Whole bool
 	// Halvings is how often every weight was halved, to keep their sum finite.
 	Halvings int
 
-	tame   bool // gaps and weights span so few octaves that no cost underflows
-	pin    int  // the point at 0 that holds its level there, or −1
-	line   dp.Line
-	sorter sorter.Sorter
-	solver prune.Solver
-	table  dp.Table
-	other  dp.Solver
-	result Result
+	wellScaled bool // gaps and weights span so few octaves that no cost underflows
+	pin        int  // the point at 0 that holds its level there, or −1
+	line       dp.Line
+	sorter     sorter.Sorter
+	solver     prune.Solver
+	table      dp.Table
+	other      dp.Solver // for the objectives other than the mean
+	result     Result
 }
 
 // Offset moves point At by at most half the way to the next float64.
@@ -53,8 +53,11 @@ type Offset struct {
 
 // Reset empties p.
 func (p *Points) Reset() {
-	p.X, p.W, p.Offsets = p.X[:0], p.W[:0], p.Offsets[:0]
-	p.Inner, p.Hint, p.Skipped, p.Halvings, p.Whole = 0, 0, 0, 0, false
+	p.X, p.W = p.X[:0], p.W[:0]
+	p.Offsets = p.Offsets[:0]
+	p.Inner, p.Hint = 0, 0
+	p.Skipped, p.Halvings = 0, 0
+	p.Whole = false
 }
 
 // Afford returns an error if n points are too many to hold.
@@ -67,12 +70,14 @@ func Afford(j *job.Job, n int) error {
 
 // Load makes points of all the values of c.
 func (p *Points) Load(j *job.Job, c *column.Column) error {
-	const batch = 1 << 14
+	const batch = 1 << 14 // values between looks for cancellation
 	p.Reset()
 	if err := Afford(j, c.Len()); err != nil {
 		return err
 	}
-	x, w, m := grow.To(&p.X, c.Len()), grow.To(&p.W, c.Len()), 0
+	x := grow.To(&p.X, c.Len())
+	w := grow.To(&p.W, c.Len())
+	m := 0
 	for lo := 0; lo < len(x); lo += batch {
 		size := min(batch, len(x)-lo)
 		stored, skipped, err := c.Load(j, x[m:][:size], w[m:][:size], lo)
@@ -82,9 +87,12 @@ func (p *Points) Load(j *job.Job, c *column.Column) error {
 		if err != nil {
 			return err
 		}
-		m, p.Skipped = m+stored, p.Skipped+int64(skipped)
+		m += stored
+		p.Skipped += int64(skipped)
 	}
-	if p.X, p.W, p.Whole = x[:m], w[:0], m == len(x); c.Weighted {
+	p.X, p.W = x[:m], w[:0]
+	p.Whole = m == len(x)
+	if c.Weighted {
 		p.W = w[:m]
 	}
 	return p.Order(j)
@@ -107,6 +115,7 @@ func (p *Points) Order(j *job.Job) error {
 	return err
 }
 
+// countEqual merges equal positions, and makes their number their weight.
 func (p *Points) countEqual() {
 	x, w := p.X, p.W[:len(p.X)]
 	if len(x) == 0 {
@@ -120,15 +129,20 @@ func (p *Points) countEqual() {
 			continue
 		}
 		last++
-		x[last], w[last], previous = v, 1, v
+		x[last] = v
+		w[last] = 1
+		previous = v
 	}
 	p.X, p.W = x[:last+1], w[:last+1]
 }
 
+// weighEqual merges equal positions, and adds up their weights with a compensated sum.
 func (p *Points) weighEqual() {
-	x, w, m := p.X, p.W[:len(p.X)], 0
+	x := p.X
+	w := p.W[:len(p.X)]
+	m := 0
 	for i := 0; i < len(x); m++ {
-		v, sum := x[i], Sum{High: w[i]}
+		v, sum := x[i], DoubleDouble{High: w[i]}
 		for i++; i < len(x) && x[i] == v; i++ {
 			sum = sum.Plus(w[i])
 		}
@@ -146,10 +160,12 @@ func (p *Points) boundWeights() error {
 	if total < math.MaxFloat64/2 {
 		return nil
 	}
-	p.Halvings = 32
+	p.Halvings = 32 // there are fewer than 2³¹ weights
 	for i, w := range p.W {
-		if p.W[i] = w * 0x1p-32; p.W[i]*0x1p32 != w {
-			return fmt.Errorf("%w: the weights overflow float64 when added, and %g is too small to scale them down", job.ErrTooLarge, w)
+		p.W[i] = w * 0x1p-32
+		if p.W[i]*0x1p32 != w {
+			return fmt.Errorf("%w: the weights overflow float64 when added, and %g is too small to scale them down",
+				job.ErrTooLarge, w)
 		}
 	}
 	return nil
@@ -167,14 +183,4 @@ func (p *Points) PlacePin() int {
 		}
 	}
 	return at
-}
-
-// Sum is a number in two parts, of which Low holds what High rounded away.
-type Sum struct{ High, Low float64 }
-
-// Plus returns s+v.
-func (s Sum) Plus(v float64) Sum {
-	high := s.High + v
-	taken := high - s.High
-	return Sum{high, s.Low + ((s.High - (high - taken)) + (v - taken))}
 }

@@ -31,12 +31,14 @@ type Cluster struct {
 func (r *Result) Threshold(i int) float64 {
 	a, b := &r.Clusters[i], &r.Clusters[i+1]
 	midpoint := float64(a.Level/2) + float64(b.Level/2)
-	if next := min(b.Min, b.Level); midpoint >= next {
+	next := min(b.Min, b.Level)
+	if midpoint >= next {
 		midpoint = math.Nextafter(next, math.Inf(-1))
 	}
 	return max(midpoint, a.Max, a.Level) + 0
 }
 
+// measure fills the result from the points themselves, so no scaling or capping shows in it.
 func (p *Points) measure(ends []int32) {
 	r := &p.result
 	copy(grow.To(&r.Ends, len(ends)), ends)
@@ -64,9 +66,10 @@ func (p *Points) cluster(lo, hi int, offsets []Offset) (Cluster, extended.Float)
 		return c, extended.Float{}
 	}
 	f := newFrame(x, w)
-	f.offsets, f.first, f.pinned = offsets, lo, lo <= p.pin && p.pin < hi
+	f.offsets, f.first = offsets, lo
+	f.pinned = lo <= p.pin && p.pin < hi
 	spread, measured := Spread{}, false
-	if p.tame {
+	if p.wellScaled {
 		spread, measured = f.measureQuickly()
 	}
 	if !measured {
@@ -74,6 +77,7 @@ func (p *Points) cluster(lo, hi int, offsets []Offset) (Cluster, extended.Float)
 	}
 	c.Weight = spread.Weight
 	c.Level = min(max(spread.mean(), c.Min), c.Max) + 0
+	// Only the pin can have no weight, and it is then no value.
 	if w[0] == 0 {
 		c.Min = x[1]
 	}

@@ -11,6 +11,10 @@ import (
 // maxTable is the most entries in the table of a method that keeps one.
 const maxTable = 1 << 30
 
+// An entry is a cost and a start, in entrySize bytes. A point's other buffers take about as
+// much as pointEntries of them.
+const entrySize, pointEntries = 8 + 4, 8
+
 // Solve partitions the points into at most j.K runs. The result lasts until p
 // is used again.
 func (p *Points) Solve(j *job.Job) (*Result, error) {
@@ -20,7 +24,8 @@ func (p *Points) Solve(j *job.Job) (*Result, error) {
 	case len(p.X) == 0:
 		return nil, fmt.Errorf("%w: none is finite and of positive weight", job.ErrEmpty)
 	}
-	if p.pin, p.tame = -1, false; j.Objective != dp.Mean {
+	p.pin, p.wellScaled = -1, false
+	if j.Objective != dp.Mean {
 		return p.solveOther(j)
 	}
 	if j.Pin {
@@ -34,6 +39,7 @@ func (p *Points) Solve(j *job.Job) (*Result, error) {
 	return &p.result, nil
 }
 
+// partition returns the ends of the runs of least squared error, by the job's method.
 func (p *Points) partition(j *job.Job) ([]int32, error) {
 	m := len(p.X)
 	switch {
@@ -52,9 +58,10 @@ func (p *Points) partition(j *job.Job) ([]int32, error) {
 	}
 	entries := int64(m) * int64(j.K)
 	if entries > maxTable {
-		return nil, fmt.Errorf("%w: this method needs a table of %d entries, and the limit is 2³⁰", job.ErrTooLarge, entries)
+		return nil, fmt.Errorf("%w: this method needs a table of %d entries, and the limit is 2³⁰",
+			job.ErrTooLarge, entries)
 	}
-	if err := j.Afford(entries+8*int64(m), 12, "table entries"); err != nil {
+	if err := j.Afford(entries+pointEntries*int64(m), entrySize, "table entries"); err != nil {
 		return nil, err
 	}
 	if j.Method == job.Quadratic {

@@ -25,7 +25,8 @@ func SpreadOf(x, w []float64) Spread {
 }
 
 func (s Spread) mean() float64 {
-	if mean := s.Anchor + s.Shift.Float64(); column.Finite(mean) {
+	mean := s.Anchor + s.Shift.Float64()
+	if column.Finite(mean) {
 		return mean
 	}
 	return extended.Of(s.Anchor).Plus(s.Shift).Float64()
@@ -38,16 +39,17 @@ type frame struct {
 	first   int  // the index of x[0] among all points
 	pinned  bool // the level is 0, not the mean
 
-	unit, heft, anchor float64
+	xScale, wScale float64
+	anchor         float64 // the position from which distances are taken
 }
 
 // newFrame measures positions in units of the span.
 func newFrame(x, w []float64) frame {
-	return frame{x: x, w: w, unit: Power(-Exponent(x[len(x)-1] - x[0])), heft: 1}
+	return frame{x: x, w: w, xScale: Power(-Exponent(x[len(x)-1] - x[0])), wScale: 1}
 }
 
-// measureQuickly takes one pass from the middle point, for weights that need no scaling.
-// It reports false if the mean is so far from there that digits cancel.
+// measureQuickly is the shifted-data algorithm: one pass, from the middle point, for weights that
+// need no scaling. It reports false if the mean is so far from there that over one bit cancels.
 func (f *frame) measureQuickly() (Spread, bool) {
 	if f.pinned {
 		return f.spread(f.moments(0), 0), true
@@ -66,11 +68,11 @@ func (f *frame) measureQuickly() (Spread, bool) {
 // near the top of float64, so that nothing cancels and little vanishes.
 func (f *frame) measure() Spread {
 	const (
-		topOctave = 900      // leaves room for 2³¹ points, and for a unit that Power has held back
+		topOctave = 900      // leaves room for 2³¹ points, and for an xScale that Power has clamped
 		vanishing = 0x1p-800 // what underflows is nothing beside a greater error
 	)
 	heaviest := slices.Index(f.w, slices.Max(f.w))
-	f.heft = Power(topOctave - Exponent(f.w[heaviest]))
+	f.wScale = Power(topOctave - Exponent(f.w[heaviest]))
 	if !f.pinned {
 		f.anchor = f.x[heaviest]
 	}
@@ -88,17 +90,17 @@ func (f *frame) measure() Spread {
 
 // spread undoes the scaling.
 func (f *frame) spread(m moments, shift float64) Spread {
-	unit, heft := Exponent(f.unit), Exponent(f.heft)
+	xOctave, wOctave := Exponent(f.xScale), Exponent(f.wScale)
 	return Spread{
-		Weight:  m.weight / f.heft,
+		Weight:  m.weight / f.wScale,
 		Anchor:  f.anchor,
-		Shift:   extended.Of(shift).Scaled(-unit),
-		Scatter: extended.Of(m.second).Scaled(-2*unit - heft),
+		Shift:   extended.Of(shift).Scaled(-xOctave),
+		Scatter: extended.Of(m.second).Scaled(-2*xOctave - wOctave),
 	}
 }
 
 // extendedScatter is the squared error where weights span more than float64. About the
-// mean, it is the sum over all pairs of wᵢ·wⱼ·distance², over the total weight.
+// mean, it takes Lagrange's identity, as dp.Scatter does.
 func (f *frame) extendedScatter() extended.Float {
 	var sum extended.Sum
 	if f.pinned {
@@ -132,7 +134,8 @@ func (m moments) plus(w, d float64) moments {
 // error from growing with the length.
 func (f *frame) moments(shift float64) (sum moments) {
 	const batch = 1 << 12
-	unit, heft, origin, offsets := f.unit, f.heft, float64(f.anchor*f.unit), f.offsets
+	xScale, wScale := f.xScale, f.wScale
+	origin, offsets := float64(f.anchor*xScale), f.offsets
 	for lo := 0; lo < len(f.x); {
 		hi := min(lo+batch, len(f.x))
 		if len(offsets) > 0 {
@@ -140,13 +143,16 @@ func (f *frame) moments(shift float64) (sum moments) {
 		}
 		x, part := f.x[lo:hi], moments{}
 		for i, w := range f.w[lo:hi] {
-			part = part.plus(float64(w*heft), float64(x[i]*unit)-origin-shift)
+			part = part.plus(float64(w*wScale), float64(x[i]*xScale)-origin-shift)
 		}
 		if len(offsets) > 0 && hi == offsets[0].At-f.first {
-			part = part.plus(float64(f.w[hi]*heft), float64(f.x[hi]*unit)-origin+float64(offsets[0].By*unit)-shift)
+			// The batch stopped at a point that has an offset.
+			d := float64(f.x[hi]*xScale) - origin + float64(offsets[0].By*xScale) - shift
+			part = part.plus(float64(f.w[hi]*wScale), d)
 			hi, offsets = hi+1, offsets[1:]
 		}
-		sum, lo = moments{sum.weight + part.weight, sum.first + part.first, sum.second + part.second}, hi
+		sum = moments{sum.weight + part.weight, sum.first + part.first, sum.second + part.second}
+		lo = hi
 	}
 	return sum
 }

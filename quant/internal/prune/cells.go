@@ -9,6 +9,7 @@ import (
 type Cells struct {
 	Width []float64
 	// Low and High are the weight that each cell gives to its two edges.
+	// They share it by the lever rule, which keeps its mean.
 	Low, High []float64
 }
 
@@ -29,10 +30,10 @@ func (c *Cells) Add(width, low, high float64) {
 // Len returns the number of cells.
 func (c *Cells) Len() int { return len(c.Width) }
 
-// AddGroups appends the points of l in cells of weight·width² up to pitch, and each
+// AddGroups appends the points of l in cells of weight·width² up to maxDistortion, and each
 // cell's first point to *first unless that is nil. A cell reaches to the first point
 // of the next, so a point before a large gap is a cell of its own.
-func (c *Cells) AddGroups(l dp.Line, pitch float64, first *[]int32) {
+func (c *Cells) AddGroups(l dp.Line, maxDistortion float64, first *[]int32) {
 	gap := l.Gap[:len(l.Weight)]
 	for i := 0; i < len(gap); {
 		if first != nil {
@@ -43,7 +44,7 @@ func (c *Cells) AddGroups(l dp.Line, pitch float64, first *[]int32) {
 		fromLow, fromHigh := 0.0, float64(weight*width)
 		for i++; i < len(gap); i++ {
 			heavier, wider := weight+l.Weight[i], width+gap[i]
-			if heavier*wider*wider > pitch {
+			if heavier*wider*wider > maxDistortion {
 				break
 			}
 			fromLow += float64(l.Weight[i] * width)

@@ -8,10 +8,28 @@ import (
 	"github.com/condense-go/condense/quant/internal/dp"
 )
 
+// These are tuned. They trade the time of a round against that of the dynamic program on what
+// it leaves, and never decide whether a partition is optimal.
+const (
+	// A round needs minPoints, and minCellPoints for each cell.
+	minPoints     = 256
+	minCellPoints = 5
+	// Where k is too large for that, but a run has minRunPoints, a round on cells of
+	// hintCellPoints still finds the penalty.
+	minRunPoints   = 256
+	hintCellPoints = 24
+	// Another round follows if this one removed 1/minGain of the points, and the next would
+	// have repeatCellPoints for each cell.
+	minGain          = 8
+	repeatCellPoints = 12
+	// A first copy of over largeCopy points is worth its memory only if it keeps at most a third.
+	largeCopy = 1 << 20
+)
+
 // Solver is Ckmeans.1d.dp++ made exact: while it pays, rounds of pruning merge
 // the points that no boundary can part before the dynamic program runs.
 type Solver struct {
-	Judge   Judge
+	bounder Bounder
 	first   []int32 // each cell's first point, then the number of points
 	reduced dp.Line
 	end     []int32 // where each reduced point ends on the full line
@@ -22,21 +40,23 @@ type Solver struct {
 func (s *Solver) Partition(ctx context.Context, l dp.Line, k int, hint float64) ([]int32, error) {
 	s.end = s.end[:0]
 	for cells := cellsFor(l.Len(), k); cells > 0; cells = cellsFor(l.Len(), k) {
-		s.Judge.Cells.Reset(cells + cells/4)
-		grow.Empty(&s.first, cells+cells/4)
-		s.Judge.Cells.AddGroups(l, dp.Pitch(l, cells), &s.first)
+		room := cells + cells/4 // the distortion is an estimate, so there may be more cells
+		s.bounder.Cells.Reset(room)
+		grow.Empty(&s.first, room)
+		s.bounder.Cells.AddGroups(l, dp.PieceDistortion(l, cells), &s.first)
 		s.first = append(s.first, int32(l.Len()))
-		verdict, err := s.Judge.Judge(ctx, k, hint, Doubt{Relative: float64(l.Len()) * 0x1p-53})
+		// A cell's weight has at most one rounding for each point.
+		bounds, err := s.bounder.Bound(ctx, k, hint, Rounding{Relative: float64(l.Len()) * 0x1p-53})
 		if err != nil {
 			return nil, err
 		}
 		before := l.Len()
-		l, hint = s.reduce(l, verdict.Live, k), verdict.Penalty
-		if l.Len() > before-before/8 || cellsFor(l.Len(), k) > l.Len()/12 {
+		l, hint = s.reduce(l, bounds.Live, k), bounds.Penalty
+		if l.Len() > before-before/minGain || cellsFor(l.Len(), k) > l.Len()/repeatCellPoints {
 			break
 		}
 	}
-	ends, _, err := s.Judge.solver.Partition(ctx, l, k, hint)
+	ends, _, err := s.bounder.solver.Partition(ctx, l, k, hint)
 	for i := 0; i < len(ends) && len(s.end) > 0; i++ {
 		ends[i] = s.end[ends[i]-1]
 	}
@@ -50,10 +70,10 @@ func (s *Solver) Partition(ctx context.Context, l dp.Line, k int, hint float64) 
 func cellsFor(points, k int) int {
 	cells, m := 0.5*float64(k)*math.Sqrt(float64(points)), float64(points)
 	switch {
-	case points >= 256 && 5*cells <= m:
+	case points >= minPoints && minCellPoints*cells <= m:
 		return int(cells)
-	case points/16 >= 16*k:
-		return points / 24
+	case points/minRunPoints >= k:
+		return points / hintCellPoints
 	}
 	return 0
 }
@@ -71,18 +91,21 @@ func (s *Solver) reduce(l dp.Line, live []bool, k int) dp.Line {
 			size++
 		}
 	}
-	earlier := s.end
-	if size <= k || len(earlier) == 0 && size > 1<<20 && size > l.Len()/3 {
+	earlier := s.end // of the round before, if there was one
+	if size <= k || len(earlier) == 0 && size > largeCopy && size > l.Len()/3 {
 		return l
 	}
-	gap, weight, end := grow.To(&s.reduced.Gap, size), grow.To(&s.reduced.Weight, size), grow.To(&s.end, size)
+	gap := grow.To(&s.reduced.Gap, size)
+	weight := grow.To(&s.reduced.Weight, size)
+	end := grow.To(&s.end, size)
 	endOf := func(point int32) int32 {
 		if len(earlier) > 0 {
 			return earlier[point]
 		}
 		return point + 1
 	}
-	for start, stop, m := 0, 0, 0; start < len(live); start = stop {
+	m := 0 // points written
+	for start, stop := 0, 0; start < len(live); start = stop {
 		for stop < len(live) && live[stop] == live[start] {
 			stop++
 		}
@@ -95,11 +118,13 @@ func (s *Solver) reduce(l dp.Line, live []bool, k int) dp.Line {
 			}
 			continue
 		}
-		total, before, after := s.Judge.Cells.Mean(start, stop)
+		total, before, after := s.bounder.Cells.Mean(start, stop)
 		if m > 0 {
 			gap[m-1] += before
 		}
-		gap[m], weight[m], end[m] = after, total, endOf(hi-1)
+		gap[m] = after
+		weight[m] = total
+		end[m] = endOf(hi - 1)
 		m++
 	}
 	gap[size-1] = 0

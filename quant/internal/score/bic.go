@@ -8,7 +8,7 @@ import (
 	"github.com/condense-go/condense/quant/internal/points"
 )
 
-// A component this far below another in log density adds nothing to it.
+// A component this far below another in log density adds nothing to it: e⁻⁴⁰ is below 2⁻⁵³.
 const negligible = 40
 
 // component is a cluster as a Gaussian.
@@ -30,9 +30,9 @@ func (c *component) logDensity(v float64) float64 {
 // BIC returns 2·log likelihood − (3k−1)·ln n for a mixture with one Gaussian for each of
 // the k clusters that have points. Weights count as numbers of values.
 //
-// The merit grows with the BIC, and is the one to compare: it does not overflow, and does
-// not depend on the unit of the values.
-func (d *Data) BIC(thresholds []float64) (bic, merit float64) {
+// The normalised BIC is the one to compare. It grows with the BIC, but is scaled by the number
+// of values and measured in units of their span, so it neither overflows nor depends on their unit.
+func (d *Data) BIC(thresholds []float64) (bic, normalised float64) {
 	count := extended.Of(d.all.Weight).Scaled(d.halvings)
 	countOctave := max(count.Exponent(), 0)
 	share := points.By(d.halvings - countOctave)
@@ -48,12 +48,12 @@ func (d *Data) BIC(thresholds []float64) (bic, merit float64) {
 			for _, c := range near {
 				logs = append(logs, c.logDensity(d.x[i]))
 			}
-			likelihood += share.Of(d.w[i]) * logOfSum(logs)
+			likelihood += share.Of(d.w[i]) * logSumExp(logs)
 		}
 	}
-	merit = 2*likelihood - math.Ldexp(float64(3*len(mixture)-1)*count.Log(), -countOctave)
+	normalised = 2*likelihood - math.Ldexp(float64(3*len(mixture)-1)*count.Log(), -countOctave)
 	inUnits := 2 * share.Of(d.all.Weight) * float64(d.unitOctave()) * math.Ln2
-	return math.Ldexp(merit-inUnits, countOctave), merit
+	return math.Ldexp(normalised-inUnits, countOctave), normalised
 }
 
 // unitOctave is the exponent of the unit in which densities are taken: that of the span.
@@ -77,7 +77,8 @@ func (d *Data) appendNear(near []*component, mixture []component, own *component
 	return near
 }
 
-func logOfSum(logs []float64) float64 {
+// logSumExp returns ln Σ exp(logs), with the greatest taken out so that nothing overflows.
+func logSumExp(logs []float64) float64 {
 	top, sum := slices.Max(logs), 0.0
 	for _, l := range logs {
 		if l-top > -negligible {
@@ -87,6 +88,7 @@ func logOfSum(logs []float64) float64 {
 	return top + math.Log(sum)
 }
 
+// mixture returns a component for each cluster that has points.
 func (d *Data) mixture(thresholds []float64) (mixture []component) {
 	for lo, hi := 0, 0; lo < len(d.x); lo = hi {
 		code, _ := slices.BinarySearch(thresholds, d.x[lo])
@@ -110,7 +112,7 @@ func (d *Data) mixture(thresholds []float64) (mixture []component) {
 // deviation is the root of a cluster's sample variance. As in Ckmeans.1d.dp, one that has none
 // takes the distance to the nearest other value, or a sixth of that if it holds several values.
 func (d *Data) deviation(spread points.Spread, lo, hi int) extended.Float {
-	one := math.Ldexp(1, -d.halvings)
+	one := math.Ldexp(1, -d.halvings) // the weight of one value
 	several := spread.Weight > one
 	switch {
 	case hi-lo > 1 && several:

@@ -12,7 +12,7 @@ import (
 // Size is the memory that [Data] keeps for a value, in bytes.
 const Size = 16
 
-// Rounding bounds the error of a share that is explained.
+// Rounding bounds the error of a share that is explained. It allows 512 roundings.
 const Rounding = 0x1p-44
 
 // Data is ascending points and their weights.

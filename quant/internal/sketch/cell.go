@@ -20,30 +20,32 @@ type cell struct {
 	near, far uint64 // the values nearest to 0 and farthest from it
 	count     uint64
 	// Without weights, sums is exact: two words of Σ mantissa and three of
-	// Σ mantissa², low words first. With weights it holds a weighed.
+	// Σ mantissa², low words first. With weights it holds the fields of moments.
 	sums [5]uint64
 }
 
-// weighed describes weighted values, in units of the last place of their exponent.
-type weighed struct {
-	weight   points.Sum
+// moments are the weight, mean and variance of a cell's values. Lengths are in units of the
+// last place of their exponent, so they are differences of the values' bits.
+type moments struct {
+	weight   points.DoubleDouble
 	anchor   uint64  // a heavy value
 	beyond   float64 // from the anchor to the mean
 	variance float64
 }
 
-func (c *cell) weighed() weighed {
+func (c *cell) moments() moments {
 	f := math.Float64frombits
-	return weighed{points.Sum{High: f(c.sums[0]), Low: f(c.sums[1])}, c.sums[2], f(c.sums[3]), f(c.sums[4])}
+	return moments{points.DoubleDouble{High: f(c.sums[0]), Low: f(c.sums[1])}, c.sums[2], f(c.sums[3]), f(c.sums[4])}
 }
 
-func (c *cell) setWeighed(w weighed) {
+func (c *cell) setMoments(w moments) {
 	b := math.Float64bits
 	c.sums = [5]uint64{b(w.weight.High), b(w.weight.Low), w.anchor, b(w.beyond), b(w.variance)}
 }
 
-// join measures from the heavier side, so that rounding follows the result.
-func (a weighed) join(b weighed) weighed {
+// join is the pairwise update of Chan, Golub and LeVeque, which for one value is Welford's.
+// It measures from the heavier side, so that rounding is in proportion to the result.
+func (a moments) join(b moments) moments {
 	if b.weight.High > a.weight.High {
 		a, b = b, a
 	}
@@ -71,10 +73,12 @@ func (c *cell) addSums(low, high, squaresLow, squaresMiddle, squaresHigh uint64)
 }
 
 func (c *cell) join(other *cell, weighted bool) {
-	c.near, c.far, c.count = min(c.near, other.near), max(c.far, other.far), c.count+other.count
-	if s := &other.sums; weighted {
-		c.setWeighed(c.weighed().join(other.weighed()))
+	c.near, c.far = min(c.near, other.near), max(c.far, other.far)
+	c.count += other.count
+	if weighted {
+		c.setMoments(c.moments().join(other.moments()))
 	} else {
+		s := &other.sums
 		c.addSums(s[0], s[1], s[2], s[3], s[4])
 	}
 }
@@ -82,8 +86,9 @@ func (c *cell) join(other *cell, weighted bool) {
 // exact is scratch space for turning exact sums into a mean and a variance.
 type exact struct{ count, sum, squares, whole, rest big.Int }
 
-func (e *exact) weighed(c *cell) weighed {
-	w := weighed{weight: points.Sum{High: float64(c.count)}, anchor: c.near}
+// moments returns those of a cell without weights. In integers, count·Σx² − (Σx)² loses nothing.
+func (e *exact) moments(c *cell) moments {
+	w := moments{weight: points.DoubleDouble{High: float64(c.count)}, anchor: c.near}
 	if c.near == c.far {
 		return w
 	}
@@ -93,11 +98,14 @@ func (e *exact) weighed(c *cell) weighed {
 	e.whole.QuoRem(&e.sum, &e.count, &e.rest)
 	w.anchor = min(max(c.near&^mantissa|e.whole.Uint64()&mantissa, c.near), c.far)
 	w.beyond = float64(e.rest.Uint64()) / w.weight.High
-	spread, _ := e.rest.Sub(e.rest.Mul(&e.squares, &e.count), e.whole.Mul(&e.sum, &e.sum)).Float64()
+	e.rest.Mul(&e.squares, &e.count)
+	e.whole.Mul(&e.sum, &e.sum)
+	spread, _ := e.rest.Sub(&e.rest, &e.whole).Float64()
 	w.variance = max(spread, 0) / w.weight.High / w.weight.High
 	return w
 }
 
+// setWords sets z to up to three words, the low one first.
 func setWords(z *big.Int, words []uint64) {
 	var buf [24]byte
 	for i, word := range words {

@@ -18,8 +18,14 @@ const (
 	version = 1
 
 	pieceWords, cellWords = 13, 8
+
+	// A header past these is damaged. They keep later arithmetic from overflowing.
+	maxRuns   = 1 << 16
+	maxPasses = 1 << 30
+	maxValues = 1 << 62
 )
 
+// header is stored field by field, without padding.
 type header struct {
 	Magic                       [8]byte
 	Version                     uint32
@@ -33,15 +39,19 @@ type header struct {
 // Marshal returns the state as bytes, which depend on no order of its input
 // unless that has weights.
 func (s *State) Marshal() ([]byte, error) {
-	if s.failed != nil && s.starved() == nil {
+	// A lack of room is found again on reading, so it is the one failure that can be stored.
+	if s.failed != nil && s.checkRoom() == nil {
 		return nil, s.failed
 	}
 	j, t := &s.Job, &s.table
 	data, err := binary.Append(nil, binary.LittleEndian, header{
-		[8]byte([]byte(magic)), version, j.Abs, j.Pin, j.Skip, t.weighted,
-		uint32(j.K), uint32(s.pass), uint32(t.level), uint32(t.capacity), j.Limit,
-		[3]uint64{s.expected.count, s.expected.skipped, s.expected.hash}, [3]uint64{s.seen.count, s.seen.skipped, s.seen.hash},
-		uint64(len(s.pieces)), uint64(len(t.cells)),
+		Magic: [8]byte([]byte(magic)), Version: version,
+		Abs: j.Abs, Pin: j.Pin, Skip: j.Skip, Weighted: t.weighted,
+		Runs: uint32(j.K), Pass: uint32(s.pass), Level: uint32(t.level), Capacity: uint32(t.capacity),
+		Limit:    j.Limit,
+		Expected: [3]uint64{s.expected.count, s.expected.skipped, s.expected.hash},
+		Seen:     [3]uint64{s.seen.count, s.seen.skipped, s.seen.hash},
+		Pieces:   uint64(len(s.pieces)), Cells: uint64(len(t.cells)),
 	})
 	if err != nil {
 		return nil, err
@@ -78,48 +88,81 @@ func Unmarshal(j job.Job, data []byte) (State, error) {
 	if err != nil {
 		return State{}, err
 	}
-	j.K, j.Abs, j.Pin, j.Skip, j.Limit = int(h.Runs), h.Abs, h.Pin, h.Skip, h.Limit
-	s := State{Job: j, pass: int(h.Pass),
-		expected: fingerprint{h.Expected[0], h.Expected[1], h.Expected[2]}, seen: fingerprint{h.Seen[0], h.Seen[1], h.Seen[2]},
-		pieces: make([]piece, h.Pieces),
-		table:  table{capacity: int(h.Capacity), level: int(h.Level), weighted: h.Weighted, cells: make([]cell, h.Cells)}}
-	word := func() uint64 {
-		w := binary.LittleEndian.Uint64(body)
-		body = body[8:]
-		return w
+	j.K, j.Limit = int(h.Runs), h.Limit
+	j.Abs, j.Pin = h.Abs, h.Pin
+	j.Skip = h.Skip
+	s := State{
+		Job:      j,
+		pass:     int(h.Pass),
+		expected: fingerprint{h.Expected[0], h.Expected[1], h.Expected[2]},
+		seen:     fingerprint{h.Seen[0], h.Seen[1], h.Seen[2]},
+		pieces:   make([]piece, h.Pieces),
+		table: table{
+			capacity: int(h.Capacity), level: int(h.Level), weighted: h.Weighted, cells: make([]cell, h.Cells),
+		},
 	}
-	number := func() float64 { return math.Float64frombits(word()) }
+	r := wordReader{body}
 	for i := range s.pieces {
-		p := &s.pieces[i]
-		p.lo, p.hi, p.mean.High, p.mean.Low, p.weight, p.scatter = number(), number(), number(), number(), number(), number()
-		for side := range p.sides {
-			p.sides[side].Count, p.sides[side].Min, p.sides[side].Max = int64(word()), number(), number()
-		}
-		if p.open = word() != 0; !p.valid(h.Abs) || !inOrder(s.pieces[max(i-1, 0):i+1]) {
+		s.pieces[i] = r.piece()
+		if !s.pieces[i].valid(h.Abs) || !inOrder(s.pieces[max(i-1, 0):i+1]) {
 			return State{}, damaged(fmt.Sprintf("piece %d is impossible", i))
 		}
 	}
-	counted := uint64(0)
-	for i := range s.table.cells {
-		c := &s.table.cells[i]
-		*c = cell{word(), word(), word(), [5]uint64{word(), word(), word(), word(), word()}}
-		follows := i == 0 || s.table.cells[i-1].near < c.near && !sameCell(s.table.cells[i-1].near, c.near, s.table.level)
+	cells, counted := s.table.cells, uint64(0)
+	for i := range cells {
+		c := &cells[i]
+		*c = r.cell()
+		follows := i == 0 || cells[i-1].near < c.near && !sameCell(cells[i-1].near, c.near, s.table.level)
 		if !follows || !c.valid(&s.table) || c.count > s.seen.count-counted {
 			return State{}, damaged(fmt.Sprintf("cell %d is impossible", i))
 		}
 		counted += c.count
 	}
 	s.findEdges()
-	s.failed = s.starved()
+	s.failed = s.checkRoom()
 	return s, nil
 }
 
+// wordReader reads a body whose length has been checked.
+type wordReader struct{ rest []byte }
+
+func (r *wordReader) word() uint64 {
+	w := binary.LittleEndian.Uint64(r.rest)
+	r.rest = r.rest[8:]
+	return w
+}
+
+func (r *wordReader) number() float64 { return math.Float64frombits(r.word()) }
+
+func (r *wordReader) piece() (p piece) {
+	p.lo, p.hi = r.number(), r.number()
+	p.mean.High, p.mean.Low = r.number(), r.number()
+	p.weight, p.scatter = r.number(), r.number()
+	for side := range p.sides {
+		p.sides[side].Count = int64(r.word())
+		p.sides[side].Min, p.sides[side].Max = r.number(), r.number()
+	}
+	p.open = r.word() != 0
+	return p
+}
+
+func (r *wordReader) cell() (c cell) {
+	c.near, c.far = r.word(), r.word()
+	c.count = r.word()
+	for i := range c.sums {
+		c.sums[i] = r.word()
+	}
+	return c
+}
+
+// readHeader checks the header, the length and the checksum, and returns the pieces and cells as bytes.
 func readHeader(data []byte) (h header, body []byte, err error) {
 	if !bytes.HasPrefix(data, []byte(magic)) {
 		return h, nil, errors.New("not a sketch")
 	}
 	if len(data) >= len(magic)+4 {
-		if v := binary.LittleEndian.Uint32(data[len(magic):]); v > version {
+		v := binary.LittleEndian.Uint32(data[len(magic):])
+		if v > version {
 			return h, nil, fmt.Errorf("sketch is of version %d, and this release reads up to %d", v, version)
 		}
 	}
@@ -129,25 +172,32 @@ func readHeader(data []byte) (h header, body []byte, err error) {
 		return h, nil, damaged("it is truncated")
 	}
 	body = data[size:end]
-	maxRuns := uint32(1 << 16)
-	if h.Abs {
-		maxRuns /= 2
-	}
-	switch length := uint64(len(body)); {
+	length := uint64(len(body))
+	switch {
 	case h.Pieces > length || h.Cells > length || 8*(h.Pieces*pieceWords+h.Cells*cellWords) != length:
 		return h, nil, damaged("its length is not what its header says")
 	case crc32.ChecksumIEEE(data[:end]) != binary.LittleEndian.Uint32(data[end:]):
 		return h, nil, damaged("its checksum is wrong")
-	case h.Version < 1 || h.Runs < 1 || h.Runs > maxRuns || h.Level > maxLevel || h.Pass > 1<<30 || h.Limit < 0 ||
-		h.Capacity < leastCapacity || h.Capacity > mostCapacity || h.Cells > uint64(h.Capacity) ||
-		h.Pass == 0 && h.Pieces > 0 || max(h.Seen[0], h.Seen[1]) > 1<<62:
+	case !h.valid():
 		return h, nil, damaged("its header is impossible")
 	}
 	return h, body, nil
 }
 
+func (h *header) valid() bool {
+	mostRuns := uint32(maxRuns)
+	if h.Abs {
+		mostRuns /= 2 // each is a pair of levels
+	}
+	validJob := h.Runs >= 1 && h.Runs <= mostRuns && h.Limit >= 0
+	validPass := h.Pass <= maxPasses && (h.Pass > 0 || h.Pieces == 0) && max(h.Seen[0], h.Seen[1]) <= maxValues
+	validTable := h.Level <= maxLevel && h.Capacity >= leastCapacity && h.Capacity <= mostCapacity &&
+		h.Cells <= uint64(h.Capacity)
+	return h.Version >= 1 && validJob && validPass && validTable
+}
+
 // heaviestSum is above the weight of all the values that a sketch can count.
-const heaviestSum = MaxWeight * (1 << 62)
+const heaviestSum = MaxWeight * maxValues
 
 func within(v, lo, hi float64) bool { return v >= lo && v <= hi }
 
@@ -164,10 +214,15 @@ func (p *piece) valid(abs bool) bool {
 }
 
 func (c *cell) valid(t *table) bool {
-	if c.count == 0 || c.near > c.far || c.near == signBit || exponent(c.far) == 0x7ff || !sameCell(c.near, c.far, t.level) {
+	negativeZero, finite := c.near == signBit, exponent(c.far) != 0x7ff
+	if c.count == 0 || c.near > c.far || negativeZero || !finite || !sameCell(c.near, c.far, t.level) {
 		return false
 	}
-	w, width := c.weighed(), float64(c.far-c.near)
-	return !t.weighted || within(w.weight.High, 0, heaviestSum) && within(w.weight.Low, -w.weight.High/2, w.weight.High/2) &&
-		c.near <= w.anchor && w.anchor <= c.far && within(w.beyond, -2*width, 2*width) && within(w.variance, 0, width*width)
+	if !t.weighted {
+		return true
+	}
+	m, width := c.moments(), float64(c.far-c.near)
+	return within(m.weight.High, 0, heaviestSum) && within(m.weight.Low, -m.weight.High/2, m.weight.High/2) &&
+		c.near <= m.anchor && m.anchor <= c.far &&
+		within(m.beyond, -2*width, 2*width) && within(m.variance, 0, width*width)
 }

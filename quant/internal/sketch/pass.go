@@ -31,17 +31,15 @@ func (s *State) EndPass() (Outcome, error) {
 	}
 	pieces := s.allPieces()
 	if s.pass > 0 && (s.seen != s.expected || !inOrder(pieces)) {
-		err := fmt.Errorf("%w: pass %d saw other values or weights than the first", job.ErrChanged, s.pass+1)
-		if was, is := s.expected.count+s.expected.skipped, s.seen.count+s.seen.skipped; was != is {
-			err = fmt.Errorf("%w: pass %d saw %d values, and the first saw %d", job.ErrChanged, s.pass+1, is, was)
-		}
+		err := s.changedError()
 		*s = s.Fork()
 		return Outcome{}, err
 	}
 	var bound float64
 	var err error
 	if slices.ContainsFunc(pieces, func(p piece) bool { return p.weight > 0 }) {
-		if pieces, bound, err = settle(&s.Job, pieces, s.table.weighted); err != nil {
+		pieces, bound, err = prunePieces(&s.Job, pieces, s.table.weighted)
+		if err != nil {
 			return Outcome{}, err
 		}
 	}
@@ -49,9 +47,10 @@ func (s *State) EndPass() (Outcome, error) {
 	if err != nil {
 		return Outcome{}, err
 	}
-	s.pass, s.expected, s.pieces = s.pass+1, s.seen, slices.Clone(pieces)
+	s.pass++
+	s.expected, s.pieces = s.seen, slices.Clone(pieces)
 	cells, values := s.openSize()
-	s.table.capacity = s.allowed(max(min(16*cells, values), int64(s.table.capacity), laterCapacity))
+	s.table.capacity = s.allowed(max(min(wantedCuts*cells, values), int64(s.table.capacity), laterCapacity))
 	s.findEdges()
 	*s = s.Fork()
 	if cells == 0 {
@@ -60,11 +59,21 @@ func (s *State) EndPass() (Outcome, error) {
 	return Outcome{result, min(bound, result.SSE), cells == 0}, nil
 }
 
+// changedError says how this pass differs from the first.
+func (s *State) changedError() error {
+	was, is := s.expected.count+s.expected.skipped, s.seen.count+s.seen.skipped
+	if was != is {
+		return fmt.Errorf("%w: pass %d saw %d values, and the first saw %d", job.ErrChanged, s.pass+1, is, was)
+	}
+	return fmt.Errorf("%w: pass %d saw other values or weights than the first", job.ErrChanged, s.pass+1)
+}
+
 // openSize counts the open cells and their values.
 func (s *State) openSize() (cells, values int64) {
 	for _, p := range s.pieces {
 		if p.open {
-			cells, values = cells+min(p.sides[0].Count, 1)+min(p.sides[1].Count, 1), values+p.count()
+			cells += min(p.sides[0].Count, 1) + min(p.sides[1].Count, 1)
+			values += p.count()
 		}
 	}
 	return cells, values
@@ -79,7 +88,7 @@ func (s *State) firstLevel() int {
 			for _, side := range s.pieces[i].sides {
 				if s.pieces[i].open {
 					a, b := math.Float64bits(side.Min), math.Float64bits(side.Max)
-					shift := bits.Len64(loose(a, level))
+					shift := bits.Len64(freeBits(a, level))
 					cells += min(max(a, b)>>shift-min(a, b)>>shift+1, uint64(side.Count))
 				}
 			}
@@ -88,20 +97,22 @@ func (s *State) firstLevel() int {
 	})
 }
 
-// starved returns an error if this pass has too little room to make progress:
-// every open cell must be cut in four, or into its values.
-func (s *State) starved() error {
+// checkRoom returns an error if this pass has too little room to make progress:
+// every open cell must be cut into leastCuts, or into its values.
+func (s *State) checkRoom() error {
 	cells, values := s.openSize()
-	needed := min(4*cells, values)
+	needed := min(leastCuts*cells, values)
 	if needed <= int64(s.table.capacity) {
 		return nil
 	}
 	if err := s.Job.Afford(needed+int64(len(s.pieces)), cellSize, "cells"); err != nil {
 		return err
 	}
-	return fmt.Errorf("%w: an exact answer needs %d cells, and the sketch has room for %d", job.ErrTooLarge, needed, s.table.capacity)
+	return fmt.Errorf("%w: an exact answer needs %d cells, and the sketch has room for %d",
+		job.ErrTooLarge, needed, s.table.capacity)
 }
 
+// solve returns the best partition that keeps every piece whole.
 func (s *State) solve(pieces []piece) (*points.Result, error) {
 	all := points.Points{Skipped: int64(s.seen.skipped)}
 	for _, p := range pieces {
@@ -111,7 +122,8 @@ func (s *State) solve(pieces []piece) (*points.Result, error) {
 		if p.mean.Low != 0 {
 			all.Offsets = append(all.Offsets, points.Offset{At: len(all.X), By: p.mean.Low})
 		}
-		all.X, all.W, all.Inner = append(all.X, p.mean.High), append(all.W, p.weight), all.Inner+p.scatter
+		all.X, all.W = append(all.X, p.mean.High), append(all.W, p.weight)
+		all.Inner += p.scatter
 	}
 	r, err := all.Solve(&s.Job)
 	if err != nil {
@@ -120,11 +132,12 @@ func (s *State) solve(pieces []piece) (*points.Result, error) {
 	// Thresholds must part no piece, not even one without weight.
 	for i := range r.Clusters {
 		c := &r.Clusters[i]
-		c.Min, c.Max = pieces[around(pieces, c.Min)].lo, pieces[around(pieces, c.Max)].hi
+		c.Min, c.Max = pieces[pieceAt(pieces, c.Min)].lo, pieces[pieceAt(pieces, c.Max)].hi
 	}
 	for i := range len(r.Clusters) - 1 {
 		t := r.Threshold(i)
-		if p := pieces[around(pieces, t)]; p.lo <= t {
+		p := pieces[pieceAt(pieces, t)]
+		if p.lo <= t {
 			r.Clusters[i].Max = p.hi
 		}
 	}

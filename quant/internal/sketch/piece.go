@@ -12,7 +12,7 @@ import (
 // piece is the values in a stretch of the axis, all on one side of 0.
 type piece struct {
 	lo, hi          float64
-	mean            points.Sum
+	mean            points.DoubleDouble
 	weight, scatter float64
 	// sides tallies the values with their signs: those not below 0, and the rest.
 	sides [2]census.Tally
@@ -24,14 +24,15 @@ func (p *piece) count() int64 { return p.sides[0].Count + p.sides[1].Count }
 
 // setMean keeps the mean between the ends, and its low part small.
 func (p *piece) setMean(high, low float64) {
-	p.mean = points.Sum{High: high}.Plus(low)
+	p.mean = points.DoubleDouble{High: high}.Plus(low)
 	if p.mean.High < p.lo || p.mean.High == p.lo && p.mean.Low < 0 {
-		p.mean = points.Sum{High: p.lo}
+		p.mean = points.DoubleDouble{High: p.lo}
 	} else if p.mean.High > p.hi || p.mean.High == p.hi && p.mean.Low > 0 {
-		p.mean = points.Sum{High: p.hi}
+		p.mean = points.DoubleDouble{High: p.hi}
 	}
 }
 
+// join takes in another piece, by the pairwise update of [moments.join].
 func (p *piece) join(q piece) {
 	if q.weight > p.weight {
 		*p, q = q, *p
@@ -49,7 +50,8 @@ func (p *piece) join(q piece) {
 	p.weight = total
 }
 
-func pieceOf(c *cell, w weighed, abs bool) piece {
+// pieceOf converts a cell from bits to positions on the axis.
+func pieceOf(c *cell, w moments, abs bool) piece {
 	near, far := math.Float64frombits(c.near), math.Float64frombits(c.far)
 	p := piece{lo: math.Abs(near), hi: math.Abs(far), weight: w.weight.High + w.weight.Low}
 	p.sides[c.near>>63] = census.Tally{Count: int64(c.count), Min: min(near, far), Max: max(near, far)}
@@ -59,12 +61,13 @@ func pieceOf(c *cell, w weighed, abs bool) piece {
 	fraction, octave := math.Frexp(p.weight)
 	p.scatter = math.Ldexp(fraction*w.variance, octave+2*lastPlace)
 	if near < 0 && !abs {
-		p.lo, p.hi, p.mean = far, near, points.Sum{High: -p.mean.High, Low: -p.mean.Low}
+		p.lo, p.hi = far, near
+		p.mean = points.DoubleDouble{High: -p.mean.High, Low: -p.mean.Low}
 	}
 	return p
 }
 
-// allPieces returns, in order, the settled pieces and one for each cell of this
+// allPieces returns, in order, the closed pieces and one for each cell of this
 // pass. For magnitudes, the cells on either side of 0 are folded together.
 func (s *State) allPieces() []piece {
 	cells, t := slices.Clone(s.table.cells), &s.table
@@ -86,9 +89,9 @@ func (s *State) allPieces() []piece {
 	var scratch exact
 	for i := range cells {
 		c := &cells[i]
-		w := c.weighed()
+		w := c.moments()
 		if !t.weighted {
-			w = scratch.weighed(c)
+			w = scratch.moments(c)
 		}
 		p := pieceOf(c, w, s.Job.Abs)
 		if s.Job.Abs && i > 0 && sameCell(cells[i-1].near&^signBit, c.near&^signBit, t.level) {
@@ -101,18 +104,21 @@ func (s *State) allPieces() []piece {
 		last.open = last.lo < last.hi
 	}
 	keepBelow(math.Inf(1))
-	if at := around(all, 0); s.Job.Pin && (at == len(all) || all[at].lo != 0) {
+	// A pinned level needs a piece at 0, even an empty one.
+	at := pieceAt(all, 0)
+	if s.Job.Pin && (at == len(all) || all[at].lo != 0) {
 		all = slices.Insert(all, at, piece{})
 	}
 	return all
 }
 
-// around returns the first piece that does not lie below v.
-func around(pieces []piece, v float64) int {
+// pieceAt returns the first piece that does not lie below v.
+func pieceAt(pieces []piece, v float64) int {
 	at, _ := slices.BinarySearchFunc(pieces, v, func(p piece, v float64) int { return cmp.Compare(p.hi, v) })
 	return at
 }
 
+// inOrder reports whether the pieces ascend and do not overlap.
 func inOrder(pieces []piece) bool {
 	for i := 1; i < len(pieces); i++ {
 		if pieces[i-1].hi >= pieces[i].lo {

@@ -1,6 +1,6 @@
 // Package sketch is the front end for data that comes in chunks. Each pass sums
-// the values in a bounded number of cells; pruning settles most of them, and the
-// next pass looks, with finer cells, only at those that are still open.
+// the values in a bounded number of cells; pruning proves most of them free of
+// boundaries, and the next pass looks, with finer cells, only at those that are still open.
 package sketch
 
 import (
@@ -17,12 +17,23 @@ import (
 const (
 	// cellSize is the memory that a cell takes up to the end of a pass, in bytes.
 	cellSize = 640
-	// Capacities, in cells. The least holds one for each sign and exponent, and the
-	// first, which every value passes through, stays in cache.
-	leastCapacity, firstCapacity, laterCapacity, mostCapacity = 1 << 12, 16_000, 1 << 17, 1 << 29
+
+	// Capacities, in cells. A larger one may save a pass, and makes each slower.
+	leastCapacity = 1 << 12 // one for each sign and exponent
+	firstCapacity = 16_000  // tuned: every value passes through it, so it stays in cache
+	laterCapacity = 1 << 17 // tuned: few values reach it
+	mostCapacity  = 1 << 29 // a place in the table fits an int32
+	// Up to about k² cells stay open, so the first pass has cellsPerK2·k², up to mostFirstCapacity.
+	cellsPerK2        = 32
+	mostFirstCapacity = 1 << 20
+	// A later pass wants to cut each open cell into wantedCuts, and must have room for leastCuts.
+	wantedCuts = 16
+	leastCuts  = 4
+
 	// MaxWeight keeps the sum of any number of weights finite.
 	MaxWeight = 1e280
 
+	// batch values are read at a time, into buffers on the stack.
 	batch = 1 << 10
 )
 
@@ -62,7 +73,7 @@ func mix(v uint64) uint64 {
 func New(j job.Job) (State, error) {
 	s := State{Job: j}
 	k := int64(j.K)
-	s.table.capacity = s.allowed(min(max(firstCapacity, 32*k*k), 1<<20))
+	s.table.capacity = s.allowed(min(max(firstCapacity, cellsPerK2*k*k), mostFirstCapacity))
 	return s, j.Afford(leastCapacity, cellSize, "cells")
 }
 
@@ -78,7 +89,7 @@ func (s *State) allowed(wanted int64) int {
 func (s *State) Fork() State {
 	fork := State{Job: s.Job, pass: s.pass, expected: s.expected, pieces: s.pieces, edges: s.edges,
 		table: table{capacity: s.table.capacity, weighted: s.table.weighted, level: s.firstLevel()}}
-	fork.failed = fork.starved()
+	fork.failed = fork.checkRoom()
 	return fork
 }
 
@@ -103,8 +114,8 @@ func (s *State) Add(j *job.Job, c *column.Column) error {
 	s.seen, s.table.weighted = s.seen.plus(chunk), c.Weighted
 	var buf [batch]float64
 	var open [batch]uint16
-	var kept [batch]uint64
-	var at [batch]int
+	var kept [batch]uint64 // the bits of the values to add
+	var at [batch]int      // and their places in the batch
 	for lo := 0; lo < c.Len(); lo += batch {
 		if err := j.Ctx.Err(); err != nil {
 			s.failed = fmt.Errorf("the sketch holds part of a chunk: %w", err)
@@ -112,6 +123,7 @@ func (s *State) Add(j *job.Job, c *column.Column) error {
 		}
 		values := c.Values(buf[:min(batch, c.Len()-lo)], lo)
 		s.markOpen(open[:len(values)], values)
+		// Every value is written, and only an open one is kept, which spares a branch on that.
 		count := 0
 		for i, v := range values {
 			kept[count], at[count] = math.Float64bits(v+0), i
@@ -119,9 +131,9 @@ func (s *State) Add(j *job.Job, c *column.Column) error {
 				count += int(open[i] & 1)
 			}
 		}
-		for from := 0; from < count; from += warmBatch {
-			part := kept[from:min(from+warmBatch, count)]
-			s.table.warm(part)
+		for from := 0; from < count; from += prefetchBatch {
+			part := kept[from:min(from+prefetchBatch, count)]
+			s.table.prefetch(part)
 			for i, value := range part {
 				s.table.add(value, c.Weight(lo+at[from+i])+0)
 			}
@@ -153,7 +165,8 @@ func check(j *job.Job, c *column.Column) (fingerprint, error) {
 				return fingerprint{}, err
 			}
 			if w > MaxWeight {
-				return fingerprint{}, job.BadInput{Index: lo + i, Err: fmt.Errorf("%w: a sketch takes weights up to %g", job.ErrTooLarge, MaxWeight)}
+				tooHeavy := fmt.Errorf("%w: a sketch takes weights up to %g", job.ErrTooLarge, MaxWeight)
+				return fingerprint{}, job.BadInput{Index: lo + i, Err: tooHeavy}
 			}
 			skipped++
 		}
@@ -179,7 +192,8 @@ func (s *State) markOpen(open []uint16, values []float64) {
 	}
 }
 
-// findEdges fences in each run of open pieces, on both sides of 0 for magnitudes.
+// findEdges puts an edge just below and at the top of each run of open pieces, on both sides
+// of 0 for magnitudes.
 func (s *State) findEdges() {
 	var ranges [][2]float64
 	for i, p := range s.pieces {

@@ -1,5 +1,7 @@
-// Package sorter sorts finite values, and weights along with them, by dealing
-// them into buckets. The sort is stable, so its result is the same everywhere.
+// Package sorter sorts finite values, and weights along with them. It is a recursive bucket
+// sort, finished by insertion sort, which takes O(n) time on smooth data. On skewed data it
+// turns to an MSD radix sort of the bits, which bounds the depth. The sort is stable, so its
+// result is the same everywhere.
 package sorter
 
 import (
@@ -13,15 +15,18 @@ import (
 	"github.com/condense-go/condense/kernels"
 )
 
+// These are tuned, and change only the time taken.
 const (
 	// Runs up to this long are left to insertion.
 	short = 24
-	// Runs up to this long stay in cache, and get about a bucket a value.
+	// Runs up to this long stay in cache, and get two buckets a value.
 	cached = 1 << 14
 	// Longer runs get few enough buckets for each to keep a cache line.
 	wideBuckets = 1 << 10
 	// From this length the first buckets are shared among threads.
 	threaded = 1 << 17
+	// Buckets of equal width spread the values badly if one gets 1/skew of them.
+	skew = 4
 )
 
 // Run is values and their weights, which may be nil.
@@ -36,7 +41,7 @@ func (r Run) slice(lo, hi int32) Run {
 
 // Sorter holds the buffers that sorting reuses.
 type Sorter struct {
-	dealers     []dealer
+	workers     []worker
 	data, spare Run
 	ends        []int32
 }
@@ -53,19 +58,19 @@ func (s *Sorter) Sort(ctx context.Context, threads int, data, spare Run) error {
 		return nil
 	}
 	if len(data.X) < threaded {
-		grow.Keeping(&s.dealers, 1)[0].sort(data, spare, true)
+		grow.Keeping(&s.workers, 1)[0].sort(data, spare, true)
 		return nil
 	}
-	grow.Keeping(&s.dealers, min(threads, wideBuckets))
+	grow.Keeping(&s.workers, min(threads, wideBuckets))
 	s.data, s.spare = data, spare
-	deal(grow.Zeroed(&s.ends, wideBuckets), data, spare, true)
-	err := parallel.Do(ctx, len(s.dealers), len(s.ends), s)
+	distribute(grow.Zeroed(&s.ends, wideBuckets), data, spare, true)
+	err := parallel.Do(ctx, len(s.workers), len(s.ends), s)
 	s.data, s.spare = Run{}, Run{}
 	return err
 }
 
 // Run sorts one of the first buckets.
-func (s *Sorter) Run(worker, bucket int) error {
+func (s *Sorter) Run(thread, bucket int) error {
 	lo := int32(0)
 	if bucket > 0 {
 		lo = s.ends[bucket-1]
@@ -73,7 +78,7 @@ func (s *Sorter) Run(worker, bucket int) error {
 	data, spare := s.data.slice(lo, s.ends[bucket]), s.spare.slice(lo, s.ends[bucket])
 	copy(data.X, spare.X)
 	copy(data.W, spare.W)
-	s.dealers[worker].sort(data, spare, len(data.X) < len(s.data.X)/4)
+	s.workers[thread].sort(data, spare, len(data.X) < len(s.data.X)/skew)
 	return nil
 }
 
@@ -87,45 +92,48 @@ func strictlyFalls(r Run) bool {
 	return true
 }
 
-// dealer is one thread's stack of bucket ends.
-type dealer struct{ stack []int32 }
+// worker is one thread's stack of bucket ends.
+type worker struct{ stack []int32 }
 
-// sort deals by value while that spreads the values well, and otherwise by bit
+// sort distributes by value while that spreads the values well, and otherwise by bit
 // pattern, which uses up at least four bits a level.
-func (d *dealer) sort(data, spare Run, byValue bool) {
+func (w *worker) sort(data, spare Run, byValue bool) {
 	n := len(data.X)
 	if n <= short {
 		insert(data, data)
 		return
 	}
-	buckets, base := wideBuckets, len(d.stack)
+	buckets, base := wideBuckets, len(w.stack)
 	if n <= cached {
 		buckets = 2 * n
 	}
-	ends := grow.Keeping(&d.stack, base+buckets)[base:]
+	ends := grow.Keeping(&w.stack, base+buckets)[base:]
 	clear(ends)
-	if largest := deal(ends, data, spare, byValue); largest > 0 {
-		if largest > short {
-			lo := int32(0)
-			for _, hi := range ends {
-				if hi-lo > short {
-					d.sort(spare.slice(lo, hi), data.slice(lo, hi), int(hi-lo) < n/4)
-				}
-				lo = hi
+	largest := distribute(ends, data, spare, byValue)
+	if largest > short {
+		lo := int32(0)
+		for _, hi := range ends {
+			if hi-lo > short {
+				w.sort(spare.slice(lo, hi), data.slice(lo, hi), int(hi-lo) < n/skew)
 			}
+			lo = hi
 		}
-		insert(data, spare)
 	}
-	d.stack = d.stack[:base]
+	if largest > 0 {
+		insert(data, spare) // one sweep sorts all the short buckets
+	}
+	w.stack = w.stack[:base]
 }
 
-// deal moves src into buckets in dst, sets where each ends, and returns the size
+// distribute moves src into buckets in dst, sets where each ends, and returns the size
 // of the largest. If all values are equal it does nothing and returns 0.
-func deal(ends []int32, src, dst Run, byValue bool) (largest int32) {
+func distribute(ends []int32, src, dst Run, byValue bool) (largest int32) {
 	lo, hi := kernels.Bounds(src.X)
 	if lo == hi {
 		return 0
 	}
+	// Half a bucket less keeps hi in the last one. A span near either limit of float64 gives
+	// no usable scale, and goes by bit pattern.
 	scale := (float64(len(ends)) - 0.5) / (hi - lo)
 	if byValue && scale > 0x1p-1000 && scale <= math.MaxFloat64 {
 		for _, v := range src.X {
@@ -149,6 +157,7 @@ func deal(ends []int32, src, dst Run, byValue bool) (largest int32) {
 	return largest
 }
 
+// place puts v, and weight i of w, at a bucket's next position.
 func place(next *int32, dst Run, v float64, w []float64, i int) {
 	at := *next
 	*next = at + 1
@@ -169,7 +178,7 @@ func starts(counts []int32) (largest int32) {
 	return largest
 }
 
-// key orders as v does.
+// key returns an integer that orders as v does: it flips the sign, and all of a negative's bits.
 func key(v float64) uint64 {
 	b := math.Float64bits(v)
 	return b ^ (uint64(int64(b)>>63) | 1<<63)

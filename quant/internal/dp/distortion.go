@@ -2,21 +2,27 @@ package dp
 
 import "math"
 
-// Pitch estimates the weight·width² at which the line falls into the given
-// number of pieces. Optimal clusters of smooth data are all alike in that
-// measure. The estimate steers work and never decides a result.
-func Pitch(l Line, pieces int) float64 {
+// PieceDistortion estimates the weight·width² of each piece, when the line is cut into so many
+// that are alike in that measure. By high-resolution quantization theory (the Panter–Dite
+// formula), the optimal clusters of smooth data are. Its cube root, called size here, adds up
+// along the line, so one pass finds it. The estimate steers work and never decides a result.
+func PieceDistortion(l Line, pieces int) float64 {
 	if l.Len() < 2 {
 		return 0
 	}
-	// Gaps are taken as alike within a stride, unless its size leaps.
-	const leap = 1 << 52
+	// Gaps are taken as alike within a stride, unless its size leaps by an octave. A stride is
+	// two thirds of a mean piece. The limits are tuned: longer strides are quicker and coarser.
+	const (
+		octave    = 1 << 52 // in a float's bits
+		maxStride = 32
+		minSplit  = 4 // shorter strides are not worth taking gap by gap
+	)
 	s, previous := sizes{bottom: octaves}, uint64(0)
-	stride := min(max(l.Len()/pieces*2/3, 1), 32)
+	stride := min(max(l.Len()/pieces*2/3, 1), maxStride)
 	for lo := 0; lo < l.Len()-1; lo += stride {
 		hi := min(lo+stride, l.Len()-1)
 		size := meanSize(l, lo, hi)
-		if size < previous+leap || stride < 4 {
+		if size < previous+octave || stride < minSplit {
 			s.add(size, hi-lo)
 		} else {
 			for i := lo; i < hi; i++ {
@@ -29,8 +35,8 @@ func Pitch(l Line, pieces int) float64 {
 	return size * size * size
 }
 
-// meanSize returns the cube root of weight·width² for the mean gap between points
-// lo and hi, as a third of a float's bits. That size adds up along the line.
+// meanSize returns the size of the mean gap between points lo and hi, less cubeRootBias, as a
+// float's bits. Of the two end points it counts the lighter.
 func meanSize(l Line, lo, hi int) uint64 {
 	gap, width := l.Gap[lo+1:hi], l.Gap[lo]
 	weight := math.Float64frombits(min(math.Float64bits(l.Weight[lo]), math.Float64bits(l.Weight[hi])))
@@ -45,6 +51,7 @@ func meanSize(l Line, lo, hi int) uint64 {
 // same on every target, which math.Cbrt is not.
 const cubeRootBias = (1023 - 1023/3 - 1.0/32) * (1 << 52)
 
+// octaves covers a third of the exponents of float64.
 const octaves = 2048/3 + 2
 
 // sizes groups gaps by the exponent of their size.
@@ -61,7 +68,8 @@ func (s *sizes) add(third uint64, gaps int) {
 	s.top, s.bottom = max(s.top, octave), min(s.bottom, octave)
 }
 
-// piece returns the size of each of so many pieces. A larger gap is just one piece.
+// piece returns the size of each of so many pieces.
+// A gap that is larger than that is just one piece, and leaves the rest of the line to the others.
 func (s *sizes) piece(pieces int) float64 {
 	for octave := s.bottom + 1; octave <= s.top; octave++ {
 		s.sums[octave] += s.sums[octave-1]
