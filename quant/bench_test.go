@@ -78,7 +78,9 @@ func BenchmarkAgainstSort(b *testing.B) {
 
 func BenchmarkVectorsAgainstSort(b *testing.B) {
 	x := readTensor(b, "weights/en_core_web_md.safetensors", "vocab.vectors")
-	sorting, w, halved := sortTime[float32](b, len(x)), make([]float32, len(x)), make([]BFloat16, len(x))
+	sorting := sortTime[float32](b, len(x))
+	w := make([]float32, len(x))
+	halved := make([]BFloat16, len(x))
 	for i, v := range sample(b, "uniform", len(x)) {
 		w[i], halved[i] = float32(v), BFloat16(columnOf(halved).Kind.Narrow(float64(x[i])))
 	}
@@ -92,7 +94,9 @@ func BenchmarkObjectivesAgainstSort(b *testing.B) {
 	for _, name := range []string{"normal", "lognormal", "even"} {
 		x := sample(b, name, 1e6)
 		for _, o := range []Objective{Median, Stochastic} {
-			b.Run(fmt.Sprint(name, "/", o), func(b *testing.B) { against(b, sorting, len(x), fitting(x, 16, WithObjective(o))) })
+			b.Run(fmt.Sprint(name, "/", o), func(b *testing.B) {
+				against(b, sorting, len(x), fitting(x, 16, WithObjective(o)))
+			})
 		}
 	}
 }
@@ -102,7 +106,8 @@ func BenchmarkSketchAgainstSort(b *testing.B) {
 	against(b, sortTime[float64](b, len(x)), len(x), func() error {
 		s, err := NewSketch(16, WithThreads(1))
 		for estimate := (Estimate{}); err == nil && !estimate.Exact; {
-			if err = Add(s, x); err == nil {
+			err = Add(s, x)
+			if err == nil {
 				estimate, err = s.EndPass()
 			}
 		}
@@ -135,7 +140,10 @@ var sink float64
 func read(x []float64) {
 	var a, b, c, d, e, f, g, h float64
 	for ; len(x) >= 8; x = x[8:] {
-		a, b, c, d, e, f, g, h = a+x[0], b+x[1], c+x[2], d+x[3], e+x[4], f+x[5], g+x[6], h+x[7]
+		a, b = a+x[0], b+x[1]
+		c, d = c+x[2], d+x[3]
+		e, f = e+x[4], f+x[5]
+		g, h = g+x[6], h+x[7]
 	}
 	sink = a + b + c + d + e + f + g + h
 }
@@ -146,7 +154,9 @@ func BenchmarkScaling(b *testing.B) {
 		return func() { require.NoError(b, fitting(x[:n], 16, WithThreads(threads))()) }
 	}
 	for b.Loop() {
-		small, large, shared := quickest(9, fit(tenMillion, 1)), quickest(5, fit(len(x), 1)), quickest(5, fit(len(x), 2))
+		small := quickest(9, fit(tenMillion, 1))
+		large := quickest(5, fit(len(x), 1))
+		shared := quickest(5, fit(len(x), 2))
 		b.ReportMetric(float64(large)/float64(small), "100M/10M")
 		b.ReportMetric(float64(large)/float64(shared), "1/2-threads")
 		b.ReportMetric(float64(small)/float64(quickest(9, func() { read(x[:tenMillion]) })), "10M-reads")

@@ -18,7 +18,9 @@ func TestBICAgreesWithCkmeans(t *testing.T) {
 	} {
 		scores, err := Curve(p.x, 1, 6, p.options()...)
 		require.NoError(t, err)
-		for i, want := range []float64{-72.3461162719, -71.2108604102, -67.7605477007, -72.7104128950, -79.7480551717, -87.8320981271} {
+		for i, want := range []float64{
+			-72.3461162719, -71.2108604102, -67.7605477007, -72.7104128950, -79.7480551717, -87.8320981271,
+		} {
 			require.InDelta(t, want, scores[i].BIC, 1e-8, "k=%d", i+1)
 		}
 	}

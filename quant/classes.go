@@ -90,7 +90,8 @@ func (c *Classes) UnmarshalJSON(data []byte) error {
 			return fmt.Errorf("not a codebook: %w", err)
 		}
 	}
-	read.Column, read.WeightsColumn, read.Breaks = table.Column, table.WeightsColumn, table.Breaks
+	read.Column, read.WeightsColumn = table.Column, table.WeightsColumn
+	read.Breaks = table.Breaks
 	for _, key := range []string{"column", "weights_column", "breaks"} {
 		delete(read.others, key)
 	}
@@ -109,7 +110,8 @@ func (c *Classes) checkBreaks() error {
 	}
 	for i, b := range c.Breaks {
 		if b < levels[i] || b >= levels[i+1] {
-			return fmt.Errorf("codebook's break %v does not lie between its levels, %v and %v", b, levels[i], levels[i+1])
+			return fmt.Errorf("codebook's break %v does not lie between its levels, %v and %v",
+				b, levels[i], levels[i+1])
 		}
 	}
 	return nil

@@ -51,7 +51,11 @@ func TestClassesAreWrittenBackWhole(t *testing.T) {
 
 func TestBadBreaks(t *testing.T) {
 	const book = `{"version": 1, "levels": [1, 5], "thresholds": [3], "breaks": BREAKS}`
-	for breaks, want := range map[string]string{"[2, 3]": "one break fewer", "[5]": "does not lie between", `"2"`: "not a codebook"} {
+	for breaks, want := range map[string]string{
+		"[2, 3]": "one break fewer",
+		"[5]":    "does not lie between",
+		`"2"`:    "not a codebook",
+	} {
 		classes := Classes{Column: "kept"}
 		require.ErrorContains(t, json.Unmarshal([]byte(strings.Replace(book, "BREAKS", breaks, 1)), &classes), want)
 		require.Equal(t, Classes{Column: "kept"}, classes)

@@ -36,27 +36,38 @@ type Codebook struct {
 
 // setLevels takes levels and thresholds from r, mirrored if it is of magnitudes.
 func (b *Codebook) setLevels(r *points.Result, mirrored bool) {
-	b.SSE, b.Skipped, b.Objective, b.Cost = r.SSE, r.Skipped, Objective(r.Objective), r.Cost
+	b.SSE, b.Skipped = r.SSE, r.Skipped
+	b.Objective, b.Cost = Objective(r.Objective), r.Cost
 	size := len(r.Clusters)
 	if mirrored {
 		size *= 2
 	}
 	grow.Empty(&b.Levels, size)
 	grow.Empty(&b.Thresholds, size)
-	for i := len(r.Clusters) - 1; mirrored && i >= 0 && r.Clusters[i].Level > 0; i-- {
+	if mirrored {
+		b.appendNegativeLevels(r)
+	}
+	for i, c := range r.Clusters {
+		b.Levels = append(b.Levels, c.Level)
+		if i > 0 {
+			b.Thresholds = append(b.Thresholds, r.Threshold(i-1))
+		}
+	}
+}
+
+// appendNegativeLevels appends the mirror image of each level of r above 0, and the threshold after it.
+func (b *Codebook) appendNegativeLevels(r *points.Result) {
+	for i := len(r.Clusters) - 1; i >= 0 && r.Clusters[i].Level > 0; i-- {
 		threshold := 0.0
 		if i > 0 {
+			threshold = -r.Threshold(i - 1)
 			// A value on a threshold belongs below it, and its mirror image above.
-			if threshold = -r.Threshold(i - 1); -threshold == r.Clusters[i-1].Max {
+			if -threshold == r.Clusters[i-1].Max {
 				threshold = math.Nextafter(threshold, math.Inf(-1))
 			}
 		}
-		b.Levels, b.Thresholds = append(b.Levels, -r.Clusters[i].Level), append(b.Thresholds, threshold)
-	}
-	for i, c := range r.Clusters {
-		if b.Levels = append(b.Levels, c.Level); i > 0 {
-			b.Thresholds = append(b.Thresholds, r.Threshold(i-1))
-		}
+		b.Levels = append(b.Levels, -r.Clusters[i].Level)
+		b.Thresholds = append(b.Thresholds, threshold)
 	}
 }
 
@@ -64,17 +75,20 @@ func (b *Codebook) setLevels(r *points.Result, mirrored bool) {
 func (b *Codebook) countClusters(r *points.Result) {
 	b.resizeCounts()
 	for i, c := range r.Clusters {
-		b.Counts[i], b.Min[i], b.Max[i] = int64(c.Weight), c.Min, c.Max
+		b.Counts[i] = int64(c.Weight)
+		b.Min[i], b.Max[i] = c.Min, c.Max
 	}
 }
 
+// count takes counts and bounds from a tally for each level.
 func (b *Codebook) count(tallies []census.Tally) {
 	b.resizeCounts()
 	for i, t := range tallies {
 		if t.Count == 0 {
 			t.Min, t.Max = b.Levels[i], b.Levels[i]
 		}
-		b.Counts[i], b.Min[i], b.Max[i] = t.Count, t.Min+0, t.Max+0
+		b.Counts[i] = t.Count
+		b.Min[i], b.Max[i] = t.Min+0, t.Max+0 // −0 + 0 is +0
 	}
 }
 
@@ -86,10 +100,20 @@ func (b *Codebook) resizeCounts() {
 
 // set copies from into the memory of b.
 func (b *Codebook) set(from *Codebook) {
-	*b = Codebook{refill(b.Levels, from.Levels), refill(b.Thresholds, from.Thresholds), refill(b.Counts, from.Counts),
-		refill(b.Min, from.Min), refill(b.Max, from.Max), from.SSE, from.Skipped, from.Objective, from.Cost}
+	*b = Codebook{
+		Levels:     refill(b.Levels, from.Levels),
+		Thresholds: refill(b.Thresholds, from.Thresholds),
+		Counts:     refill(b.Counts, from.Counts),
+		Min:        refill(b.Min, from.Min),
+		Max:        refill(b.Max, from.Max),
+		SSE:        from.SSE,
+		Skipped:    from.Skipped,
+		Objective:  from.Objective,
+		Cost:       from.Cost,
+	}
 }
 
+// refill copies src into the memory of dst. An empty src does not give nil, which JSON would write as null.
 func refill[T any](dst, src []T) []T {
 	if dst == nil {
 		return slices.Clone(src)

@@ -45,8 +45,11 @@ func (u *unbounded) UnmarshalJSON(data []byte) error {
 // MarshalJSON writes a versioned object whose keys are the fields in lower case.
 // An SSE or cost of +Inf is the string "Infinity".
 func (b Codebook) MarshalJSON() ([]byte, error) {
-	return json.Marshal(codebookJSON{codebookVersion, b.Levels, b.Thresholds, b.Counts, b.Min, b.Max, unbounded(b.SSE), b.Skipped,
-		b.Objective, unbounded(b.Cost)})
+	return json.Marshal(codebookJSON{
+		Version: codebookVersion,
+		Levels:  b.Levels, Thresholds: b.Thresholds, Counts: b.Counts, Min: b.Min, Max: b.Max,
+		SSE: unbounded(b.SSE), Skipped: b.Skipped, Objective: b.Objective, Cost: unbounded(b.Cost),
+	})
 }
 
 // UnmarshalJSON reads and checks what MarshalJSON wrote. It ignores other keys,
@@ -58,14 +61,17 @@ func (b *Codebook) UnmarshalJSON(data []byte) error {
 	var in codebookJSON
 	err := json.Unmarshal(data, &in)
 	switch {
-	case in.Version > codebookVersion:
+	case in.Version > codebookVersion: // before err, as a newer version may have other types
 		return fmt.Errorf("codebook is of version %d, and this release reads up to %d", in.Version, codebookVersion)
 	case err != nil:
 		return fmt.Errorf("not a codebook: %w", err)
 	case in.Version < 1:
 		return errors.New(`not a codebook: it has no "version"`)
 	}
-	book := Codebook{in.Levels, in.Thresholds, in.Counts, in.Min, in.Max, float64(in.SSE), in.Skipped, in.Objective, float64(in.Cost)}
+	book := Codebook{
+		Levels: in.Levels, Thresholds: in.Thresholds, Counts: in.Counts, Min: in.Min, Max: in.Max,
+		SSE: float64(in.SSE), Skipped: in.Skipped, Objective: in.Objective, Cost: float64(in.Cost),
+	}
 	if err := book.checkWhole(); err != nil {
 		return err
 	}
@@ -78,8 +84,10 @@ func (b *Codebook) checkWhole() error {
 	if err := b.checkCoding(); err != nil {
 		return err
 	}
-	if n := len(b.Counts); len(b.Min) != n || len(b.Max) != n || n != len(b.Levels) && n != 0 {
-		return fmt.Errorf("codebook has %d levels, but %d counts, %d minima and %d maxima", len(b.Levels), n, len(b.Min), len(b.Max))
+	n := len(b.Counts)
+	if len(b.Min) != n || len(b.Max) != n || n != len(b.Levels) && n != 0 {
+		return fmt.Errorf("codebook has %d levels, but %d counts, %d minima and %d maxima",
+			len(b.Levels), n, len(b.Min), len(b.Max))
 	}
 	for i, count := range b.Counts {
 		if count < 0 || b.Min[i] > b.Max[i] {

@@ -38,7 +38,10 @@ func storedCodebook(t testing.TB) []byte {
 func TestStoredCodebookOfVersion1(t *testing.T) {
 	var book Codebook
 	require.NoError(t, json.Unmarshal(storedCodebook(t), &book))
-	require.Equal(t, Codebook{[]float64{5, 19}, []float64{12}, []int64{4, 1}, []float64{2, 19}, []float64{8, 19}, math.Inf(1), 3, Median, 10}, book)
+	require.Equal(t, Codebook{
+		Levels: []float64{5, 19}, Thresholds: []float64{12}, Counts: []int64{4, 1},
+		Min: []float64{2, 19}, Max: []float64{8, 19}, SSE: math.Inf(1), Skipped: 3, Objective: Median, Cost: 10,
+	}, book)
 }
 
 func TestBadCodebooksAreRefused(t *testing.T) {
@@ -74,12 +77,16 @@ func TestEncodeFollowsThresholdsInEveryType(t *testing.T) {
 		p := drawProblem(t, 1, 400, 300, 2)
 		book, err := Fit(p.x, p.k, p.options()...)
 		require.NoError(t, err)
-		x := []float32{float32(math.NaN()), float32(math.Inf(1)), float32(math.Inf(-1)), math.MaxFloat32, -math.MaxFloat32}
+		x := []float32{
+			float32(math.NaN()), float32(math.Inf(1)), float32(math.Inf(-1)), math.MaxFloat32, -math.MaxFloat32,
+		}
 		for _, threshold := range book.Thresholds {
 			near := roundDown(threshold)
 			x = append(x, near, math.Nextafter32(near, math.MaxFloat32), math.Nextafter32(near, -math.MaxFloat32))
 		}
-		want, wide, codes := make([]uint16, len(x)), make([]float64, len(x)), make([]uint16, len(x))
+		want := make([]uint16, len(x))
+		wide := make([]float64, len(x))
+		codes := make([]uint16, len(x))
 		for i, v := range x {
 			want[i], wide[i] = uint16(codeOf(book, float64(v))), float64(v)
 		}
@@ -115,7 +122,8 @@ func TestCodingRefusals(t *testing.T) {
 func TestEveryHalfConvertsBothWays(t *testing.T) {
 	for i := range 1 << 16 {
 		bits := uint16(i)
-		if want, got := float16.Frombits(bits).Float32(), Float16(bits).Float32(); got != want && !math.IsNaN(float64(want)) {
+		want, got := float16.Frombits(bits).Float32(), Float16(bits).Float32()
+		if got != want && !math.IsNaN(float64(want)) {
 			t.Fatalf("%04x is %v, not %v", bits, want, got)
 		}
 		for _, kind := range []column.Kind{column.Float16, column.BFloat16} {

@@ -15,7 +15,7 @@ type Code interface{ uint8 | uint16 }
 const (
 	// smallBook is the most levels whose table, in another type, goes on the stack.
 	smallBook = 256
-	// codingBatch values are converted at a time.
+	// codingBatch values are converted at a time, in a buffer on the stack.
 	codingBatch = 1024
 )
 
@@ -25,7 +25,8 @@ func Encode[C Code, T Value](dst []C, x []T, book *Codebook) error {
 	if err := checkEncoding(dst, len(x), book); err != nil {
 		return err
 	}
-	switch c := columnOf(x); {
+	c := columnOf(x)
+	switch {
 	case c.Kind == column.Float64:
 		kernels.Assign(dst, c.F64, book.Thresholds)
 	case c.Kind == column.Float32 && len(book.Levels) <= smallBook:
@@ -63,7 +64,8 @@ func Decode[T Value, C Code](dst []T, codes []C, book *Codebook) error {
 	if err := checkBuffers(len(dst), len(codes), book); err != nil {
 		return err
 	}
-	switch c := columnOf(dst); {
+	c := columnOf(dst)
+	switch {
 	case c.Kind == column.Float64:
 		return lookUp(c.F64, codes, book.Levels)
 	case c.Kind == column.Float32:
@@ -76,6 +78,7 @@ func Decode[T Value, C Code](dst []T, codes []C, book *Codebook) error {
 	}
 }
 
+// narrowed appends the levels to table as 16-bit floats.
 func narrowed(table []uint16, levels []float64, kind column.Kind) []uint16 {
 	for _, level := range levels {
 		table = append(table, kind.Narrow(level))
@@ -111,7 +114,7 @@ func checkBuffers(dst, src int, book *Codebook) error {
 	return book.checkCoding()
 }
 
-// checkCoding returns an error unless levels and thresholds ascend in turn.
+// checkCoding returns an error unless each threshold lies between its two levels.
 func (b *Codebook) checkCoding() error {
 	switch {
 	case b == nil || len(b.Levels) == 0:
@@ -121,7 +124,8 @@ func (b *Codebook) checkCoding() error {
 			len(b.Levels), len(b.Thresholds), MaxLevels)
 	}
 	for i, t := range b.Thresholds {
-		if inTurn := b.Levels[i] <= t && t < b.Levels[i+1]; !inTurn {
+		between := b.Levels[i] <= t && t < b.Levels[i+1] // false for NaN
+		if !between {
 			return fmt.Errorf("codebook's threshold %d does not lie between its levels", i)
 		}
 	}

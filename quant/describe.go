@@ -63,9 +63,9 @@ func (d *description) add(v, weight float64, code int) {
 	}
 	d.tallies[code].Add(census.Tally{Count: 1, Min: v, Max: v})
 	levels := d.book.Levels
-	miss := extended.Distance(v, levels[code])
-	absolute := extended.Of(weight).Times(miss)
-	d.sse.Add(absolute.Times(miss))
+	distance := extended.Distance(v, levels[code])
+	absolute := extended.Of(weight).Times(distance)
+	d.sse.Add(absolute.Times(distance))
 
 	other := code + 1 // the level on the value's other side
 	if v < levels[code] {
@@ -77,6 +77,6 @@ func (d *description) add(v, weight float64, code int) {
 	case d.book.Objective == Stochastic && other >= 0 && other < len(levels):
 		d.cost.Add(absolute.Times(extended.Distance(v, levels[other])))
 	default:
-		d.cost.Add(absolute.Times(miss))
+		d.cost.Add(absolute.Times(distance))
 	}
 }

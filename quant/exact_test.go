@@ -83,14 +83,16 @@ func drawProblem(t *rapid.T, minN, maxN, maxK, weightKinds int) problem {
 	p := problem{x: make([]float64, n), k: 1 + r.IntN(maxK), symmetric: r.IntN(3) == 0}
 	p.zero = r.IntN(3) == 0 && (!p.symmetric || p.k%2 == 1)
 	for i := range p.x {
-		if p.x[i] = first(r); r.Float64() < share {
+		p.x[i] = first(r)
+		if r.Float64() < share {
 			p.x[i] = second(r)
 		}
 	}
 	if r.IntN(6) == 0 {
 		slices.Sort(p.x)
 	}
-	if weigh := weightShapes[r.IntN(weightKinds)]; weigh != nil {
+	weigh := weightShapes[r.IntN(weightKinds)]
+	if weigh != nil {
 		p.w = make([]float64, n)
 		for i := range p.w {
 			p.w[i] = weigh(r)
@@ -104,10 +106,13 @@ func drawProblem(t *rapid.T, minN, maxN, maxK, weightKinds int) problem {
 func requireSound(t require.TestingT, p problem, book *Codebook) {
 	require.NoError(t, book.checkWhole())
 	require.LessOrEqual(t, len(book.Levels), p.k)
-	counts, least, greatest := make([]int64, len(book.Levels)), slices.Clone(book.Levels), slices.Clone(book.Levels)
+	counts := make([]int64, len(book.Levels))
+	least := slices.Clone(book.Levels)
+	greatest := slices.Clone(book.Levels)
 	for _, v := range p.x {
 		c := codeOf(book, v)
-		if counts[c]++; counts[c] == 1 {
+		counts[c]++
+		if counts[c] == 1 {
 			least[c], greatest[c] = v, v
 		}
 		least[c], greatest[c] = min(least[c], v), max(greatest[c], v)
@@ -137,19 +142,23 @@ func requireOptimal(t require.TestingT, p problem, book *Codebook, optimum *big.
 	sse, _ := cost.Float64()
 	requireNear(t, sse, book.SSE, 1e-12)
 	if cost.Cmp(new(big.Rat).Mul(optimum, rat(1+1e-12))) > 0 {
-		require.Fail(t, "not optimal", "%.17g against %.17g", new(big.Float).SetRat(cost), new(big.Float).SetRat(optimum))
+		require.Fail(t, "not optimal", "%.17g against %.17g",
+			new(big.Float).SetRat(cost), new(big.Float).SetRat(optimum))
 	}
 }
 
 func TestSmallFitsMatchExactArithmetic(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		p := drawProblem(t, 1, 14, 7, len(weightShapes))
-		x, w, optimum := slices.Clone(p.x), slices.Clone(p.w), p.optimum()
+		x := slices.Clone(p.x)
+		w := slices.Clone(p.w)
+		optimum := p.optimum()
 		for _, method := range []Method{Pruned, Quadratic} {
 			book, err := Fit(p.x, p.k, p.options(WithMethod(method))...)
 			require.NoError(t, err)
 			requireOptimal(t, p, book, optimum)
-			if positions, _ := p.line(); !p.symmetric {
+			if !p.symmetric {
+				positions, _ := p.line()
 				require.Len(t, book.Levels, min(p.k, len(positions)))
 			}
 		}
@@ -185,11 +194,12 @@ func TestLargeKMatchesExactArithmetic(t *testing.T) {
 		return x
 	}
 	for name, p := range map[string]problem{
-		"groups at ±25": {x: fill(1500, func(i int) float64 { return float64(i%2*50-25) + r.NormFloat64()/100 }), k: 256},
-		"nearly even":   {x: fill(12288, func(i int) float64 { return float64(i) + r.Float64()*1e-4 }), k: 5000},
-		"even":          {x: sample(t, "even", 3000), k: 1234},
-		"periodic":      {x: sample(t, "periodic", 171*12), k: 400},
-		"outlier":       {x: sample(t, "outlier", 1500), k: 300},
+		"groups at ±25": {k: 256,
+			x: fill(1500, func(i int) float64 { return float64(i%2*50-25) + r.NormFloat64()/100 })},
+		"nearly even": {x: fill(12288, func(i int) float64 { return float64(i) + r.Float64()*1e-4 }), k: 5000},
+		"even":        {x: sample(t, "even", 3000), k: 1234},
+		"periodic":    {x: sample(t, "periodic", 171*12), k: 400},
+		"outlier":     {x: sample(t, "outlier", 1500), k: 300},
 		"weights over 1e18": {x: sample(t, "offset", 300), k: 100,
 			w: fill(300, func(int) float64 { return math.Pow(10, float64(r.IntN(19))) })},
 	} {

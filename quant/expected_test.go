@@ -46,7 +46,9 @@ func TestPublishedAndHardCases(t *testing.T) {
 func TestAgreesWithCkmeans(t *testing.T) {
 	rows, checked := readTable(t, shareddata.Path(t, "expected", "ckmeans.tsv")), 0
 	for _, row := range rows[1:] {
-		file, name, centre, asked, cost, sizes := row[0], row[1], row[2], row[3], row[5], row[6]
+		file, name := row[0], row[1]
+		centre, asked := row[2], row[3]
+		cost, sizes := row[5], row[6]
 		if testing.Short() && name == "vocab.vectors" {
 			continue
 		}

@@ -25,7 +25,9 @@ func drawExtreme(t *rapid.T, minN, maxN, maxK int) problem {
 		func() float64 { return math.Ldexp(float64(r.IntN(3*n)), -bits.Len(uint(3*n))) },
 		func() float64 { return float64(r.IntN(3))/2 + r.Float64()*1e-9 },
 	}[r.IntN(3)]
-	usual, rare, share := scale(), scale(), []float64{0, 0, 2 / float64(n), 0.5}[r.IntN(4)]
+	usual := scale()
+	rare := scale()
+	share := []float64{0, 0, 2 / float64(n), 0.5}[r.IntN(4)]
 	spread := r.IntN(8) == 0
 	p := problem{x: make([]float64, n), k: 2 + r.IntN(maxK-1)}
 	for i := range p.x {
@@ -128,7 +130,9 @@ func TestLongerExtremesMatchExactArithmetic(t *testing.T) {
 func TestEveryShapeOfMediansAndStochasticLevels(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		p := drawProblem(t, 10, 60, 12, len(weightShapes))
-		p.zero, p.symmetric, p.k = false, false, p.k+1
+		p.zero = false
+		p.symmetric = false
+		p.k = p.k + 1
 		requireBestLevels(t, p, rapid.SampledFrom([]Objective{Median, Stochastic}).Draw(t, "objective"))
 	})
 }
@@ -167,7 +171,10 @@ func TestDwarfingWeightsAtAnySize(t *testing.T) {
 				w[i] = heavy
 			}
 		}
-		for objective, want := range map[Objective]float64{Median: 3 * step * step, Stochastic: step * (4*step*step - 1)} {
+		for objective, want := range map[Objective]float64{
+			Median:     3 * step * step,
+			Stochastic: step * (4*step*step - 1),
+		} {
 			book, err := Fit(x, 4, WithWeights(w), WithObjective(objective))
 			require.NoError(t, err)
 			require.Equal(t, []float64{0, 2 * step, 4 * step, 6 * step}, book.Levels)

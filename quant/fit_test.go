@@ -49,7 +49,9 @@ func TestRefusals(t *testing.T) {
 func TestFirstBadInputIsNamed(t *testing.T) {
 	for _, n := range frontEndLengths {
 		for _, bad := range []float64{math.NaN(), math.Inf(1), math.Inf(-1)} {
-			x, w, at := sample(t, "normal", n), slices.Repeat([]float64{1}, n), n*2/3
+			x := sample(t, "normal", n)
+			w := slices.Repeat([]float64{1}, n)
+			at := n * 2 / 3
 			x[at], x[n-1] = bad, bad
 			_, err := Fit(x, 4, WithThreads(3))
 			require.Equal(t, &InputError{int64(at), ErrNotFinite}, err)
@@ -85,7 +87,9 @@ func TestFloat32IsFittedAsItsValues(t *testing.T) {
 		x, w := narrow(sample(t, "lognormal", n)), narrow(sample(t, "uniform", n))
 		named, p := make([]weight, n), problem{k: 7}
 		for i := range x {
-			named[i], p.x, p.w = weight(x[i]), append(p.x, float64(x[i])), append(p.w, float64(w[i]))
+			named[i] = weight(x[i])
+			p.x = append(p.x, float64(x[i]))
+			p.w = append(p.w, float64(w[i]))
 		}
 		want, err := Fit(p.x, p.k, p.options()...)
 		require.NoError(t, err)
@@ -100,7 +104,9 @@ func testHalves[T interface {
 	Float32() float32
 }](t *testing.T) {
 	for _, n := range frontEndLengths[:2] {
-		x, wide, kind := make([]T, n), sample(t, "cauchy", n), columnOf([]T{0}).Kind
+		x := make([]T, n)
+		wide := sample(t, "cauchy", n)
+		kind := columnOf([]T{0}).Kind
 		for i, v := range wide {
 			x[i] = T(kind.Narrow(min(max(v, -6e4), 6e4)))
 			wide[i] = float64(x[i].Float32())
@@ -134,7 +140,9 @@ func TestWorkspaceStopsAllocation(t *testing.T) {
 	var ws Workspace
 	for _, n := range frontEndLengths[:2] {
 		for _, name := range []string{"normal", "zeros", "groups"} {
-			x, w, halves := sample(t, name, n), narrow(sample(t, "uniform", n)), make([]Float16, n)
+			x := sample(t, name, n)
+			w := narrow(sample(t, "uniform", n))
+			halves := make([]Float16, n)
 			for i := range halves {
 				halves[i] = Float16(i % 9000)
 			}
@@ -166,8 +174,11 @@ func allocated(f func()) uint64 {
 func TestMemory(t *testing.T) {
 	skipIfShort(t)
 	x := sample(t, "normal", tenMillion)
-	require.Less(t, allocated(func() { require.NoError(t, fitting(x, 16, WithMemoryLimit(16<<20))()) }), uint64(len(x)*8/10))
-	require.Less(t, allocated(func() { require.ErrorIs(t, fitting(x, 4096, WithMemoryLimit(16<<20))(), ErrMemoryLimit) }), uint64(16<<20))
+	limit := WithMemoryLimit(16 << 20)
+	fitted := allocated(func() { require.NoError(t, fitting(x, 16, limit)()) })
+	require.Less(t, fitted, uint64(len(x)*8/10))
+	refused := allocated(func() { require.ErrorIs(t, fitting(x, 4096, limit)(), ErrMemoryLimit) })
+	require.Less(t, refused, uint64(16<<20))
 	require.ErrorIs(t, fitting(x[:1e6], 4096, WithMethod(Quadratic))(), ErrTooLarge)
 }
 
@@ -245,7 +256,9 @@ func TestSameBitsEverywhere(t *testing.T) {
 			require.NoError(t, json.NewEncoder(digest).Encode(result))
 		}
 		for _, n := range frontEndLengths {
-			x, w, halves := portable(n, 1), portable(n, 2), make([]BFloat16, n)
+			x := portable(n, 1)
+			w := portable(n, 2)
+			halves := make([]BFloat16, n)
 			for i := range w {
 				w[i], halves[i] = math.Abs(w[i]), BFloat16(math.Float32bits(float32(x[i]))>>16)
 			}

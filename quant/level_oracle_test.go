@@ -103,7 +103,8 @@ func (o *levelOracle) optimum(k int) *big.Float {
 			b, best := (lo+hi)/2, first
 			for a := first; a <= min(last, b-1); a++ {
 				cost := o.between(a, b)
-				if cost.Add(cost, row[a]); next[b] == nil || cost.Cmp(next[b]) < 0 {
+				cost.Add(cost, row[a])
+				if next[b] == nil || cost.Cmp(next[b]) < 0 {
 					next[b], best = cost, a
 				}
 			}

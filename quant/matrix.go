@@ -41,12 +41,14 @@ type matrixWorker struct {
 
 func fitMatrix(m *matrix, k int, opts []Option) ([]Codebook, error) {
 	r, err := newRequest(k, opts)
-	if err == nil {
-		err = r.attach(&m.whole)
-	}
-	switch n := m.whole.Len(); {
-	case err != nil:
+	if err != nil {
 		return nil, err
+	}
+	if err := r.attach(&m.whole); err != nil {
+		return nil, err
+	}
+	n := m.whole.Len()
+	switch {
 	case n == 0:
 		return nil, ErrEmpty
 	case m.columns < 1 || n%m.columns != 0:
@@ -60,8 +62,10 @@ func fitMatrix(m *matrix, k int, opts []Option) ([]Codebook, error) {
 	}
 	m.books = make([]Codebook, (m.lines-1)/m.group+1)
 	m.workers = make([]matrixWorker, min(r.Threads, len(m.books)))
+	// The workers share the threads and the memory.
 	m.job = r.Job
-	if m.job.Threads /= len(m.workers); r.Limit > 0 {
+	m.job.Threads /= len(m.workers)
+	if r.Limit > 0 {
 		m.job.Limit = max(r.Limit/int64(len(m.workers)), 1)
 	}
 	if err := parallel.Do(r.Ctx, len(m.workers), len(m.books), m); err != nil {
@@ -82,6 +86,7 @@ func (m *matrix) Run(worker, piece int) error {
 	}
 	err := w.ws.fit(&m.books[piece], &m.job, &part)
 	if bad, ok := errors.AsType[job.BadInput](err); ok {
+		// The index is within the part, and the caller's is within the matrix.
 		index := lo*m.columns + bad.Index
 		if m.byColumn {
 			index = bad.Index/(hi-lo)*m.columns + lo + bad.Index%(hi-lo)
@@ -94,6 +99,7 @@ func (m *matrix) Run(worker, piece int) error {
 	return err
 }
 
+// copyColumns gathers the columns from lo up to hi, and their weights, in the buffers of to.
 func (m *matrix) copyColumns(to *column.Column, lo, hi int) column.Column {
 	from := &m.whole
 	to.Kind, to.Weighted = from.Kind, from.Weighted

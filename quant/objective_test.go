@@ -20,7 +20,8 @@ func (p problem) levelCost(o Objective, a, b float64) *big.Rat {
 		}
 		var distances []*big.Rat
 		for _, level := range []float64{a, b} {
-			if d := rat(v); !math.IsInf(level, 0) {
+			if !math.IsInf(level, 0) {
+				d := rat(v)
 				distances = append(distances, d.Abs(d.Sub(d, rat(level))))
 			}
 		}
@@ -61,7 +62,9 @@ func (p problem) bestLevels(o Objective, chosen, rest []float64, k int) (least *
 func TestObjectivesMatchBruteForce(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		p := drawProblem(t, 1, 9, 4, len(weightShapes))
-		p.zero, p.symmetric, p.k = false, false, p.k+1
+		p.zero = false
+		p.symmetric = false
+		p.k = p.k + 1
 		positions, _ := p.line()
 		for _, o := range []Objective{Median, Stochastic} {
 			book, err := Fit(p.x, p.k, p.options(WithObjective(o))...)
@@ -71,14 +74,15 @@ func TestObjectivesMatchBruteForce(t *testing.T) {
 			require.Len(t, book.Levels, min(p.k, len(positions)))
 			cost, optimum := p.costOfLevels(o, book.Levels), p.bestLevels(o, nil, positions, len(book.Levels))
 			require.LessOrEqual(t, cost.Cmp(optimum.Mul(optimum, rat(1+1e-10))), 0, o)
-			if want, _ := cost.Float64(); !math.IsInf(positions[len(positions)-1]-positions[0], 0) {
+			if !math.IsInf(positions[len(positions)-1]-positions[0], 0) {
+				want, _ := cost.Float64()
 				requireNear(t, want, book.Cost, 1e-10)
 			}
 		}
 	})
 }
 
-// plainOptimum is the quadratic table over levels, in float64, for tame input.
+// plainOptimum is the quadratic table over levels, in float64, for input of ordinary scale.
 func plainOptimum(o Objective, x, w []float64, k int) float64 {
 	n := len(x)
 	best := make([][]float64, n)
@@ -118,7 +122,9 @@ func plainOptimum(o Objective, x, w []float64, k int) float64 {
 func TestObjectivesMatchAPlainTable(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		p := drawProblem(t, 30, 80, 20, 5)
-		p.zero, p.symmetric, p.k = false, false, p.k+1
+		p.zero = false
+		p.symmetric = false
+		p.k = p.k + 1
 		x, before := p.line()
 		if len(x) <= p.k || x[len(x)-1]-x[0] > 1e100 {
 			return
@@ -189,8 +195,12 @@ func TestObjectiveRefusals(t *testing.T) {
 func TestStochasticCodesAreUnbiasedAndSeeded(t *testing.T) {
 	book := &Codebook{Levels: []float64{-1, 0, 3}, Thresholds: []float64{-0.5, 1.5}}
 	const draws = 20_000
-	codes, again, back := make([]uint8, draws), make([]uint8, draws), make([]float64, draws)
-	for v, want := range map[float64]float64{-0.25: -0.25, 0: 0, 2: 2, 3: 3, -1: -1, 9: 3, math.Inf(-1): -1, math.NaN(): -1} {
+	codes := make([]uint8, draws)
+	again := make([]uint8, draws)
+	back := make([]float64, draws)
+	for v, want := range map[float64]float64{
+		-0.25: -0.25, 0: 0, 2: 2, 3: 3, -1: -1, 9: 3, math.Inf(-1): -1, math.NaN(): -1,
+	} {
 		x := slices.Repeat([]float64{v}, draws)
 		require.NoError(t, EncodeStochastic(codes, x, book, 1))
 		require.NoError(t, Decode(back, codes, book))

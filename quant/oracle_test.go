@@ -106,12 +106,14 @@ func (p problem) optimum() *big.Rat {
 	for end := 1; end < len(before); end++ {
 		best[end] = make([]*big.Rat, runs+1)
 		for start := range end {
-			cost := before[end].minus(before[start]).cost(p.pinned() && positions[start] <= 0 && positions[end-1] >= 0)
+			holdsPin := p.pinned() && positions[start] <= 0 && positions[end-1] >= 0
+			cost := before[end].minus(before[start]).cost(holdsPin)
 			for c, earlier := range best[start][:runs] {
 				if earlier == nil {
 					continue
 				}
-				if sum := new(big.Rat).Add(earlier, cost); best[end][c+1] == nil || sum.Cmp(best[end][c+1]) < 0 {
+				sum := new(big.Rat).Add(earlier, cost)
+				if best[end][c+1] == nil || sum.Cmp(best[end][c+1]) < 0 {
 					best[end][c+1] = sum
 				}
 			}
@@ -120,8 +122,8 @@ func (p problem) optimum() *big.Rat {
 	return best[len(positions)][runs]
 }
 
-// lowerBound is a cost that no partition into k runs beats: the best with a
-// penalty for each run, less k penalties. It takes no constraints, and is quick
+// lowerBound is a cost that no partition into k runs beats, by Lagrangian duality: the best
+// with a penalty for each run, less k penalties. It takes no constraints, and is quick
 // where runs are short.
 func (p problem) lowerBound() *big.Rat {
 	positions, before := p.line()
@@ -131,18 +133,22 @@ func (p problem) lowerBound() *big.Rat {
 	}
 	low, high := 1e-30, 1e30
 	for range 60 {
-		if middle := math.Sqrt(low * high); runsAt(positions, weights, middle) > p.k {
+		middle := math.Sqrt(low * high)
+		if runsAt(positions, weights, middle) > p.k {
 			low = middle
 		} else {
 			high = middle
 		}
 	}
-	penalty, best, first := rat(high), []*big.Rat{new(big.Rat)}, 0
+	penalty := rat(high)
+	best := []*big.Rat{new(big.Rat)}
+	first := 0
 	for end := 1; end < len(before); end++ {
 		var least *big.Rat
 		for start := first; start < end; start++ {
 			sum := before[end].minus(before[start]).cost(false)
-			if sum.Add(sum, best[start]); least == nil || sum.Cmp(least) < 0 {
+			sum.Add(sum, best[start])
+			if least == nil || sum.Cmp(least) < 0 {
 				least, first = sum, start
 			}
 		}
@@ -153,7 +159,9 @@ func (p problem) lowerBound() *big.Rat {
 
 // runsAt roughly counts the runs that are best at a penalty.
 func runsAt(x, w []float64, penalty float64) int {
-	best, runs, first := make([]float64, len(x)+1), make([]int, len(x)+1), 0
+	best := make([]float64, len(x)+1)
+	runs := make([]int, len(x)+1)
+	first := 0
 	for end := 1; end <= len(x); end++ {
 		var weight, mean, scatter float64
 		best[end] = math.Inf(1)
@@ -162,8 +170,11 @@ func runsAt(x, w []float64, penalty float64) int {
 			scatter += d * d * weight * w[start] / (weight + w[start])
 			weight += w[start]
 			mean += d * w[start] / weight
-			if cost := best[start] + scatter + penalty; cost <= best[end] {
-				best[end], runs[end], first = cost, runs[start]+1, start
+			cost := best[start] + scatter + penalty
+			if cost <= best[end] {
+				best[end] = cost
+				runs[end] = runs[start] + 1
+				first = start
 			}
 		}
 	}

@@ -65,7 +65,7 @@ func Add[T Value](s *Sketch, chunk []T, opts ...Option) error {
 			r.weights = o.weights
 		case o.kind == optContext && o.ctx != nil:
 			r.Ctx = o.ctx
-		case o.kind != 0 && o.kind != optContext:
+		case o.kind != optNone && o.kind != optContext:
 			return errors.New("a chunk takes only weights and a context: give other options to NewSketch")
 		}
 	}

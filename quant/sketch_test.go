@@ -86,7 +86,8 @@ func TestSketchLosesNoOptimum(t *testing.T) {
 		if err != nil {
 			require.ErrorIs(t, err, ErrMemoryLimit)
 		}
-		if tried++; passes > 1 && err == nil {
+		tried++
+		if passes > 1 && err == nil {
 			refined++
 		}
 	})
@@ -115,7 +116,9 @@ func TestFirstPassIsCloseAndTrue(t *testing.T) {
 }
 
 func TestMergeOrderChangesNoByte(t *testing.T) {
-	p := problem{x: slices.Concat(sample(t, "normal", 8000), sample(t, "cauchy", 4000), sample(t, "offset", 4000), sample(t, "zeros", 99)), k: 5}
+	p := problem{k: 5, x: slices.Concat(
+		sample(t, "normal", 8000), sample(t, "cauchy", 4000), sample(t, "offset", 4000), sample(t, "zeros", 99),
+	)}
 	whole := newSketch(t, p, WithMemoryLimit(tightLimit))
 	empty := whole.Fork()
 	require.NoError(t, Add(whole, p.x))
@@ -202,7 +205,8 @@ func TestStoredSketchesOfVersion1(t *testing.T) {
 		require.NoError(t, err)
 		s, half := new(Sketch), len(p.x)/2
 		require.NoError(t, s.UnmarshalBinary(data))
-		if p.w = w; w != nil {
+		p.w = w
+		if w != nil {
 			w = w[half:]
 		}
 		require.NoError(t, Add(s, p.x[half:], WithWeights(w)))
@@ -237,7 +241,8 @@ func FuzzSketch(f *testing.F) {
 			return
 		}
 		require.Equal(t, marshal(t, s), marshal(t, shipped(t, s)))
-		if estimate, err := s.EndPass(); err == nil {
+		estimate, err := s.EndPass()
+		if err == nil {
 			require.NoError(t, estimate.Codebook.checkCoding())
 		}
 	})

@@ -38,6 +38,7 @@ func columnOf[T Value](x []T) column.Column {
 	return column.Column{Kind: column.Float64, F64: view[float64](x)}
 }
 
+// view reinterprets a slice as one of another type of the same size.
 func view[To, From any](x []From) []To {
 	return unsafe.Slice((*To)(unsafe.Pointer(unsafe.SliceData(x))), len(x))
 }
