@@ -4,6 +4,7 @@
 // [Fit] is the usual way in. [FitInto] reuses memory, [FitRows] and [FitColumns]
 // fit the parts of a matrix, and a [Sketch] takes data that is too large to hold
 // or spread over shards. [Encode] and [Decode] apply the resulting [Codebook].
+// [Settings] holds a fit's options as plain data, to store or send.
 //
 // A fit's error is within 1e-9, relative, of the true optimum. The same input
 // gives the same bits on every architecture, backend and number of threads. No

@@ -8,6 +8,7 @@ import (
 	"log"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/condense-go/condense/quant"
 )
@@ -81,8 +82,10 @@ func ExampleCodebook() {
 	check(err)
 	text, err := json.Marshal(book)
 	check(err)
-	fmt.Println(string(text))
-	// Output: {"version":1,"levels":[2,9],"thresholds":[5.5],"counts":[2,1],"min":[1,9],"max":[3,9],"sse":2,"skipped":0,"objective":"mean","cost":2}
+	fmt.Println(strings.Replace(string(text), `"sse"`, "\n"+`"sse"`, 1)) // on two lines, to fit
+	// Output:
+	// {"version":1,"levels":[2,9],"thresholds":[5.5],"counts":[2,1],"min":[1,9],"max":[3,9],
+	// "sse":2,"skipped":0,"objective":"mean","cost":2}
 }
 
 func ExampleWithWeights() {
@@ -137,6 +140,37 @@ func ExampleWithMemoryLimit() {
 	_, err := quant.Fit(make([]float64, 1000), 2, quant.WithMemoryLimit(1000))
 	fmt.Println(errors.Is(err, quant.ErrMemoryLimit))
 	// Output: true
+}
+
+func ExampleSettings() {
+	message, err := json.Marshal(quant.Settings{Symmetric: true, Method: quant.Quadratic})
+	check(err)
+	fmt.Println(string(message))
+
+	// On the machine that has the data:
+	var settings quant.Settings
+	check(json.Unmarshal(message, &settings))
+	check(settings.Validate())
+	book, err := quant.Fit([]float64{-4, 0.5, 1, 5, 6}, 3, settings.Options()...)
+	check(err)
+	fmt.Println(book.Levels)
+	// Output:
+	// {"symmetric":true,"method":"quadratic"}
+	// [-5 0 5]
+}
+
+func ExampleParseMethod() {
+	fmt.Println(quant.ParseMethod("quadratic"))
+	_, err := quant.ParseMethod("lloyd")
+	fmt.Println(err)
+	// Output:
+	// quadratic <nil>
+	// method "lloyd" is not one of [pruned quadratic bisection]
+}
+
+func ExampleParseObjective() {
+	fmt.Println(quant.ParseObjective("median"))
+	// Output: median <nil>
 }
 
 func ExampleInputError() {
@@ -266,7 +300,8 @@ func ExampleSketch_Merge() {
 
 func ExampleClasses() {
 	// As "condense fit counties.csv --column rate -k 3 --json" saves it, in short.
-	saved := `{"version": 1, "levels": [2.5, 7.8, 19], "thresholds": [5.15, 13.4], "column": "rate", "breaks": [5, 10]}`
+	saved := `{"version": 1, "levels": [2.5, 7.8, 19], "thresholds": [5.15, 13.4],
+		"column": "rate", "breaks": [5, 10]}`
 	var classes quant.Classes
 	if err := json.Unmarshal([]byte(saved), &classes); err != nil {
 		log.Fatal(err)
