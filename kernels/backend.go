@@ -112,9 +112,8 @@ func Detected() Machine {
 
 // Active returns the backend in use.
 func Active() Backend {
-	level := cpuLevel(activeLevel.Load())
-	for _, b := range backends {
-		if b.level == level {
+	for _, b := range slices.Backward(backends) {
+		if enabled(b.level) {
 			return b.name
 		}
 	}
