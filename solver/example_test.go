@@ -29,7 +29,7 @@ func (ls leastSquares) Learn(_ context.Context, w []float64, p solver.Penalty) e
 	return nil
 }
 
-// Curvature is optional. It lets the solver fix the stiffest weights first.
+// Curvature is optional. It lets the solver fix the weights that matter most first.
 func (ls leastSquares) Curvature(h, _ []float64) {
 	for j, column := range ls.columns {
 		h[j] = dot(column, column)
@@ -66,7 +66,10 @@ func ExampleSolve() {
 
 // DC-ADMM as published: the levels are given, and all weights share one ρ.
 func ExampleSolve_paper() {
-	settings := solver.Settings{Method: solver.Paper, Levels: []float64{1, 2}, Rho: 2, Eta: 1, PrimalTolerance: 1e-6, DualTolerance: 1e-6}
+	settings := solver.Settings{
+		Method: solver.Paper, Levels: []float64{1, 2},
+		Rho: 2, Eta: 1, PrimalTolerance: 1e-6, DualTolerance: 1e-6,
+	}
 	result, err := solver.Solve(context.Background(), measurements, 4, settings)
 	if err != nil {
 		log.Fatal(err)
@@ -84,7 +87,8 @@ func ExampleLearnerFunc() {
 		}
 		return nil
 	})
-	result, err := solver.Solve(context.Background(), learner, len(goal), solver.Settings{Zeta: 1, Unconstrained: []int{3}})
+	settings := solver.Settings{Zeta: 1, Unconstrained: []int{3}}
+	result, err := solver.Solve(context.Background(), learner, len(goal), settings)
 	if err != nil {
 		log.Fatal(err)
 	}

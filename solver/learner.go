@@ -21,9 +21,9 @@ type LearnerFunc func(ctx context.Context, w []float64, p Penalty) error
 // Learn calls f.
 func (f LearnerFunc) Learn(ctx context.Context, w []float64, p Penalty) error { return f(ctx, w, p) }
 
-// A CurvatureLearner also tells how stiff each weight is, which the Staged
-// method needs to give each its own ρ and to fix the stiffest first. The
-// weights of a plain Learner all count as having curvature 1.
+// A CurvatureLearner also tells the objective's curvature in each weight, which
+// the Staged method needs to give each its own ρ and to fix those of the highest
+// curvature first. The weights of a plain Learner all count as having curvature 1.
 type CurvatureLearner interface {
 	Learner
 	// Curvature sets h[i] to ∂²O/∂w[i]² at w, or to an estimate such as an

@@ -11,15 +11,18 @@ import (
 type levels struct {
 	positive   []float64
 	magnitudes []float64 // 0, then positive
-	// midpoints holds the bits of the points between magnitudes, which order
-	// as the numbers do, padded with +Inf to one less than a power of two.
+	// midpoints holds the points between magnitudes as float64 bits, which for
+	// positive numbers have the same order. They are padded with the largest
+	// int64 to one less than a power of two, so that a search needs no bounds.
 	midpoints []int64
 
+	// The input, result and memory of the quantizer.
 	values, weights []float64
 	book            quant.Codebook
 	workspace       quant.Workspace
 }
 
+// set takes the positive levels, ascending.
 func (s *levels) set(positive []float64) {
 	s.positive = positive
 	s.magnitudes = append(append(s.magnitudes[:0], 0), positive...)
@@ -32,21 +35,24 @@ func (s *levels) set(positive []float64) {
 	}
 }
 
+// top returns the largest level, which is 0 if there is no other.
 func (s *levels) top() float64 { return s.magnitudes[len(s.magnitudes)-1] }
 
-// nearest returns the level closest to v, the smaller in size on a tie. Its
-// binary search has no branch to mispredict.
+// nearest returns the level closest to v, the smaller in size on a tie. It is a
+// branchless binary search, O(log ζ).
 func (s *levels) nearest(v float64) float64 {
 	size, code := int64(math.Float64bits(v)&math.MaxInt64), 0
 	for step := (len(s.midpoints) + 1) / 2; step > 0; step /= 2 {
+		// The shift gives all ones if the midpoint is below the size, and otherwise 0.
 		code += step & int((s.midpoints[code+step-1]-size)>>63)
 	}
 	return math.Copysign(s.magnitudes[code], v) + 0 // adding 0 turns −0 into 0
 }
 
-// learnLevels finds the levels that minimise Σ (wᵢ + αᵢ − uᵢ)². Staged weighs
-// each term by curvature^¾: an error in a stiff weight costs more, but not in
-// proportion, since the weights fixed after it make up for some of it.
+// learnLevels finds the levels that minimise Σ (wᵢ + αᵢ − uᵢ)², by one exact
+// one-dimensional k-means. Staged weighs each term by curvature^¾. A quadratic
+// model of the loss would ask for the power 1, but the weights that are fixed
+// later make up for some of an error, so the power is lower; ¾ was tuned.
 func (l *loop) learnLevels(ctx context.Context) error {
 	if len(l.open) == 0 {
 		return nil
@@ -69,7 +75,8 @@ func (l *loop) learnLevels(ctx context.Context) error {
 	if s.weights != nil {
 		weights = quant.WithWeights(s.weights)
 	}
-	err := quant.FitInto(&s.book, &s.workspace, s.values, 2*l.Zeta+1, quant.WithSymmetry(), weights, quant.WithContext(ctx))
+	err := quant.FitInto(&s.book, &s.workspace, s.values, 2*l.Zeta+1,
+		quant.WithSymmetry(), weights, quant.WithContext(ctx), quant.WithThreads(l.Threads))
 	if err != nil {
 		return err
 	}

@@ -5,43 +5,32 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"time"
 
 	"github.com/condense-go/condense/quant"
 )
 
-// Method is a way to reach a condensed model.
-type Method int
+// DefaultZeta is the number of positive levels that are learned unless Settings say otherwise.
+const DefaultZeta = 4
 
+// The other defaults.
 const (
-	// Staged is the default. It starts from the dense model, gives each
-	// weight a growing ρ in proportion to its curvature, and fixes the
-	// weights in stages, the stiffest first, while the rest make up for them.
-	Staged Method = iota
-	// Paper is Suzuki and Nagata's loop as published, with one constant ρ:
-	// DC-ADMM++, or DC-ADMM when Settings.Levels is given.
-	Paper
-	// QT is the baseline: train the dense model, then quantize it once.
-	QT
+	// The ρ of Paper has the unit of the loss, so no default suits every learner.
+	paperRho        = 1
+	paperIterations = 100
+	// Staged starts with a ρ that is small beside the curvature, which leaves the weights free
+	// to make up for those that are fixed. More iterations give smaller stages, for more time.
+	stagedRho        = 0.03
+	stagedIterations = 12
+	// relativeTolerance, times the square of the top level, bounds both residuals. They are
+	// mean squares, so a typical weight is then within 1e-4 of the top level's size from its target.
+	relativeTolerance = 1e-8
 )
 
-// String returns "staged", "paper" or "qt".
-func (m Method) String() string {
-	switch m {
-	case Staged:
-		return "staged"
-	case Paper:
-		return "paper"
-	case QT:
-		return "qt"
-	}
-	return fmt.Sprintf("Method(%d)", int(m))
-}
-
 // Settings steer Solve. The zero value asks for nine levels by the Staged method.
+// They survive JSON, but for Progress, with the Method as its number.
 type Settings struct {
 	Method Method
-	// Zeta is ζ, the number of positive levels to learn. The default is 4.
+	// Zeta is ζ, the number of positive levels to learn. The default is DefaultZeta.
 	Zeta int
 	// Levels gives the positive levels, in any order, so that none is learned.
 	Levels []float64
@@ -64,47 +53,14 @@ type Settings struct {
 	// stages over this many iterations, 12 by default.
 	MaxIterations int
 
+	// Threads limits the goroutines that learn the levels, and is by default
+	// GOMAXPROCS. It does not affect the result, nor limit the learner.
+	Threads int
 	// Progress, if set, is called after each iteration.
-	Progress func(Iteration)
+	Progress func(Iteration) `json:"-"`
 }
 
-// Iteration reports on one turn of the loop.
-type Iteration struct {
-	// Number counts from 1 to at most Limit.
-	Number, Limit int
-	// Primal is ‖w − u‖²/N and Dual is ‖u − u before‖²/N, over the N
-	// constrained weights.
-	Primal, Dual float64
-	// Rho is the ρ of this iteration, in the sense of Settings.Rho.
-	Rho float64
-	// NonZero and Fixed count constrained weights.
-	NonZero, Fixed int
-	// LearnTime and ProjectTime are the time spent so far in steps 1 and 2.
-	LearnTime, ProjectTime time.Duration
-}
-
-// Stop says why the loop ended.
-type Stop string
-
-// The reasons to stop.
-const (
-	Converged      Stop = "converged"       // both residuals are below their tolerances
-	AllFixed       Stop = "all fixed"       // Staged has fixed its last weight
-	IterationLimit Stop = "iteration limit" // Paper reached MaxIterations
-	Quantized      Stop = "quantized once"  // QT has no loop
-)
-
-// Result is a condensed model.
-type Result struct {
-	// Weights is u: each is 0 or ± one of Levels, unless it is unconstrained.
-	Weights []float64
-	// Levels holds at most ζ positive values, ascending.
-	Levels []float64
-	Stop   Stop
-	// Last is the report of the final iteration.
-	Last Iteration
-}
-
+// maxZeta is the most ± pairs that fit in a codebook beside 0.
 const maxZeta = (quant.MaxLevels - 1) / 2
 
 // Validate returns the error that Solve would for these settings, whatever
@@ -119,6 +75,8 @@ func (s Settings) Validate() error {
 		return fmt.Errorf("zeta is %d, but %d levels are given", s.Zeta, len(s.Levels))
 	case s.MaxIterations < 0:
 		return errors.New("the number of iterations must not be negative")
+	case s.Threads < 0:
+		return errors.New("the number of threads must not be negative")
 	}
 	for _, v := range []float64{s.Rho, s.Eta, s.PrimalTolerance, s.DualTolerance} {
 		if !finite(v) || v < 0 {
@@ -133,6 +91,7 @@ func (s Settings) Validate() error {
 	return nil
 }
 
+// validateFor is Validate for a model of n weights.
 func (s Settings) validateFor(n int) error {
 	if n < 1 || n > math.MaxInt32 {
 		return fmt.Errorf("the number of weights must be from 1 to %d, not %d", math.MaxInt32, n)
@@ -152,11 +111,11 @@ func (s Settings) validateFor(n int) error {
 }
 
 func (s Settings) withDefaults() Settings {
-	rho, iterations := 0.03, 12
+	rho, iterations := stagedRho, stagedIterations
 	if s.Method == Paper {
-		rho, iterations = 1, 100
+		rho, iterations = paperRho, paperIterations
 	}
-	s.Zeta = cmp.Or(s.Zeta, 4)
+	s.Zeta = cmp.Or(s.Zeta, DefaultZeta)
 	s.Rho = cmp.Or(s.Rho, rho)
 	s.Eta = cmp.Or(s.Eta, 1)
 	s.MaxIterations = cmp.Or(s.MaxIterations, iterations)

@@ -8,7 +8,9 @@
 //  3. α ← α + η·(w − u).
 //  4. Stop once w is close to u and u has settled. The model is u.
 //
-// That is the [Paper] method. The default, [Staged], adds to it.
+// That is the [Paper] method. The default, [Staged], adds to it. Beside the
+// learner's work, an iteration takes O(n·log ζ) time for n weights, and one
+// k-means where it learns the levels. The memory is O(n).
 package solver
 
 import (
@@ -52,17 +54,20 @@ func Solve(ctx context.Context, learner Learner, n int, settings Settings) (*Res
 // loop is the state of one run.
 type loop struct {
 	Settings
-	learner     Learner
+	learner Learner
+	// w is the learner's weights, u their levels, and alpha the scaled dual
+	// variable: the Lagrange multiplier of w = u, divided by ρ.
 	w, u, alpha []float64
 	// curvature scales each weight's ρ. It is nil when they share one.
 	curvature []float64
 	penalty   Penalty
 	// open lists the constrained weights that are not fixed, ascending.
-	open         []int32
-	constrained  int
-	fixedNonZero int
-	levels       levels
-	report       Iteration
+	open []int32
+	// constrained counts the open and the fixed weights, and fixedNonZero
+	// the fixed ones other than zero.
+	constrained, fixedNonZero int
+	levels                    levels
+	report                    Iteration
 }
 
 func newLoop(learner Learner, n int, s Settings) *loop {
@@ -91,6 +96,7 @@ func newLoop(learner Learner, n int, s Settings) *loop {
 	return l
 }
 
+// runQT quantizes the dense model once. The dual update only measures the error.
 func (l *loop) runQT(ctx context.Context) (Stop, error) {
 	l.report.Number, l.report.Rho = 1, 0
 	if err := l.project(ctx, true); err != nil {
@@ -101,6 +107,7 @@ func (l *loop) runQT(ctx context.Context) (Stop, error) {
 	return Quantized, nil
 }
 
+// runPaper is ADMM with one constant ρ. From a Start, u begins at its nearest levels.
 func (l *loop) runPaper(ctx context.Context) (Stop, error) {
 	if l.Start != nil {
 		if err := l.project(ctx, true); err != nil {
@@ -157,7 +164,7 @@ func (l *loop) learn(ctx context.Context) error {
 	return ctx.Err()
 }
 
-// project is step 2.
+// project is step 2, and measures the dual residual.
 func (l *loop) project(ctx context.Context, learnLevels bool) error {
 	start := time.Now()
 	if learnLevels && len(l.Levels) == 0 {
@@ -179,7 +186,7 @@ func (l *loop) project(ctx context.Context, learnLevels bool) error {
 	return ctx.Err()
 }
 
-// updateDual is step 3.
+// updateDual is step 3, and measures the primal residual.
 func (l *loop) updateDual() {
 	var gap float64
 	for _, i := range l.open {
@@ -192,8 +199,9 @@ func (l *loop) updateDual() {
 
 // converged is step 4.
 func (l *loop) converged() bool {
-	tolerance := 1e-8 * l.levels.top() * l.levels.top()
-	return l.report.Primal <= cmp.Or(l.PrimalTolerance, tolerance) && l.report.Dual <= cmp.Or(l.DualTolerance, tolerance)
+	tolerance := relativeTolerance * l.levels.top() * l.levels.top()
+	return l.report.Primal <= cmp.Or(l.PrimalTolerance, tolerance) &&
+		l.report.Dual <= cmp.Or(l.DualTolerance, tolerance)
 }
 
 func (l *loop) publish() {

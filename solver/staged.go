@@ -8,10 +8,15 @@ import (
 )
 
 const (
-	// rhoGrowth is how much ρ grows over a whole run.
+	// rhoGrowth is how much ρ grows over a whole run, as in a penalty method: the
+	// first iterations let the weights move, and the last hold them near their levels.
 	rhoGrowth = 10
-	// fixedRho is the ρ of a fixed weight, as a multiple of its curvature.
+	// fixedRho is the ρ of a fixed weight, as a multiple of its curvature. It is large
+	// enough to hold the weight even in a learner that ignores Penalty.Fixed.
 	fixedRho = 1e9
+	// curvatureFloor is the least curvature, as a share of the highest. Without
+	// one, a weight of no curvature would have no ρ to draw it to its level.
+	curvatureFloor = 1e-12
 )
 
 // runStaged learns the levels from the dense model and again in the first
@@ -24,6 +29,7 @@ func (l *loop) runStaged(ctx context.Context) (Stop, error) {
 	if err := l.project(ctx, true); err != nil {
 		return "", err
 	}
+	// The warm-up iteration fixes nothing. A run of one iteration has none.
 	warmUp := min(1, l.MaxIterations-1)
 	stages := l.planStages(l.MaxIterations - warmUp)
 	growth := math.Pow(rhoGrowth, 1/float64(l.MaxIterations))
@@ -37,7 +43,7 @@ func (l *loop) runStaged(ctx context.Context) (Stop, error) {
 		if len(l.open) > 0 && l.converged() {
 			return Converged, nil
 		}
-		// α is the multiplier divided by ρ.
+		// α is the multiplier divided by ρ, so it shrinks as ρ grows.
 		l.report.Rho *= growth
 		for _, i := range l.open {
 			l.alpha[i] /= growth
@@ -46,6 +52,7 @@ func (l *loop) runStaged(ctx context.Context) (Stop, error) {
 	return AllFixed, nil
 }
 
+// measureCurvature asks the learner once, at the starting weights.
 func (l *loop) measureCurvature() error {
 	l.curvature = make([]float64, len(l.w))
 	if learner, ok := l.learner.(CurvatureLearner); ok {
@@ -61,8 +68,7 @@ func (l *loop) measureCurvature() error {
 		}
 		top = max(top, l.curvature[i])
 	}
-	// A weight without curvature still needs a pull towards its level.
-	least := top * 1e-12
+	least := top * curvatureFloor
 	if least == 0 {
 		least = 1
 	}
@@ -73,10 +79,10 @@ func (l *loop) measureCurvature() error {
 }
 
 // planStages splits the open weights, by falling curvature, into at most n
-// stages with equal sums of √curvature: a few stiff weights first, and many
-// soft ones last.
+// stages with equal sums of √curvature: a few weights of high curvature
+// first, whose errors cost most, and many of low curvature last.
 func (l *loop) planStages(n int) [][]int32 {
-	order := l.stiffestFirst()
+	order := l.byFallingCurvature()
 	mass := func(i int32) float64 { return math.Sqrt(l.curvature[i]) }
 	var left float64
 	for _, i := range order {
@@ -89,16 +95,22 @@ func (l *loop) planStages(n int) [][]int32 {
 		for ; size < len(order)-1 && sum < left/float64(n); size++ {
 			sum += mass(order[size])
 		}
-		stages, order, left = append(stages, order[:size]), order[size:], left-sum
+		stages = append(stages, order[:size])
+		order = order[size:]
+		left -= sum
 	}
 	return append(stages, order)
 }
 
-// stiffestFirst orders the open weights by a counting sort on the exponent and
-// the first four bits of their curvature.
-func (l *loop) stiffestFirst() []int32 {
-	const buckets = 1 << 15
-	bucket := func(i int32) uint64 { return buckets - 1 - math.Float64bits(l.curvature[i])>>48 }
+// byFallingCurvature orders the open weights by a counting sort, O(n), on the exponent
+// and the first four fraction bits of their curvature. Those within about a
+// sixteenth of each other may stay in order of index.
+func (l *loop) byFallingCurvature() []int32 {
+	const (
+		keyBits = 11 + 4 // the sign bit above them is 0
+		buckets = 1 << keyBits
+	)
+	bucket := func(i int32) uint64 { return buckets - 1 - math.Float64bits(l.curvature[i])>>(63-keyBits) }
 	next := make([]int32, buckets+1)
 	for _, i := range l.open {
 		next[bucket(i)+1]++

@@ -53,7 +53,8 @@ func normalValues(seed uint64, n int) []float64 {
 func TestPaperLearnsItsLevelsFromWPlusAlpha(t *testing.T) {
 	const n, rho, eta = 40, 0.7, 0.6
 	goal, ones := normalValues(3, n), slices.Repeat([]float64{1}, n)
-	w, shifted, u, alpha := make([]float64, n), make([]float64, n), make([]float64, n), make([]float64, n)
+	w, shifted := make([]float64, n), make([]float64, n)
+	u, alpha := make([]float64, n), make([]float64, n)
 	for turns := 1; turns <= 5; turns++ {
 		for i := range w {
 			w[i] = (goal[i] + rho*(u[i]-alpha[i])) / (1 + rho)
@@ -73,12 +74,14 @@ func TestPaperLearnsItsLevelsFromWPlusAlpha(t *testing.T) {
 
 func TestStagedWeighsItsLevelsByCurvature(t *testing.T) {
 	const n = 40
-	start, curvature, weights := normalValues(4, n), normalValues(5, n), make([]float64, n)
+	start, curvature := normalValues(4, n), normalValues(5, n)
+	weights := make([]float64, n)
 	for i := range curvature {
 		curvature[i] = math.Exp(2 * curvature[i])
 		weights[i] = math.Pow(curvature[i], 0.75)
 	}
-	still := spy{curvature: curvature, LearnerFunc: func(context.Context, []float64, solver.Penalty) error { return nil }}
+	still := spy{curvature: curvature}
+	still.LearnerFunc = func(context.Context, []float64, solver.Penalty) error { return nil }
 	result := solve(t, still, n, solver.Settings{Zeta: 1, Start: start})
 	require.InDeltaSlice(t, []float64{bestLevel(start, weights)}, result.Levels, 1e-12)
 }
