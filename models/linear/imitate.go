@@ -95,7 +95,7 @@ func (m *matrix) runs(kept []int) *matrix {
 // imitator returns a learner whose objective is the expected squared gap
 // between its score and the dense model's on a run, and its dense weights.
 func (l *learner) imitator(kept []int, dense []float64) (*learner, []float64) {
-	student := newLearner(l.runs(kept), Settings{})
+	student := newLearner(l.runs(kept), Settings{Threads: l.threads})
 	ridge := make([]float64, student.width())
 	for column, j := range kept {
 		// The first term is the variance of the feature's being there.

@@ -2,11 +2,9 @@ package linear
 
 import (
 	"context"
-	"errors"
-	"runtime"
-	"sync"
-	"sync/atomic"
 
+	"github.com/condense-go/condense/internal/parallel"
+	"github.com/condense-go/condense/models/internal/training"
 	"github.com/condense-go/condense/solver"
 )
 
@@ -15,12 +13,14 @@ import (
 type learner struct {
 	*matrix
 	problems []problem
-	workers  []newton
+	threads  int
+	// workers has the memory of each goroutine.
+	workers []newton
 }
 
 func newLearner(m *matrix, s Settings) *learner {
-	l := &learner{matrix: m, problems: make([]problem, outputs(len(m.labels)))}
-	l.workers = make([]newton, min(len(l.problems), runtime.GOMAXPROCS(0)))
+	l := &learner{matrix: m, problems: make([]problem, outputs(len(m.labels))), threads: training.Threads(s.Threads)}
+	l.workers = make([]newton, min(len(l.problems), l.threads))
 	ridge, prior := make([]float64, l.width()), make([]float64, l.width())
 	for j := range ridge {
 		ridge[j] = s.L2
@@ -43,20 +43,11 @@ func (l *learner) width() int { return len(l.keys) + 1 }
 // of returns one output's part of a vector.
 func (l *learner) of(k int, v []float64) []float64 { return v[k*l.width() : (k+1)*l.width()] }
 
-// each calls f for every output, on all cores.
-func (l *learner) each(f func(n *newton, k int) error) error {
-	var next atomic.Int32
-	var group sync.WaitGroup
-	errs := make([]error, len(l.workers))
-	for t := range l.workers {
-		group.Go(func() {
-			for k := int(next.Add(1)) - 1; k < len(l.problems) && errs[t] == nil; k = int(next.Add(1)) - 1 {
-				errs[t] = f(&l.workers[t], k)
-			}
-		})
-	}
-	group.Wait()
-	return errors.Join(errs...)
+// eachOutput calls f for every output k, in parallel, with a worker's memory.
+func (l *learner) eachOutput(ctx context.Context, f func(n *newton, k int) error) error {
+	return parallel.For(ctx, len(l.workers), len(l.problems), func(worker, k int) error {
+		return f(&l.workers[worker], k)
+	})
 }
 
 // The efforts of a whole training, and of one iteration of the solver.
@@ -75,7 +66,7 @@ func (l *learner) dense(ctx context.Context, s Settings, e effort) ([]float64, e
 		return w, nil
 	}
 	wide := s.Algorithm != Logistic && len(l.keys) > len(l.class)
-	return w, l.each(func(n *newton, k int) error {
+	return w, l.eachOutput(ctx, func(n *newton, k int) error {
 		p, w := &l.problems[k], l.of(k, w)
 		minimize := func() error {
 			if wide && p.l1 == 0 {
@@ -96,7 +87,7 @@ func (l *learner) Learn(ctx context.Context, w []float64, p solver.Penalty) erro
 	if l.problems[0].loss == squared {
 		e = reimitate
 	}
-	return l.each(func(n *newton, k int) error {
+	return l.eachOutput(ctx, func(n *newton, k int) error {
 		part := solver.Penalty{Rho: l.of(k, p.Rho), Target: l.of(k, p.Target), Fixed: p.Fixed[k*l.width():]}
 		return n.minimize(ctx, &l.problems[k], l.of(k, w), part, e)
 	})
@@ -104,7 +95,8 @@ func (l *learner) Learn(ctx context.Context, w []float64, p solver.Penalty) erro
 
 // Curvature gives the diagonal of the Hessian.
 func (l *learner) Curvature(h, w []float64) {
-	_ = l.each(func(n *newton, k int) error { // cannot fail
+	// Nothing here can fail or be cancelled.
+	_ = l.eachOutput(context.Background(), func(n *newton, k int) error {
 		n.start(&l.problems[k], l.of(k, w))
 		part := l.of(k, h)
 		for j := range part {

@@ -171,7 +171,21 @@ func TestTrainingIsRepeatableOnAnyNumberOfThreads(t *testing.T) {
 	one := train(t, data, Settings{}).file.Marshal()
 	runtime.GOMAXPROCS(3)
 	require.Equal(t, one, train(t, data, Settings{}).file.Marshal())
+	for _, threads := range []int{1, 2, 9} {
+		require.Equal(t, one, train(t, data, Settings{Threads: threads}).file.Marshal())
+	}
 	require.Equal(t, randomVectors(2, 40, 20, 4, true), data)
+}
+
+func TestThreadsLimitTheWorkersAndTheSolver(t *testing.T) {
+	l, s := learnerOf(t, randomVectors(2, 40, 20, 4, true), Settings{Threads: 3})
+	dense, err := l.dense(t.Context(), s, converge)
+	require.NoError(t, err)
+	student, start := l.imitator(l.worthKeeping(dense, rarePairs), dense)
+	for _, learner := range []*learner{l, student} {
+		require.Len(t, learner.workers, 3)
+		require.Equal(t, 3, learner.job(start).Threads)
+	}
 }
 
 func TestConcurrentPrediction(t *testing.T) {
@@ -211,6 +225,7 @@ func TestRefusals(t *testing.T) {
 		"format":                                       {},
 		"unknown algorithm":                            {good, Settings{Algorithm: "tree"}},
 		"L1 and L2":                                    {good, Settings{L1: math.NaN()}},
+		"threads":                                      {good, Settings{Threads: -1}},
 		"neither L1":                                   {good, Settings{Algorithm: NaiveBayes, L2: 1}},
 		"Start":                                        {good, Settings{Solver: solver.Settings{Start: []float64{1}}}},
 	} {

@@ -6,60 +6,21 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"math"
 	"math/rand/v2"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/condense-go/condense/models/corpus"
 	"github.com/condense-go/condense/models/internal/modelfile"
-	"github.com/condense-go/condense/solver"
+	"github.com/condense-go/condense/models/internal/training"
 )
-
-// Settings steer Train. The zero value asks for nine levels.
-type Settings struct {
-	// Columns names those that features come from, among "form", "lemma",
-	// "upos", "xpos" and "feats". The default is all that the trees fill.
-	Columns []string
-	// L1, if positive, trains by regularised dual averaging, with L1·‖w‖₁
-	// added to the summed loss. Otherwise the updates are passive-aggressive.
-	L1 float64
-	// L2 limits a passive-aggressive step to 1/L2. The default is 100.
-	L2 float64
-	// Epochs is the number of passes of the dense training, 6 by default.
-	Epochs int
-	// Dense keeps the weights as they are learned.
-	Dense bool
-	// Solver says how to condense them. Its Start and Unconstrained must be empty.
-	Solver solver.Settings
-}
 
 const (
-	defaultL2     = 100
-	defaultEpochs = 6
-	prunerEpochs  = 3
-	maxLabels     = 1000
-	maxLevel      = 1e6
+	// prunerEpochs is few, since the pruner has only to keep the right head among several.
+	prunerEpochs = 3
+	// maxLabels is far more relations than a treebank has, so it stops only a wrong column.
+	maxLabels = 1000
 )
-
-// Validate returns the error that Train would for these settings, whatever the trees.
-func (s Settings) Validate() error {
-	switch {
-	case !(s.L1 >= 0 && s.L1 <= math.MaxFloat32 && s.L2 >= 0 && s.L2 <= math.MaxFloat32):
-		return errors.New("L1 and L2 must be finite and not negative")
-	case s.Epochs < 0:
-		return errors.New("the number of epochs must not be negative")
-	case s.Solver.Start != nil || s.Solver.Unconstrained != nil:
-		return errors.New("a parser takes no start and no unconstrained weights")
-	case slices.ContainsFunc(s.Solver.Levels, func(v float64) bool { return v > maxLevel }):
-		return fmt.Errorf("a parser's levels must be at most %g", maxLevel)
-	}
-	if _, err := parseColumns(s.Columns); err != nil {
-		return err
-	}
-	return s.Solver.Validate()
-}
 
 // Train learns a parser from trees in which every word has a head. Arcs may
 // cross, and a sentence may have several roots: the parser learns the nearby
@@ -184,17 +145,13 @@ func (l *learner) finish(ctx context.Context, w []float64, s Settings) (*Model, 
 		attributes[rootAttribute] = l.labels[l.root]
 	}
 	if !s.Dense {
-		if s.Solver.Method != solver.Paper { // which starts from zero
-			s.Solver.Start = w
-		}
+		// Any fixed seed will do, but another would give other models.
 		l.random = rand.New(rand.NewPCG(3, 4))
-		result, err := solver.Solve(ctx, l, len(w), s.Solver)
+		condensed, err := training.Condense(ctx, training.Job{Learner: l, Dense: w}, s.Solver, attributes)
 		if err != nil {
 			return nil, err
 		}
-		w = result.Weights
-		attributes["method"], attributes["stop"] = s.Solver.Method.String(), string(result.Stop)
-		attributes["iterations"] = strconv.Itoa(result.Last.Number)
+		w = condensed
 	}
 	table, err := l.store(w, s.Dense)
 	if err != nil {
@@ -203,12 +160,13 @@ func (l *learner) finish(ctx context.Context, w []float64, s Settings) (*Model, 
 	return newModel(&modelfile.File{Kind: kind, Labels: l.labels, Attributes: attributes, Table: table})
 }
 
+// hashOdds gives every condensed parser short hashes, however small it is.
+var hashOdds = training.HashOdds{Short: 1 << 12}
+
+// store makes the table of some weights: those of the pruner and of trees in column 0,
+// and those of relations in their label's column.
 func (l *learner) store(w []float64, dense bool) (*modelfile.Table, error) {
-	// One unknown feature in so many is taken for a known one.
-	layout := modelfile.Layout{Columns: 1 + len(l.labels), Odds: 1 << 12, Dense: dense}
-	if dense {
-		layout.Odds = 1 << 24
-	}
+	layout := modelfile.Layout{Columns: 1 + len(l.labels), Odds: hashOdds.For(w, dense), Dense: dense}
 	keys := slices.Concat(l.features.keys, l.relationFeatures.keys)
 	return modelfile.NewTable(layout, keys, func(i, column int) float64 {
 		if i >= l.treeEnd {

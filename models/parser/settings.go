@@ -1,0 +1,63 @@
+package parser
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/condense-go/condense/models/internal/training"
+	"github.com/condense-go/condense/solver"
+)
+
+// Settings steer Train. The zero value asks for nine levels.
+type Settings struct {
+	// Columns names those that features come from, among "form", "lemma",
+	// "upos", "xpos" and "feats". The default is all that the trees fill.
+	Columns []string
+	// L1, if positive, trains by regularised dual averaging, with L1·‖w‖₁
+	// added to the summed loss. Otherwise the updates are passive-aggressive.
+	L1 float64
+	// L2 limits a passive-aggressive step to 1/L2. The default is 100.
+	L2 float64
+	// Epochs is the number of passes of the dense training, 6 by default.
+	Epochs int
+	// Dense keeps the weights as they are learned.
+	Dense bool
+	// Solver says how to condense them. Its Start and Unconstrained must be empty.
+	// Training runs on one goroutine, but for learning the levels, which its Threads limits.
+	Solver solver.Settings
+}
+
+const (
+	// defaultL2 keeps a step small, so that no one sentence moves a weight far.
+	defaultL2 = 100
+	// defaultEpochs trades the time of training against accuracy.
+	defaultEpochs = 6
+	// maxLevel keeps a level, and with it every weight, far below maxWeight.
+	maxLevel = 1e6
+)
+
+// rules takes any L1 and L2 that fit in float32, the type of the weights in training.
+var rules = training.Rules{
+	Max:          math.MaxFloat32,
+	StartRefusal: "a parser takes no start and no unconstrained weights",
+}
+
+// Validate returns the error that Train would for these settings, whatever the trees.
+func (s Settings) Validate() error {
+	const threads = 1
+	if err := rules.Check(s.L1, s.L2, threads, s.Solver); err != nil {
+		return err
+	}
+	switch {
+	case s.Epochs < 0:
+		return errors.New("the number of epochs must not be negative")
+	case slices.ContainsFunc(s.Solver.Levels, func(v float64) bool { return v > maxLevel }):
+		return fmt.Errorf("a parser's levels must be at most %g", maxLevel)
+	}
+	if _, err := parseColumns(s.Columns); err != nil {
+		return err
+	}
+	return s.Solver.Validate()
+}
