@@ -9,12 +9,14 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"unicode"
 
 	"github.com/stretchr/testify/require"
 
 	"github.com/condense-go/condense/internal/shareddata"
 	"github.com/condense-go/condense/models"
 	"github.com/condense-go/condense/models/corpus"
+	"github.com/condense-go/condense/models/internal/text"
 	"github.com/condense-go/condense/solver"
 )
 
@@ -157,25 +159,10 @@ func TestRefusals(t *testing.T) {
 	require.ErrorIs(t, err, context.Canceled)
 }
 
-func TestSplittingFollowsTheTrainingData(t *testing.T) {
-	const text = "@Bo DON’T  pay 3.50 for x-rays, see https://example.org/a. 水は"
-	for seen, want := range map[string]string{
-		"a - b . c":                            "@ Bo DON ’ T pay 3 . 50 for x - rays , see https : / / example . org / a . 水 は",
-		"@al do n't e-mail 1.5 http://example": "@Bo DO N’T pay 3.50 for x-rays , see https://example.org/a . 水 は",
-	} {
-		attributes := map[string]string{}
-		learnSplitter([]corpus.Tagged{{Tokens: strings.Fields(seen)}}).store(attributes)
-		var got []string
-		for _, token := range loadSplitter(attributes).split(text) {
-			got = append(got, text[token.Start:token.End])
-		}
-		require.Equal(t, strings.Fields(want), got)
-	}
-}
-
 func FuzzTagText(f *testing.F) {
 	m := storedModel(f)
-	m.splitter = splitter{inWords: "-", inNumbers: ".", leading: "#", endings: knownEndings, links: true}
+	m.splitter = text.LearnSplitter(strings.FieldsSeq("x-ray 1.5 #win n't 's 'm 'd 're 've 'll http://a"))
+	isBlank := func(c rune) bool { return unicode.IsSpace(c) || unicode.IsControl(c) || c == '\ufeff' }
 	f.Add("Euler's #1 in Zürich\xff isn’t http://a.")
 	f.Fuzz(func(t *testing.T, text string) {
 		tokens, _, err := m.TagText(text)

@@ -7,6 +7,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/condense-go/condense/models/corpus"
+	"github.com/condense-go/condense/models/internal/hashing"
 )
 
 // A word's features reach this many tokens to each side. Slot reach+d holds
@@ -32,33 +33,15 @@ const (
 )
 
 const (
-	fnvOffset = 14695981039346656037
-	fnvPrime  = 1099511628211
 	// maxLetters is how much of a long word its shape and inner grams see.
 	maxLetters = 40
 	gramSize   = 4
 )
 
-func hashText(text string) uint64 {
-	h := uint64(fnvOffset)
-	for i := range len(text) {
-		h = (h ^ uint64(text[i])) * fnvPrime
-	}
-	return h
-}
-
-func hashRunes(runes []rune) uint64 {
-	h := uint64(fnvOffset)
-	for _, c := range runes {
-		h = (h ^ uint64(c)) * fnvPrime
-	}
-	return h
-}
-
-func join(a, b uint64) uint64 { return (a^a>>32)*0x9e3779b97f4a7c15 + b }
-
 // key is the key of a template's value at some place in the window.
-func key(template, place int, value uint64) uint64 { return join(value, uint64(place<<8|template)) }
+func key(template, place int, value uint64) uint64 {
+	return hashing.JoinV2(value, uint64(place<<8|template))
+}
 
 // gist is what the features of neighbouring tokens together need of a word.
 // It is zero beyond the ends of a sentence.
@@ -91,7 +74,7 @@ func classOf(c rune) rune {
 // spell fills s.keys with the features of a word.
 func (s *speller) spell(word string) gist {
 	word, s.letters = norm.NFC.String(word), s.letters[:0]
-	shape, outline := uint64(fnvOffset), uint64(fnvOffset)
+	shape, outline := hashing.Offset, hashing.Offset
 	before := rune(-1)
 	for i, c := range word {
 		if c == utf8.RuneError { // keeps the words of a Latin-1 file apart
@@ -99,15 +82,15 @@ func (s *speller) spell(word string) gist {
 		}
 		class := classOf(c)
 		if len(s.letters) < maxLetters {
-			shape = (shape ^ uint64(class)) * fnvPrime
+			shape = hashing.Step(shape, uint64(class))
 		}
 		if class != before {
-			outline = (outline ^ uint64(class)) * fnvPrime
+			outline = hashing.Step(outline, uint64(class))
 		}
 		before, s.letters = class, append(s.letters, unicode.ToLower(c))
 	}
 	letters, n := s.letters, len(s.letters)
-	g := gist{lower: hashRunes(letters), outline: outline}
+	g := gist{lower: hashing.RunesV2(letters), outline: outline}
 	for slot := range slots {
 		s.keys[slot] = append(s.keys[slot][:0], key(lowerTemplate, slot, g.lower))
 	}
@@ -118,15 +101,15 @@ func (s *speller) spell(word string) gist {
 	for slot := reach - 1; slot <= reach+1; slot++ {
 		add(outlineTemplate, slot, outline)
 		if slot != reach && n > 3 {
-			add(suffixTemplate, slot, hashRunes(letters[n-3:]))
+			add(suffixTemplate, slot, hashing.RunesV2(letters[n-3:]))
 		}
 	}
 	for size := 1; size <= min(n, 5); size++ {
-		add(prefixTemplate, reach, hashRunes(letters[:size]))
-		add(suffixTemplate, reach, hashRunes(letters[n-size:]))
+		add(prefixTemplate, reach, hashing.RunesV2(letters[:size]))
+		add(suffixTemplate, reach, hashing.RunesV2(letters[n-size:]))
 	}
 	for i := 1; i+gramSize < min(n, maxLetters); i++ {
-		add(gramTemplate, reach, hashRunes(letters[i:i+gramSize]))
+		add(gramTemplate, reach, hashing.RunesV2(letters[i:i+gramSize]))
 	}
 	return g
 }
@@ -142,9 +125,9 @@ func appendContext(keys []uint64, gists []gist, i int) []uint64 {
 	}
 	this := gists[i]
 	return append(keys,
-		key(pairTemplate, 0, join(before.lower, this.lower)),
-		key(pairTemplate, 1, join(this.lower, after.lower)),
-		key(outlinesTemplate, 0, join(join(before.outline, this.outline), after.outline)))
+		key(pairTemplate, 0, hashing.JoinV2(before.lower, this.lower)),
+		key(pairTemplate, 1, hashing.JoinV2(this.lower, after.lower)),
+		key(outlinesTemplate, 0, hashing.JoinV2(hashing.JoinV2(before.outline, this.outline), after.outline)))
 }
 
 // appendGiven appends the features of token i that come from the feature
@@ -154,17 +137,17 @@ func appendGiven(keys []uint64, s *corpus.Tagged, i int, custom Features) []uint
 		var values [slots]uint64
 		for slot := range slots {
 			if at := i + slot - reach; at >= 0 && at < len(column) {
-				values[slot] = hashText(column[at])
+				values[slot] = hashing.TextV2(column[at])
 			}
 			keys = append(keys, key(columnTemplate, c*slots+slot, values[slot]))
 		}
 		keys = append(keys,
-			key(columnPairTemplate, 2*c, join(values[reach-1], values[reach])),
-			key(columnPairTemplate, 2*c+1, join(values[reach], values[reach+1])))
+			key(columnPairTemplate, 2*c, hashing.JoinV2(values[reach-1], values[reach])),
+			key(columnPairTemplate, 2*c+1, hashing.JoinV2(values[reach], values[reach+1])))
 	}
 	if custom != nil {
 		for _, name := range custom(s.Tokens, i) {
-			keys = append(keys, key(customTemplate, 0, hashText(name)))
+			keys = append(keys, key(customTemplate, 0, hashing.TextV2(name)))
 		}
 	}
 	return keys

@@ -3,6 +3,7 @@ package crf
 import (
 	"errors"
 	"fmt"
+	"iter"
 	"math"
 	"slices"
 	"strconv"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/condense-go/condense/models/corpus"
 	"github.com/condense-go/condense/models/internal/modelfile"
+	"github.com/condense-go/condense/models/internal/text"
 )
 
 // The names that a tagger has in a model file.
@@ -36,7 +38,7 @@ type Model struct {
 	custom               Features
 	columnCount          int
 	columns              corpus.Columns
-	splitter             splitter
+	splitter             text.Splitter
 	scratches            *sync.Pool
 }
 
@@ -64,8 +66,20 @@ func describe(sentences []corpus.Tagged, s Settings) map[string]string {
 	if s.CoNLLU {
 		attributes[inputAttribute] = "conllu"
 	}
-	learnSplitter(sentences).store(attributes)
+	text.LearnSplitter(tokensOf(sentences)).Store(attributes)
 	return attributes
+}
+
+func tokensOf(sentences []corpus.Tagged) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for _, sentence := range sentences {
+			for _, token := range sentence.Tokens {
+				if !yield(token) {
+					return
+				}
+			}
+		}
+	}
 }
 
 // Load reads a model file, such as one embedded with go:embed. It keeps no
@@ -87,7 +101,7 @@ func newModel(file *modelfile.File) (*Model, error) {
 	if n > maxLabels || file.Table.Columns() != n || len(c.bias) != n || len(c.start) != n || len(c.end) != n || len(c.transitions) != n*n {
 		return nil, errors.New("the model is malformed: its tags, transitions and weights differ in number")
 	}
-	m := &Model{file: file, decoder: newDecoder(c), splitter: loadSplitter(file.Attributes)}
+	m := &Model{file: file, decoder: newDecoder(c), splitter: text.LoadSplitter(file.Attributes)}
 	m.scratches = &sync.Pool{New: func() any { return newScratch(n) }}
 	for name := range strings.FieldsSeq(file.Attributes[featuresAttribute]) {
 		switch name {

@@ -4,6 +4,7 @@ import (
 	"math/bits"
 
 	"github.com/condense-go/condense/models/corpus"
+	"github.com/condense-go/condense/models/internal/hashing"
 )
 
 // cacheCells is the most scores that a scratch remembers: 2 MB of them.
@@ -78,8 +79,8 @@ func (m *Model) score(s *scratch, sentence *corpus.Tagged) []float64 {
 // lookUp returns a word's entry in the cache. Its scores are those that it
 // gives to the tokens around it, from first to last.
 func (m *Model) lookUp(s *scratch, token string) int {
-	hash := hashText(token)
-	place := func() int { return int(hash * 0x9e3779b97f4a7c15 >> (64 - bits.Len(uint(len(s.recent)-1)))) }
+	hash := hashing.TextV2(token)
+	place := func() int { return int(hash * hashing.Golden >> (64 - bits.Len(uint(len(s.recent)-1)))) }
 	at := place()
 	for ; s.recent[at] != 0; at = (at + 1) & (len(s.recent) - 1) {
 		if s.words[s.recent[at]].hash == hash {

@@ -1,13 +1,19 @@
 package parser
 
+import "github.com/condense-go/condense/models/internal/hashing"
+
 // A feature's key joins the number of its template with hashes of the words.
 // Stored models hold these keys: to change a template is to need a new
 // featureVersion, with the old one kept.
 const featureVersion = "1"
 
-func key2(template, a, b uint64) uint64       { return join(join(template, a), b) }
-func key3(template, a, b, c uint64) uint64    { return join(key2(template, a, b), c) }
-func key4(template, a, b, c, d uint64) uint64 { return join(key3(template, a, b, c), d) }
+// join extends a key by one more hash or small number.
+func join(key, next uint64) uint64 { return hashing.JoinV3(key, next) }
+
+// key2, key3 and key4 join a template with so many values.
+func key2(template, a, b uint64) uint64       { return hashing.JoinV3(hashing.JoinV3(template, a), b) }
+func key3(template, a, b, c uint64) uint64    { return hashing.JoinV3(key2(template, a, b), c) }
+func key4(template, a, b, c, d uint64) uint64 { return hashing.JoinV3(key3(template, a, b, c), d) }
 
 // direction is 0 if a word is to the left of its head, and otherwise 1.
 func direction(head, word int) int {

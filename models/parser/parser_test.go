@@ -12,6 +12,7 @@ import (
 	"github.com/condense-go/condense/internal/shareddata"
 	"github.com/condense-go/condense/models"
 	"github.com/condense-go/condense/models/corpus"
+	"github.com/condense-go/condense/models/internal/hashing"
 	"github.com/condense-go/condense/models/internal/learnertest"
 	"github.com/condense-go/condense/models/internal/modelfile"
 	"github.com/condense-go/condense/solver"
@@ -134,7 +135,7 @@ func TestFeatureKeysStay(t *testing.T) {
 				keys = w.sentence.appendRelation(append(keys, w.pruner.features(&w.sentence, word)...), heads, &w.family, word)
 			}
 			for _, key := range keys {
-				digest += mix(key)
+				digest += hashing.Mix(key)
 			}
 		}
 	}

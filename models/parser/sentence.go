@@ -2,10 +2,10 @@ package parser
 
 import (
 	"cmp"
-	"unicode"
 	"unicode/utf8"
 
 	"github.com/condense-go/condense/models/corpus"
+	"github.com/condense-go/condense/models/internal/hashing"
 )
 
 // A class is a universal part of speech, or one of the numbers that other tags share.
@@ -95,13 +95,13 @@ func (s *sentence) set(words []corpus.Word, use columnSet) {
 }
 
 func boundary(name string) token {
-	h := hashText("\n" + name)
+	h := hashing.TextV3("\n" + name)
 	return token{word: h, lemma: h, morph: h, coarse: h, fine: h, rich: h, marker: h, closer: h, opener: h, class: other}
 }
 
 func newToken(w corpus.Word) token {
 	tag := cmp.Or(w.UPOS, w.XPOS)
-	t := token{word: hashText(w.Form), lemma: hashText(cmp.Or(w.Lemma, prefix(w.Form, 5))), morph: hashText(w.Feats), coarse: hashText(tag)}
+	t := token{word: hashing.TextV3(w.Form), lemma: hashing.TextV3(cmp.Or(w.Lemma, prefix(w.Form, 5))), morph: hashing.TextV3(w.Feats), coarse: hashing.TextV3(tag)}
 	var known bool
 	if t.class, known = universalClasses[tag]; !known {
 		t.class = other + class(t.coarse%uint64(classes-other))
@@ -111,11 +111,11 @@ func newToken(w corpus.Word) token {
 		detail = suffix(w.Form, 2)
 	}
 	if w.Feats == "" {
-		t.morph = hashText(suffix(w.Form, 3))
+		t.morph = hashing.TextV3(suffix(w.Form, 3))
 	}
-	t.fine = mix(join(t.coarse, hashText(detail)))
+	t.fine = hashing.Mix(join(t.coarse, hashing.TextV3(detail)))
 	if t.rich = t.fine; t.class.in(closedClasses) {
-		t.rich = mix(join(t.fine, t.word))
+		t.rich = hashing.Mix(join(t.fine, t.word))
 	}
 	return t
 }
@@ -142,22 +142,3 @@ func suffix(text string, runes int) string {
 func (s *sentence) between(i, j int, c class, limit uint16) uint64 {
 	return uint64(min(s.at(max(i, j) - 1).seen[c]-s.at(min(i, j)).seen[c], limit))
 }
-
-// hashText is FNV-1a over the lower-case code points, then mixed.
-func hashText(text string) uint64 {
-	h := uint64(0xcbf29ce484222325)
-	for _, r := range text {
-		h = (h ^ uint64(unicode.ToLower(r))) * 0x100000001b3
-	}
-	return mix(h)
-}
-
-// mix is SplitMix64's finalizer.
-func mix(x uint64) uint64 {
-	x = (x ^ x>>30) * 0xbf58476d1ce4e5b9
-	x = (x ^ x>>27) * 0x94d049bb133111eb
-	return x ^ x>>31
-}
-
-// join extends a key by one more hash or small number.
-func join(key, next uint64) uint64 { return key*0x9e3779b97f4a7c15 + next }

@@ -1,0 +1,93 @@
+package text
+
+import (
+	"iter"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/condense-go/condense/models/internal/hashing"
+)
+
+// class is what a character does to a word.
+type class uint8
+
+const (
+	letter class = iota // continues a word
+	space               // ends a word
+	single              // is a word by itself
+)
+
+func classify(c rune) class {
+	switch {
+	case c == '\'' || c == '-':
+		return letter
+	case unicode.IsSpace(c) || unicode.IsControl(c):
+		return space
+	case unicode.In(c, unicode.P, unicode.S, unicode.Han, unicode.Hiragana, unicode.Katakana):
+		return single
+	}
+	return letter
+}
+
+// asciiEntry spares an ASCII character the search of the Unicode tables.
+type asciiEntry struct {
+	class class
+	lower byte
+}
+
+var ascii = func() (table [utf8.RuneSelf]asciiEntry) {
+	for c := range table {
+		table[c] = asciiEntry{class: classify(rune(c)), lower: byte(unicode.ToLower(rune(c)))}
+	}
+	return table
+}()
+
+// Words yields the words of a text, as they are spelled there.
+//
+// White space and control characters end a word. A punctuation mark, a symbol, a
+// Han character or a kana is a word by itself, but apostrophes and "-" are letters.
+// So is a byte that is not UTF-8.
+func Words(text string) iter.Seq[string] {
+	isSpace := func(c rune) bool { return classify(c) == space }
+	return func(yield func(string) bool) {
+		for rest := text; ; {
+			_, end := NextWord(rest)
+			if end == 0 || !yield(strings.TrimLeftFunc(rest[:end], isSpace)) {
+				return
+			}
+			rest = rest[end:]
+		}
+	}
+}
+
+// NextWord returns hashing.TextV1 of the first of a text's [Words], and the offset
+// of its end, which is 0 if there is no word. It splits and hashes in one pass.
+func NextWord(text string) (hash uint64, end int) {
+	hash = hashing.Offset
+	for i := 0; i < len(text); {
+		kind := letter
+		var next uint64
+		size := 1
+		if c := text[i]; c < utf8.RuneSelf {
+			kind = ascii[c].class
+			next = hashing.Step(hash, uint64(ascii[c].lower))
+		} else {
+			var r rune
+			next, r, size = hashing.StepV1(hash, text[i:])
+			if size > 1 { // otherwise it is not UTF-8, and so a letter
+				kind = classify(r)
+			}
+		}
+		i += size
+		switch {
+		case kind == letter:
+			hash, end = next, i
+		case end > 0:
+			return hash, end
+		case kind == single:
+			return next, i
+		}
+	}
+	return hash, end
+}
