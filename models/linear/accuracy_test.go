@@ -69,7 +69,8 @@ func TestAccuracyOnReviews(t *testing.T) {
 func TestOneLevelOnText(t *testing.T) {
 	slow(t)
 	rest, part := readShared(t, "Subj").Split(0, 2)
-	require.Greater(t, percent(train(t, rest, oneLevel), part), percent(train(t, rest, Settings{Dense: true}), part)-1.5)
+	dense := percent(train(t, rest, Settings{Dense: true}), part)
+	require.Greater(t, percent(train(t, rest, oneLevel), part), dense-1.5)
 }
 
 // On new text, a model should be as sure as it is right.

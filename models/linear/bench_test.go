@@ -13,7 +13,10 @@ import (
 	"github.com/condense-go/condense/solver"
 )
 
-var sharedFiles = map[string]string{"RT-s": "text/rt-s.txt", "Subj": "text/subj.txt", "a9a": "libsvm/a9a", "a9a.t": "libsvm/a9a.t", "heart": "libsvm/heart_scale"}
+var sharedFiles = map[string]string{
+	"RT-s": "text/rt-s.txt", "Subj": "text/subj.txt",
+	"a9a": "libsvm/a9a", "a9a.t": "libsvm/a9a.t", "heart": "libsvm/heart_scale",
+}
 
 func readShared(t testing.TB, name string) *corpus.Dataset {
 	t.Helper()
@@ -42,7 +45,8 @@ func BenchmarkCondense(b *testing.B) {
 				for b.Loop() {
 					var last solver.Iteration
 					dense += timed(Settings{Dense: true})
-					condensed += timed(Settings{Solver: solver.Settings{Zeta: zeta, Progress: func(i solver.Iteration) { last = i }}})
+					note := func(i solver.Iteration) { last = i }
+					condensed += timed(Settings{Solver: solver.Settings{Zeta: zeta, Progress: note}})
 					stepTwo += last.ProjectTime
 				}
 				b.ReportMetric(dense.Seconds()*1000/float64(b.N), "dense-ms")

@@ -1,42 +1,49 @@
 package linear
 
-import "context"
+import (
+	"context"
 
-// conjugateGradients minimises the quadratic model, which must have no L1, with
-// the diagonal of its Hessian as the preconditioner.
+	"github.com/condense-go/condense/internal/grow"
+)
+
+// conjugateGradients minimises the quadratic model, which must have no L1, by
+// conjugate gradients with the Jacobi preconditioner, the diagonal of the Hessian.
+// A sweep is one product with the Hessian, which reads the matrix twice.
 func (n *newton) conjugateGradients(ctx context.Context, e effort) error {
 	size := len(n.open)
-	if cap(n.vectors) < 3*size {
-		n.vectors = make([]float64, 3*size)
-	}
-	residual, direction, product := n.vectors[:size], n.vectors[size:2*size], n.vectors[2*size:3*size]
-	var norm, total float64
+	vectors := grow.To(&n.vectors, 3*size)
+	residual := vectors[:size]
+	direction := vectors[size : 2*size]
+	product := vectors[2*size:]
+	var norm float64 // of the residual, squared and preconditioned
 	for k, c := range n.open {
-		residual[k] = -n.correlate(n.slope, c.column) - c.pull*(c.from-c.centre)
+		residual[k] = -n.correlate(n.gradient, c.column) - c.quadratic*(c.from-c.centre)
 		direction[k] = residual[k] / c.curvature()
 		norm += residual[k] * direction[k]
 	}
-	for round := 1; round <= e.sweeps && norm > 0; round++ {
+	var total float64
+	for sweep := 1; sweep <= e.sweeps && norm > 0; sweep++ {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		bend := n.multiply(product, direction)
-		if !(bend > 0) {
+		curvature := n.multiply(product, direction)
+		if !(curvature > 0) {
 			break
 		}
-		step := norm / bend
+		step := norm / curvature
 		for i, change := range n.trial {
 			n.shift[i] += step * change
 		}
-		gain, before := step*norm/2, norm
+		gain := step * norm / 2
+		before := norm
 		norm = 0
 		for k := range n.open {
 			n.open[k].to += step * direction[k]
 			residual[k] -= step * product[k]
 			norm += residual[k] * residual[k] / n.open[k].curvature()
 		}
-		// The rule of Nash and Sofer (1990), as in LIBLINEAR.
-		if total += gain; float64(round)*gain <= total/4 {
+		total += gain
+		if stalls(sweep, gain, total) {
 			break
 		}
 		for k := range direction {
@@ -46,19 +53,20 @@ func (n *newton) conjugateGradients(ctx context.Context, e effort) error {
 	return nil
 }
 
-// multiply sets product to the Hessian times a direction, and trial to the
-// change of the scores along it. It returns direction·product, and uses up slope.
-func (n *newton) multiply(product, direction []float64) (bend float64) {
+// multiply sets product to the Hessian times a direction, and trial to the change of
+// the scores along it. It returns the curvature along it, direction·product, and
+// overwrites gradient.
+func (n *newton) multiply(product, direction []float64) (curvature float64) {
 	clear(n.trial)
 	for k, c := range n.open {
 		n.addWeight(n.trial, c.column, direction[k])
 	}
 	for i, change := range n.trial {
-		n.slope[i] = n.bend[i] * change
+		n.gradient[i] = n.curvature[i] * change
 	}
 	for k, c := range n.open {
-		product[k] = n.correlate(n.slope, c.column) + c.pull*direction[k]
-		bend += direction[k] * product[k]
+		product[k] = n.correlate(n.gradient, c.column) + c.quadratic*direction[k]
+		curvature += direction[k] * product[k]
 	}
-	return bend
+	return curvature
 }

@@ -5,54 +5,64 @@ import (
 	"math"
 )
 
-// maxSweeps is where a fresh quadratic model gains more than another sweep.
-const maxSweeps = 10
+const (
+	// maxSweeps limits the work on one quadratic model. It was tuned: after about so
+	// many, a new model gains more than another sweep of the old.
+	maxSweeps = 10
+	// maxBlocks is how many runs of coordinates are shuffled. Descent in a fixed order
+	// crawls when features are correlated. Shuffling whole runs is enough to stop
+	// that, and keeps the reads sequential.
+	maxBlocks = 4096
+)
 
 // descend minimises the quadratic model by coordinate descent, as newGLMNET
-// does (Yuan, Ho and Lin 2012).
+// does (Yuan, Ho and Lin 2012). A sweep reads the matrix at most twice.
 func (n *newton) descend(ctx context.Context, e effort) error {
-	// Descent in a fixed order crawls when features are correlated. Shuffling
-	// whole blocks is enough to stop that, and keeps the reads sequential.
-	size := len(n.open)/4096 + 1
+	size := len(n.open)/maxBlocks + 1
 	n.blocks = n.blocks[:0]
 	for k := 0; k < len(n.open); k += size {
 		n.blocks = append(n.blocks, k)
 	}
 	var total float64
-	for round := 1; round <= min(e.sweeps, maxSweeps); round++ {
+	for sweep := 1; sweep <= min(e.sweeps, maxSweeps); sweep++ {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
 		n.random.Shuffle(len(n.blocks), func(a, b int) { n.blocks[a], n.blocks[b] = n.blocks[b], n.blocks[a] })
 		var gain float64
 		for _, k := range n.blocks {
-			gain += n.sweep(n.open[k:min(k+size, len(n.open))])
+			gain += n.descendBlock(n.open[k:min(k+size, len(n.open))])
 		}
-		if total += gain; float64(round)*gain <= total/4 {
+		total += gain
+		if stalls(sweep, gain, total) {
 			break
 		}
 	}
 	return nil
 }
 
-// sweep minimises the model in each coordinate in turn, keeping slope up to
-// date, and returns about how much it fell.
-func (n *newton) sweep(block []coordinate) (gain float64) {
-	slope, bend, shift := n.slope, n.bend, n.shift
+// descendBlock minimises the model in each coordinate in turn, keeping gradient and
+// shift up to date, and returns about how much it fell.
+func (n *newton) descendBlock(block []coordinate) (gain float64) {
+	gradient, curvature := n.gradient, n.curvature
+	shift := n.shift
 	for k := range block {
 		c := &block[k]
-		to := c.to - (n.correlate(slope, c.column)+c.pull*(c.to-c.centre))/c.curvature()
-		if n.l1 > 0 {
+		to := c.to - (n.correlate(gradient, c.column)+c.quadratic*(c.to-c.centre))/c.curvature()
+		if n.l1 > 0 { // soft thresholding
 			to = math.Copysign(max(math.Abs(to)-n.l1At(c.column)/c.curvature(), 0), to)
 		}
 		step := to - c.to
 		if step == 0 {
 			continue
 		}
-		c.to, gain, step = to, gain+c.curvature()*step*step/2, step/n.scale
-		if c.column == len(n.keys) {
-			for i := range slope {
-				slope[i], shift[i] = slope[i]+step*bend[i], shift[i]+step
+		c.to = to
+		gain += c.curvature() * step * step / 2
+		step /= n.scale              // now a change of score
+		if c.column == len(n.keys) { // the bias, which is in every example
+			for i := range gradient {
+				gradient[i] += step * curvature[i]
+				shift[i] += step
 			}
 			continue
 		}
@@ -62,7 +72,8 @@ func (n *newton) sweep(block []coordinate) (gain float64) {
 			if values != nil {
 				change *= values[k]
 			}
-			slope[i], shift[i] = slope[i]+change*bend[i], shift[i]+change
+			gradient[i] += change * curvature[i]
+			shift[i] += change
 		}
 	}
 	return gain

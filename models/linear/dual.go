@@ -5,20 +5,30 @@ import (
 	"math/rand/v2"
 )
 
-// minimizeDual trains a squared-hinge SVM from zero, without L1, prior or
-// scale, by coordinate descent on its dual (Hsieh et al. 2008). With more
-// features than examples, that takes far fewer passes than Newton's method.
+// dualPrecision divides the tolerance, which is meant for a Newton step, since a pass
+// of the dual gains far less than one. It was tuned, and trades time for precision.
+const dualPrecision = 200
+
+// minimizeDual trains a squared-hinge SVM from zero, without L1, prior or scale, by
+// dual coordinate descent (Hsieh et al. 2008). With R the diagonal of ridges, it minimises
+//
+//	½·wᵀRw + Σ (αᵢ²/4 − αᵢ) over α ≥ 0, where w = R⁻¹·Σ αᵢ·yᵢ·xᵢ.
+//
+// A pass reads the matrix at most twice. With more features than examples, it takes
+// far fewer passes than Newton's method.
 func (p *problem) minimizeDual(ctx context.Context, w []float64, e effort) error {
 	bias := len(p.keys)
-	give := make([]float64, len(w))
-	for j := range give {
-		give[j] = 1 / p.ridge[j]
+	inverseRidge := make([]float64, len(w))
+	for j := range inverseRidge {
+		inverseRidge[j] = 1 / p.ridge[j]
 	}
-	alpha, bend, order := make([]float64, len(p.class)), make([]float64, len(p.class)), make([]int32, len(p.class))
+	alpha := make([]float64, len(p.class))
+	curvature := make([]float64, len(p.class)) // of the dual, in each α
+	order := make([]int32, len(p.class))
 	for i := range order {
-		order[i], bend[i] = int32(i), 0.5+give[bias]
+		order[i] = int32(i)
 		features, values := p.examples.column(i)
-		bend[i] += dotSquares(give, features, values)
+		curvature[i] = 0.5 + inverseRidge[bias] + dotSquares(inverseRidge, features, values)
 	}
 	random := rand.New(rand.NewPCG(1, 2))
 	var total float64
@@ -29,28 +39,26 @@ func (p *problem) minimizeDual(ctx context.Context, w []float64, e effort) error
 		random.Shuffle(len(order), func(a, b int) { order[a], order[b] = order[b], order[a] })
 		var gain float64
 		for _, i := range order {
-			y := -1.0
-			if p.class[i] == p.positive {
-				y = 1
-			}
+			y := p.sign(p.class[i])
 			features, values := p.examples.column(int(i))
-			slope := y*(dot(w, features, values)+w[bias]) - 1 + alpha[i]/2
-			step := max(-slope/bend[i], -alpha[i])
+			gradient := y*(dot(w, features, values)+w[bias]) - 1 + alpha[i]/2
+			step := max(-gradient/curvature[i], -alpha[i]) // keeps α ≥ 0
 			if step == 0 {
 				continue
 			}
-			alpha[i], gain = alpha[i]+step, gain-step*(slope+bend[i]*step/2)
-			w[bias] += y * step * give[bias]
+			alpha[i] += step
+			gain -= step * (gradient + curvature[i]*step/2)
+			w[bias] += y * step * inverseRidge[bias]
 			for k, j := range features {
 				if values == nil {
-					w[j] += y * step * give[j]
+					w[j] += y * step * inverseRidge[j]
 				} else {
-					w[j] += y * step * give[j] * values[k]
+					w[j] += y * step * inverseRidge[j] * values[k]
 				}
 			}
 		}
-		// A pass does far less than a Newton step, so it gets a finer tolerance.
-		if total += gain; gain <= e.tolerance*total/200 {
+		total += gain
+		if gain <= e.tolerance*total/dualPrecision {
 			break
 		}
 	}

@@ -55,6 +55,7 @@ func ExampleTrain() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	fmt.Println(model.Correct(data.Examples), "of", len(data.Examples), "right, with", info.Distinct, "distinct weights")
+	correct := model.Correct(data.Examples)
+	fmt.Println(correct, "of", len(data.Examples), "right, with", info.Distinct, "distinct weights")
 	// Output: 18 of 18 right, with 4 distinct weights
 }

@@ -2,24 +2,32 @@ package linear
 
 import "slices"
 
-// A text has more features than a corpus has texts. Retraining on the labels
-// would make up for a rounded weight with whichever rare words happened to
-// share its texts, and that carries over to no new text. So a text model is
-// condensed to imitate the dense one on short runs of words, where what makes
-// up for a word is the pairs that it is part of.
+// A corpus has more features than texts. Retraining on the labels would make
+// up for a rounded weight with whichever rare words happened to share its
+// texts, and that carries over to no new text. So a text model is condensed by
+// distillation: least squares against the dense model's scores on short runs
+// of words, where what makes up for a word is the pairs that it is part of.
+//
+// These numbers were tuned on the RT-s and Subj corpora.
 const (
-	// runLength is the number of features in a run, words and pairs alike.
+	// runLength is the number of features in a run, words and pairs alike: four words.
+	// Longer runs would let unrelated words make up for each other again.
 	runLength = 8
-	// overlap is how many runs each feature of a text is in.
+	// overlap is how many runs each feature of a text is in, so that neighbours
+	// share one. Time and memory grow with it.
 	overlap = 2
-	// rarePairs is how many pairs that occur only once are kept.
+	// rarePairs is how many pairs that occur only once are kept. It trades the
+	// file's size against accuracy.
 	rarePairs = 8000
-	// damping holds each weight near its dense value, as a share of its count.
+	// damping is a ridge that holds each weight near its dense value, as a share of its count.
 	damping = 0.1
 	// In new text of the same size, a feature seen n times is expected about
 	// n − discount times, as in absolute discounting.
 	wordDiscount, pairDiscount = 0.4, 0.8
 )
+
+// noBias is a ridge so large that it holds a bias at 0. A run has none of its own.
+const noBias = 1e12
 
 // expected is how often feature j would occur in a new corpus of the same size.
 func (m *matrix) expected(j int) float64 {
@@ -65,9 +73,11 @@ func (m *matrix) runs(kept []int) *matrix {
 	r := &matrix{labels: m.labels, keys: make([]uint64, len(kept))}
 	columnOf := slices.Repeat([]int32{-1}, len(m.keys))
 	for column, j := range kept {
-		columnOf[j], r.keys[column] = int32(column), m.keys[j]
+		columnOf[j] = int32(column)
+		r.keys[column] = m.keys[j]
 	}
-	start, columns := []int32{0}, make([]int32, 0, overlap*len(m.rows))
+	start := []int32{0}
+	columns := make([]int32, 0, overlap*len(m.rows))
 	const stride = runLength / overlap
 	for i := range m.class {
 		features, _ := m.examples.column(i)
@@ -80,12 +90,14 @@ func (m *matrix) runs(kept []int) *matrix {
 			start = append(start, int32(len(columns)))
 		}
 	}
+	// The squared loss reads no class, but their number is that of the rows.
 	r.class = make([]int32, len(start)-1)
 	r.sparse = (&sparse{start: start, rows: columns}).transpose(len(kept))
 	r.values = make([]float64, len(r.rows))
 	for column, j := range kept {
 		_, values := r.column(column)
-		for k, chance := 0, m.expected(j)/float64(m.count(j)); k < len(values); k++ {
+		chance := m.expected(j) / float64(m.count(j))
+		for k := range values {
 			values[k] = chance
 		}
 	}
@@ -93,17 +105,18 @@ func (m *matrix) runs(kept []int) *matrix {
 }
 
 // imitator returns a learner whose objective is the expected squared gap
-// between its score and the dense model's on a run, and its dense weights.
+// between its score and the dense model's on a run. It also returns the dense
+// weights in that learner's layout.
 func (l *learner) imitator(kept []int, dense []float64) (*learner, []float64) {
 	student := newLearner(l.runs(kept), Settings{Threads: l.threads})
 	ridge := make([]float64, student.width())
 	for column, j := range kept {
-		// The first term is the variance of the feature's being there.
+		// A feature that is there with chance p adds a variance of p·(1 − p) at each of
+		// its places, which in the expected square is a ridge.
 		expected := l.expected(j)
 		ridge[column] = overlap * expected * (1 - expected/float64(l.count(j)) + damping)
 	}
-	// A run has no bias of its own.
-	ridge[len(kept)] = 1e12
+	ridge[len(kept)] = noBias
 	w := make([]float64, len(l.problems)*student.width())
 	for k := range l.problems {
 		part := student.of(k, w)

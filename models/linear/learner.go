@@ -27,7 +27,10 @@ func newLearner(m *matrix, s Settings) *learner {
 	}
 	ridge[len(m.keys)] = biasRidge
 	for k := range l.problems {
-		l.problems[k] = problem{matrix: m, loss: squaredHinge, positive: m.positive(k), ridge: ridge, prior: prior, l1: s.L1, scale: 1}
+		l.problems[k] = problem{
+			matrix: m, loss: squaredHinge, positive: m.positive(k),
+			ridge: ridge, prior: prior, l1: s.L1, scale: 1,
+		}
 		if s.Algorithm == Logistic {
 			l.problems[k].loss = logistic
 		}
@@ -38,6 +41,7 @@ func newLearner(m *matrix, s Settings) *learner {
 // biasRidge regularises a bias as LIBLINEAR does by default with -B 1.
 const biasRidge = 1.0
 
+// width is the number of weights of one output, its bias included.
 func (l *learner) width() int { return len(l.keys) + 1 }
 
 // of returns one output's part of a vector.
@@ -50,11 +54,14 @@ func (l *learner) eachOutput(ctx context.Context, f func(n *newton, k int) error
 	})
 }
 
-// The efforts of a whole training, and of one iteration of the solver.
 var (
+	// converge is the effort of a dense training. Its tolerance was tuned to stop at about
+	// LIBLINEAR's precision, and its other limits only bound the time on a hard problem.
 	converge = effort{steps: 200, sweeps: 250, tolerance: 2e-3}
-	retrain  = effort{steps: 1, sweeps: 5}
-	// An imitator's objective is quadratic and well damped.
+	// retrain is that of one iteration of the solver, which starts near the minimum and
+	// need not reach it. Its sweeps trade the time of condensing against accuracy.
+	retrain = effort{steps: 1, sweeps: 5}
+	// reimitate is the same for an imitator, whose objective is quadratic and well damped.
 	reimitate = effort{steps: 1, sweeps: 2}
 )
 
@@ -65,6 +72,7 @@ func (l *learner) dense(ctx context.Context, s Settings, e effort) ([]float64, e
 		l.naiveBayes(w)
 		return w, nil
 	}
+	// An SVM with more features than examples is smaller in its dual.
 	wide := s.Algorithm != Logistic && len(l.keys) > len(l.class)
 	return w, l.eachOutput(ctx, func(n *newton, k int) error {
 		p, w := &l.problems[k], l.of(k, w)
@@ -100,7 +108,7 @@ func (l *learner) Curvature(h, w []float64) {
 		n.start(&l.problems[k], l.of(k, w))
 		part := l.of(k, h)
 		for j := range part {
-			part[j] = n.lossBend(j) + n.ridge[j]
+			part[j] = n.lossCurvature(j) + n.ridge[j]
 		}
 		return nil
 	})

@@ -26,7 +26,8 @@ func randomVectors(seed uint64, examples, features, classes int, binary bool) *c
 			if j%classes == i%classes {
 				chance += 0.6 * float64(j+1) / float64(features)
 			}
-			if value := 2 * random.Float64(); random.Float64() < chance {
+			value := 2 * random.Float64()
+			if random.Float64() < chance {
 				if binary {
 					value = 1
 				}
@@ -56,7 +57,8 @@ func objective(p *problem, data *corpus.Dataset, w []float64) (sum float64) {
 		for _, f := range example.Features {
 			margin += f.Value * gap[uint64(f.Index)]
 		}
-		if margin /= p.scale; example.Label != p.labels[p.positive] {
+		margin /= p.scale
+		if example.Label != p.labels[p.positive] {
 			margin = -margin
 		}
 		if p.loss == logistic {
@@ -87,18 +89,18 @@ func requireMinimum(t *testing.T, p *problem, data *corpus.Dataset, w []float64,
 	t.Helper()
 	for j := range w {
 		v := around(p, data, w, j, 1e-6)
-		slope, l1 := (v[2]-v[0])/2e-6, p.l1At(j)
+		gradient, l1 := (v[2]-v[0])/2e-6, p.l1At(j)
 		if penalty.Rho != nil {
 			if penalty.Fixed[j] {
 				require.Equal(t, penalty.Target[j], w[j])
 				continue
 			}
-			slope += penalty.Rho[j] * (w[j] - penalty.Target[j])
+			gradient += penalty.Rho[j] * (w[j] - penalty.Target[j])
 		}
 		if w[j] == 0 {
-			require.LessOrEqual(t, math.Abs(slope), l1+2e-3, "weight %d", j)
+			require.LessOrEqual(t, math.Abs(gradient), l1+2e-3, "weight %d", j)
 		} else {
-			require.InDelta(t, -math.Copysign(l1, w[j]), slope, 2e-3, "weight %d", j)
+			require.InDelta(t, -math.Copysign(l1, w[j]), gradient, 2e-3, "weight %d", j)
 		}
 	}
 }
@@ -106,7 +108,9 @@ func requireMinimum(t *testing.T, p *problem, data *corpus.Dataset, w []float64,
 var exactly = effort{steps: 200, sweeps: 250, tolerance: 1e-13}
 
 func TestEveryTrainerReachesTheMinimum(t *testing.T) {
-	shapes := []*corpus.Dataset{randomVectors(1, 40, 6, 2, false), randomVectors(2, 9, 14, 3, false), randomVectors(3, 10, 14, 2, true)}
+	shapes := []*corpus.Dataset{
+		randomVectors(1, 40, 6, 2, false), randomVectors(2, 9, 14, 3, false), randomVectors(3, 10, 14, 2, true),
+	}
 	for _, algorithm := range []Algorithm{Logistic, SVM, NBSVM} {
 		for _, l1 := range []float64{0, 0.4} {
 			for shape, data := range shapes {
@@ -119,7 +123,9 @@ func TestEveryTrainerReachesTheMinimum(t *testing.T) {
 					}
 
 					p, w := &l.problems[0], l.of(0, w)
-					penalty := solver.Penalty{Rho: make([]float64, len(w)), Target: make([]float64, len(w)), Fixed: make([]bool, len(w))}
+					penalty := solver.Penalty{
+						Rho: make([]float64, len(w)), Target: make([]float64, len(w)), Fixed: make([]bool, len(w)),
+					}
 					for j := range l.keys {
 						penalty.Rho[j], penalty.Target[j] = float64(j%4), 0.1
 					}

@@ -51,11 +51,16 @@ func inspect(t testing.TB, m *Model) *models.Info {
 
 func TestEveryCombinationLearnsAndSurvivesSaving(t *testing.T) {
 	datasets := map[string]*corpus.Dataset{
-		"text": parse(t, string(testdata(t, "topics.txt"))), "two": randomVectors(1, 40, 24, 2, false), "four": randomVectors(2, 40, 40, 4, true),
+		"text": parse(t, string(testdata(t, "topics.txt"))),
+		"two":  randomVectors(1, 40, 24, 2, false),
+		"four": randomVectors(2, 40, 40, 4, true),
 	}
 	ways := []Settings{
-		{}, {Dense: true}, {L1: 0.01}, {Solver: solver.Settings{Zeta: 1}}, {Solver: solver.Settings{Method: solver.QT, Zeta: 2}},
-		{Solver: solver.Settings{Method: solver.Paper, MaxIterations: 10, Rho: 10}}, {Solver: solver.Settings{Levels: []float64{0.03, 0.1, 0.5}}},
+		{}, {Dense: true}, {L1: 0.01},
+		{Solver: solver.Settings{Zeta: 1}},
+		{Solver: solver.Settings{Method: solver.QT, Zeta: 2}},
+		{Solver: solver.Settings{Method: solver.Paper, MaxIterations: 10, Rho: 10}},
+		{Solver: solver.Settings{Levels: []float64{0.03, 0.1, 0.5}}},
 	}
 	if testing.Short() {
 		ways = ways[:2]
@@ -63,7 +68,8 @@ func TestEveryCombinationLearnsAndSurvivesSaving(t *testing.T) {
 	for name, data := range datasets {
 		for _, algorithm := range []Algorithm{Logistic, SVM, NBSVM, NaiveBayes} {
 			for way, s := range ways {
-				if s.Algorithm = algorithm; s.Validate() != nil {
+				s.Algorithm = algorithm
+				if s.Validate() != nil {
 					require.Equal(t, NaiveBayes, algorithm)
 					continue
 				}
@@ -91,7 +97,8 @@ func checkModel(t *testing.T, data *corpus.Dataset, s Settings) {
 	info := inspect(t, loaded)
 	require.Equal(t, s.Dense, info.Dense)
 	require.Len(t, info.Unconstrained["bias"], outputs(len(info.Labels)))
-	if zeta := cmp.Or(s.Solver.Zeta, len(s.Solver.Levels), 4); !s.Dense {
+	if !s.Dense {
+		zeta := cmp.Or(s.Solver.Zeta, len(s.Solver.Levels), 4)
 		require.LessOrEqual(t, info.Distinct, 2*zeta)
 	}
 	for _, level := range info.Levels {
@@ -102,13 +109,14 @@ func checkModel(t *testing.T, data *corpus.Dataset, s Settings) {
 // These files were written by the first release, and must read alike for ever.
 func TestVersion1Files(t *testing.T) {
 	text := corpus.Example{Text: "Good CAFÉ soup, she’ll serve"}
+	vector := parse(t, "1 0:1 5:0.25 2000000000:1 9:4").Examples[0]
 	for name, want := range map[string]struct {
 		example corpus.Example
 		p       []float64
 	}{
 		"topics-v1.model":       {text, []float64{0.986327, 0.007710, 0.005964}},
 		"topics-dense-v1.model": {text, []float64{0.999596, 0.000180, 0.000225}},
-		"points-v1.model":       {parse(t, "1 0:1 5:0.25 2000000000:1 9:4").Examples[0], []float64{0.284632, 0.715368}},
+		"points-v1.model":       {vector, []float64{0.284632, 0.715368}},
 	} {
 		model, err := Load(testdata(t, name))
 		require.NoError(t, err)
@@ -119,7 +127,9 @@ func TestVersion1Files(t *testing.T) {
 func TestNaiveBayesIsMultinomial(t *testing.T) {
 	model := train(t, parse(t, "1 1:3\n1 1:1 2:1\n2 2:2\n3 1:1 2:1"), Settings{Algorithm: NaiveBayes, Dense: true})
 	// Prior times likelihood, with one added to every count.
-	a, b, c := 3*(5.0/7)*(5.0/7)*(2.0/7), 2*0.25*0.25*0.75, 2*0.5*0.5*0.5
+	a := 3 * (5.0 / 7) * (5.0 / 7) * (2.0 / 7)
+	b := 2 * 0.25 * 0.25 * 0.75
+	c := 2 * 0.5 * 0.5 * 0.5
 	got := model.Probabilities(corpus.Example{Features: []corpus.Feature{{Index: 1, Value: 2}, {Index: 2, Value: 1}}})
 	require.InDeltaSlice(t, []float64{a / (a + b + c), b / (a + b + c), c / (a + b + c)}, got, 1e-6)
 }
@@ -133,7 +143,8 @@ func TestRepeatedAndUnknownWordsAddNothing(t *testing.T) {
 }
 
 func TestL1DropsFeatures(t *testing.T) {
-	for _, data := range []*corpus.Dataset{randomVectors(1, 60, 24, 2, false), parse(t, string(testdata(t, "topics.txt")))} {
+	topics := parse(t, string(testdata(t, "topics.txt")))
+	for _, data := range []*corpus.Dataset{randomVectors(1, 60, 24, 2, false), topics} {
 		for _, algorithm := range []Algorithm{Logistic, SVM, NBSVM} {
 			size := func(l1 float64, dense bool) int {
 				return inspect(t, train(t, data, Settings{Algorithm: algorithm, L1: l1, Dense: dense})).NonZero
@@ -160,7 +171,8 @@ func TestExtremeValues(t *testing.T) {
 		data := parse(t, "1 1:1e30 3:1e-300\n2 2:1e30\n3 4:1\n")
 		model := train(t, data, Settings{Algorithm: algorithm, Dense: true})
 		require.Equal(t, 2, model.Correct(data.Examples[:2]), algorithm)
-		p := model.Probabilities(corpus.Example{Features: []corpus.Feature{{Index: 4, Value: math.Inf(1)}, {Index: 1, Value: math.Inf(-1)}}})
+		infinite := []corpus.Feature{{Index: 4, Value: math.Inf(1)}, {Index: 1, Value: math.Inf(-1)}}
+		p := model.Probabilities(corpus.Example{Features: infinite})
 		require.InDelta(t, 1, p[0]+p[1]+p[2], 1e-12)
 	}
 }
@@ -209,8 +221,10 @@ func TestRefusals(t *testing.T) {
 		fmt.Fprintln(&crowd, label)
 	}
 	vector := func(features ...corpus.Feature) *corpus.Dataset {
-		return &corpus.Dataset{Format: corpus.LIBSVM, Examples: []corpus.Example{{Label: "a"}, {Label: "b", Features: features}}}
+		examples := []corpus.Example{{Label: "a"}, {Label: "b", Features: features}}
+		return &corpus.Dataset{Format: corpus.LIBSVM, Examples: examples}
 	}
+	one := corpus.Feature{Value: 1}
 	for want, c := range map[string]struct {
 		data *corpus.Dataset
 		s    Settings
@@ -219,7 +233,7 @@ func TestRefusals(t *testing.T) {
 		"line 4097: more than 4096":                    {data: parse(t, crowd.String())},
 		"line 2: feature 2 is -1":                      {good, Settings{Algorithm: NBSVM}},
 		"example 1: feature 0 is NaN":                  {data: vector(corpus.Feature{Value: math.NaN()})},
-		"example 1: index 0 occurs twice":              {data: vector(corpus.Feature{Value: 1}, corpus.Feature{Value: 1})},
+		"example 1: index 0 occurs twice":              {data: vector(one, one)},
 		"no example has a word":                        {data: parse(t, "__label__a\n__label__b")},
 		"no examples":                                  {data: &corpus.Dataset{Format: corpus.Text}},
 		"format":                                       {},
@@ -236,7 +250,8 @@ func TestRefusals(t *testing.T) {
 
 func TestCancel(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
-	_, err := Train(ctx, randomVectors(1, 40, 24, 3, false), Settings{Solver: solver.Settings{Progress: func(solver.Iteration) { cancel() }}})
+	s := Settings{Solver: solver.Settings{Progress: func(solver.Iteration) { cancel() }}}
+	_, err := Train(ctx, randomVectors(1, 40, 24, 3, false), s)
 	require.ErrorIs(t, err, context.Canceled)
 }
 
@@ -275,10 +290,8 @@ func FuzzLoad(f *testing.F) {
 
 func TestAnExampleOfTheOtherFormatGetsNoLabel(t *testing.T) {
 	text, vector := corpus.Example{Text: "soup"}, corpus.Example{Features: []corpus.Feature{{Index: 2, Value: 1}}}
-	for path, other := range map[string]corpus.Example{"testdata/points-v1.model": text, "testdata/topics-v1.model": vector} {
-		data, err := os.ReadFile(path)
-		require.NoError(t, err)
-		model, err := Load(data)
+	for name, other := range map[string]corpus.Example{"points-v1.model": text, "topics-v1.model": vector} {
+		model, err := Load(testdata(t, name))
 		require.NoError(t, err)
 		require.Empty(t, model.Predict(other))
 		require.Nil(t, model.Probabilities(other))

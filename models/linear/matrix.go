@@ -4,13 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 
 	"github.com/condense-go/condense/models/corpus"
 )
 
 const (
+	// maxLabels stops a file whose labels are really numbers or names, each its own class.
 	maxLabels = 4096
 	// maxEntries keeps offsets within int32, even where runs overlap.
 	maxEntries = 500_000_000
@@ -44,7 +44,14 @@ func (m *matrix) positive(output int) int32 {
 	return int32(output)
 }
 
+// newMatrix takes time in proportion to the data. With counts, it refuses a negative value.
 func newMatrix(ctx context.Context, data *corpus.Dataset, counts bool) (*matrix, error) {
+	const (
+		// A word and its space are about six bytes, and give two features. It is only a guess of size.
+		bytesPerFeature = 3
+		// The context is asked once in so many examples, since that can take a lock.
+		checkEvery = 1024
+	)
 	m := &matrix{}
 	if err := m.setLabels(data.Examples); err != nil {
 		return nil, err
@@ -52,12 +59,12 @@ func newMatrix(ctx context.Context, data *corpus.Dataset, counts bool) (*matrix,
 	b := builder{columnOf: map[uint64]int32{}, start: make([]int32, 1, len(data.Examples)+1)}
 	size := 0
 	for _, example := range data.Examples {
-		size += len(example.Features) + len(example.Text)/3
+		size += len(example.Features) + len(example.Text)/bytesPerFeature
 	}
 	b.columns = make([]int32, 0, size)
 	var keys []uint64
 	for i, example := range data.Examples {
-		if i%1024 == 0 && ctx.Err() != nil {
+		if i%checkEvery == 0 && ctx.Err() != nil {
 			return nil, ctx.Err()
 		}
 		if data.Format == corpus.Text {
@@ -123,76 +130,16 @@ func (m *matrix) setLabels(examples []corpus.Example) error {
 	return nil
 }
 
-// builder gathers a matrix by rows, numbering the features as they come.
-type builder struct {
-	// A column is found in small, plus one, if its key is low, else in columnOf.
-	small    [4096]int32
-	columnOf map[uint64]int32
-	keys     []uint64
-	lastRow  []int32 // of each column
-
-	start, columns []int32
-	values         []float64 // nil while all are 1
-}
-
-// add puts a feature in the current row, and returns false if it is there already.
-func (b *builder) add(key uint64, value float64) bool {
-	j := b.columnFor(key)
-	row := int32(len(b.start))
-	if b.lastRow[j] == row {
-		return false
-	}
-	b.lastRow[j] = row
-	if value != 1 && b.values == nil {
-		b.values = make([]float64, len(b.columns), cap(b.columns))
-		for k := range b.values {
-			b.values[k] = 1
-		}
-	}
-	if b.columns = append(b.columns, j); b.values != nil {
-		b.values = append(b.values, value)
-	}
-	return true
-}
-
-func (b *builder) columnFor(key uint64) int32 {
-	fresh := int32(len(b.keys))
-	if key < uint64(len(b.small)) {
-		if j := b.small[key]; j > 0 {
-			return j - 1
-		}
-		b.small[key] = fresh + 1
-	} else if j, ok := b.columnOf[key]; ok {
-		return j
-	} else {
-		b.columnOf[key] = fresh
-	}
-	b.keys, b.lastRow = append(b.keys, key), append(b.lastRow, -1)
-	return fresh
-}
-
-func (b *builder) addFeatures(features []corpus.Feature, counts bool) error {
-	for _, f := range features {
-		switch {
-		case !(math.Abs(f.Value) <= maxValue):
-			return fmt.Errorf("feature %d is %v, outside ±%v", f.Index, f.Value, maxValue)
-		case counts && f.Value < 0:
-			return fmt.Errorf("feature %d is %v, but naive Bayes and NBSVM take values as counts, which cannot be negative", f.Index, f.Value)
-		case f.Value != 0 && !b.add(uint64(f.Index), f.Value):
-			return fmt.Errorf("index %d occurs twice", f.Index)
-		}
-	}
-	return nil
-}
-
 // subset returns the examples that pass a test, without the columns
 // that this leaves empty.
 func (m *matrix) subset(keepRow func(int) bool) *matrix {
 	s := &matrix{labels: m.labels, sparse: sparse{start: []int32{0}, rows: make([]int32, 0, len(m.rows))}}
 	rowOf := make([]int32, len(m.class))
 	for i, c := range m.class {
-		if rowOf[i] = -1; keepRow(i) {
-			rowOf[i], s.class = int32(len(s.class)), append(s.class, c)
+		rowOf[i] = -1
+		if keepRow(i) {
+			rowOf[i] = int32(len(s.class))
+			s.class = append(s.class, c)
 		}
 	}
 	for j, key := range m.keys {
@@ -202,12 +149,14 @@ func (m *matrix) subset(keepRow func(int) bool) *matrix {
 			if rowOf[i] < 0 {
 				continue
 			}
-			if s.rows = append(s.rows, rowOf[i]); values != nil {
+			s.rows = append(s.rows, rowOf[i])
+			if values != nil {
 				s.values = append(s.values, values[k])
 			}
 		}
 		if len(s.rows) > before {
-			s.keys, s.start = append(s.keys, key), append(s.start, int32(len(s.rows)))
+			s.keys = append(s.keys, key)
+			s.start = append(s.start, int32(len(s.rows)))
 		}
 	}
 	s.examples = s.transpose(len(s.class))

@@ -6,7 +6,6 @@ import (
 	"math"
 	"slices"
 	"strconv"
-	"sync"
 
 	"github.com/condense-go/condense/models/corpus"
 	"github.com/condense-go/condense/models/internal/modelfile"
@@ -55,7 +54,8 @@ func newModel(file *modelfile.File) (*Model, error) {
 	if m.format != corpus.Text && m.format != corpus.LIBSVM {
 		return nil, fmt.Errorf("the model takes %q input, which this release does not know: update condense", m.format)
 	}
-	if n := outputs(len(file.Labels)); len(file.Labels) < 2 || len(m.bias) != n || file.Table.Columns() != n {
+	n := outputs(len(file.Labels))
+	if len(file.Labels) < 2 || len(m.bias) != n || file.Table.Columns() != n {
 		return nil, errors.New("the model is malformed: its labels, biases and weights differ in number")
 	}
 	var err error
@@ -90,105 +90,4 @@ func (m *Model) Format() corpus.Format {
 		return ""
 	}
 	return m.format
-}
-
-// reads reports whether the model can answer an example. One that has only the part
-// that the model does not read would get the label of the bias alone.
-func (m *Model) reads(example corpus.Example) bool {
-	hasText, hasFeatures := example.Text != "", len(example.Features) > 0
-	switch m.Format() {
-	case corpus.Text:
-		return hasText || !hasFeatures
-	case corpus.LIBSVM:
-		return hasFeatures || !hasText
-	}
-	return false
-}
-
-// Predict returns the likeliest label. It ignores the example's own label,
-// and features that it does not know. It returns "", which is no label, for an
-// example of the other Format.
-func (m *Model) Predict(example corpus.Example) string {
-	if !m.reads(example) {
-		return ""
-	}
-	s := scratches.Get().(*scratch)
-	defer scratches.Put(s)
-	return m.file.Labels[best(m.score(s, example))]
-}
-
-// Probabilities returns the chance of each of Labels. They sum to 1. It
-// returns nil where Predict returns "".
-func (m *Model) Probabilities(example corpus.Example) []float64 {
-	if !m.reads(example) {
-		return nil
-	}
-	s := scratches.Get().(*scratch)
-	defer scratches.Put(s)
-	p := make([]float64, len(m.file.Labels))
-	probabilities(p, m.score(s, example), m.sharpness, m.softmax)
-	return p
-}
-
-// Correct returns how many of the examples Predict gives their own label.
-func (m *Model) Correct(examples []corpus.Example) int {
-	n := 0
-	for _, example := range examples {
-		if m.reads(example) && m.Predict(example) == example.Label {
-			n++
-		}
-	}
-	return n
-}
-
-// scratch is the memory of one prediction.
-type scratch struct {
-	keys   []uint64
-	rows   []int
-	scores []float64
-}
-
-var scratches = sync.Pool{New: func() any { return new(scratch) }}
-
-func (m *Model) score(s *scratch, example corpus.Example) []float64 {
-	table := m.file.Table
-	s.scores = append(s.scores[:0], m.bias...)
-	add := func(row int, value float64) {
-		for _, e := range table.Row(row) {
-			s.scores[e.Column] += float64(e.Weight * value) // not fused, so that all machines agree
-		}
-	}
-	if m.format == corpus.LIBSVM {
-		for _, f := range example.Features {
-			if row := table.Find(uint64(f.Index)); row >= 0 {
-				add(row, f.Value)
-			}
-		}
-		return s.scores
-	}
-	s.keys, s.rows = appendKeys(s.keys[:0], example.Text), s.rows[:0]
-	for _, key := range s.keys {
-		if row := table.Find(key); row >= 0 {
-			s.rows = append(s.rows, row)
-		}
-	}
-	slices.Sort(s.rows)
-	for _, row := range slices.Compact(s.rows) {
-		add(row, 1)
-	}
-	return s.scores
-}
-
-// best returns the class that scores choose, the first on a tie.
-func best(scores []float64) int {
-	if len(scores) == 1 && scores[0] > 0 {
-		return 1
-	}
-	top := 0
-	for c, score := range scores {
-		if score > scores[top] {
-			top = c
-		}
-	}
-	return top
 }

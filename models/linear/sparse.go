@@ -2,7 +2,7 @@ package linear
 
 import "slices"
 
-// sparse is a matrix stored by columns.
+// sparse is a matrix stored by columns: the compressed sparse column format.
 type sparse struct {
 	// Column j has entries in rows[start[j]:start[j+1]].
 	start, rows []int32
@@ -34,7 +34,7 @@ func (m *sparse) addColumn(z []float64, j int, times float64) {
 	}
 }
 
-// transpose returns the n rows as columns.
+// transpose returns the n rows as columns, by a counting sort.
 func (m *sparse) transpose(n int) sparse {
 	t := sparse{start: make([]int32, n+1), rows: make([]int32, len(m.rows))}
 	for _, i := range m.rows {
@@ -50,7 +50,8 @@ func (m *sparse) transpose(n int) sparse {
 	for j := range len(m.start) - 1 {
 		rows, values := m.column(j)
 		for k, i := range rows {
-			if t.rows[next[i]] = int32(j); values != nil {
+			t.rows[next[i]] = int32(j)
+			if values != nil {
 				t.values[next[i]] = values[k]
 			}
 			next[i]++
@@ -75,7 +76,8 @@ func dot(x []float64, rows []int32, values []float64) float64 {
 func gather(x []float64, rows []int32) float64 {
 	var a, b float64
 	for ; len(rows) >= 2; rows = rows[2:] {
-		a, b = a+x[rows[0]], b+x[rows[1]]
+		a += x[rows[0]]
+		b += x[rows[1]]
 	}
 	if len(rows) > 0 {
 		a += x[rows[0]]

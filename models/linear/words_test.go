@@ -44,7 +44,8 @@ func FuzzWords(f *testing.F) {
 		for i, key := range keys {
 			require.Equal(t, i%2 == 1, isPair(key))
 		}
-		if twice := appendKeys(nil, text+" "+text); len(keys) > 0 {
+		twice := appendKeys(nil, text+" "+text)
+		if len(keys) > 0 {
 			require.Equal(t, slices.Concat(keys, twice[len(keys):len(keys)+1], keys), twice)
 		}
 	})

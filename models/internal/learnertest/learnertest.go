@@ -24,10 +24,10 @@ const (
 
 // Run tests the learners that fresh returns.
 func Run(t *testing.T, fresh Make) {
-	t.Run("rho pulls the weights to their targets", func(t *testing.T) { testPull(t, fresh) })
+	t.Run("rho moves the weights to their targets", func(t *testing.T) { testPenalty(t, fresh) })
 	t.Run("a target counts only with a rho", func(t *testing.T) { testUnconstrained(t, fresh) })
 	t.Run("fixed weights stay", func(t *testing.T) { testFixed(t, fresh) })
-	t.Run("the objective pulls the weights too", func(t *testing.T) { testObjective(t, fresh) })
+	t.Run("the objective moves the weights too", func(t *testing.T) { testObjective(t, fresh) })
 	t.Run("a cancelled context is an error", func(t *testing.T) { testCancel(t, fresh) })
 	t.Run("curvature is finite and not negative", func(t *testing.T) { testCurvature(t, fresh) })
 }
@@ -47,7 +47,9 @@ func learn(t *testing.T, learner solver.Learner, start []float64, p solver.Penal
 	w := slices.Clone(start)
 	for p.Iteration = 1; p.Iteration <= iterations; p.Iteration++ {
 		given := p
-		given.Rho, given.Target, given.Fixed = slices.Clone(p.Rho), slices.Clone(p.Target), slices.Clone(p.Fixed)
+		given.Rho = slices.Clone(p.Rho)
+		given.Target = slices.Clone(p.Target)
+		given.Fixed = slices.Clone(p.Fixed)
 		require.NoError(t, learner.Learn(t.Context(), w, given))
 		require.Equal(t, p, given, "the learner changed the penalty")
 	}
@@ -63,13 +65,15 @@ func distance(a, b []float64) float64 {
 	return math.Sqrt(sum / float64(len(a)))
 }
 
-func testPull(t *testing.T, fresh Make) {
+func testPenalty(t *testing.T, fresh Make) {
 	missAt := func(rho float64) float64 {
 		learner, dense := fresh(t)
 		p := penalty(dense, rho)
 		return distance(learn(t, learner, dense, p), p.Target)
 	}
-	weak, strong, huge := missAt(0.01), missAt(1), missAt(hugeRho)
+	weak := missAt(0.01)
+	strong := missAt(1)
+	huge := missAt(hugeRho)
 	require.Less(t, strong, weak)
 	require.Less(t, huge, strong)
 	require.Less(t, huge, 0.01)
@@ -91,7 +95,9 @@ func testFixed(t *testing.T, fresh Make) {
 	learner, start := fresh(t)
 	p := penalty(start, 1)
 	for i := 0; i < len(start); i += 3 {
-		p.Fixed[i], p.Rho[i], start[i] = true, hugeRho, p.Target[i]
+		p.Fixed[i] = true
+		p.Rho[i] = hugeRho
+		start[i] = p.Target[i]
 	}
 	w := learn(t, learner, start, p)
 	for i := 0; i < len(start); i += 3 {
