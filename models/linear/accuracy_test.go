@@ -23,11 +23,12 @@ func percent(model *Model, data *corpus.Dataset) float64 {
 	return 100 * float64(model.Correct(data.Examples)) / float64(len(data.Examples))
 }
 
-func crossValidate(t testing.TB, data *corpus.Dataset, s Settings) float64 {
+func tenFoldPercent(t testing.TB, data *corpus.Dataset, s Settings) float64 {
+	folds, err := CrossValidate(t.Context(), data, 10, s, nil)
+	require.NoError(t, err)
 	correct := 0
-	for fold := range 10 {
-		rest, part := data.Split(fold, 10)
-		correct += train(t, rest, s).Correct(part.Examples)
+	for _, fold := range folds {
+		correct += fold.Correct
 	}
 	return 100 * float64(correct) / float64(len(data.Examples))
 }
@@ -41,7 +42,7 @@ func BenchmarkStartingPoint(b *testing.B) {
 			s.Dense = true
 			var accuracy float64
 			for b.Loop() {
-				accuracy = crossValidate(b, data, s)
+				accuracy = tenFoldPercent(b, data, s)
 			}
 			b.ReportMetric(accuracy, "%-right")
 		})
@@ -60,9 +61,9 @@ func TestAccuracyOnA9a(t *testing.T) {
 func TestAccuracyOnReviews(t *testing.T) {
 	slow(t)
 	data := readShared(t, "RT-s")
-	dense := crossValidate(t, data, Settings{Dense: true})
+	dense := tenFoldPercent(t, data, Settings{Dense: true})
 	require.InDelta(t, 79.4, dense, 0.8, "Wang and Manning's accuracy")
-	require.Greater(t, crossValidate(t, data, Settings{}), dense-0.3)
+	require.Greater(t, tenFoldPercent(t, data, Settings{}), dense-0.3)
 	require.LessOrEqual(t, inspect(t, train(t, data, Settings{})).Bytes, 100_000)
 }
 

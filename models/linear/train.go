@@ -30,10 +30,7 @@ var textOdds = training.HashOdds{Short: 1 << 12, Small: 16_000}
 // holds, hashes and all, so saving and loading it changes no prediction. The
 // same data and settings give the same model on one machine.
 func Train(ctx context.Context, data *corpus.Dataset, settings Settings) (*Model, error) {
-	if data == nil || data.Format != corpus.Text && data.Format != corpus.LIBSVM {
-		return nil, errors.New("the dataset's format must be corpus.Text or corpus.LIBSVM")
-	}
-	if err := settings.Validate(); err != nil {
+	if err := checkInput(data, settings); err != nil {
 		return nil, err
 	}
 	s := settings.withDefaults(data.Format)
@@ -66,6 +63,13 @@ func Train(ctx context.Context, data *corpus.Dataset, settings Settings) (*Model
 		}
 	}
 	return l.store(w, s.Dense, attributes)
+}
+
+func checkInput(data *corpus.Dataset, s Settings) error {
+	if data == nil || data.Format != corpus.Text && data.Format != corpus.LIBSVM {
+		return errors.New("the dataset's format must be corpus.Text or corpus.LIBSVM")
+	}
+	return s.Validate()
 }
 
 // condense runs the solver from the dense weights. For text, the Staged method
