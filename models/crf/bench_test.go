@@ -33,7 +33,8 @@ func BenchmarkTag(b *testing.B) {
 	if *benchModel != "" {
 		data, err = os.ReadFile(*benchModel)
 	} else {
-		data, err = train(b, readFile(b, shareddata.Path(b, "ner", "bc5cdr", "train.tsv")), Settings{}).MarshalBinary()
+		examples := readFile(b, shareddata.Path(b, "ner", "bc5cdr", "train.tsv"))
+		data, err = train(b, examples, Settings{}).MarshalBinary()
 	}
 	require.NoError(b, err)
 	tokens := 0

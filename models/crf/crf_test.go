@@ -121,14 +121,17 @@ func TestRealSlice(t *testing.T) {
 }
 
 func TestAccentsMayBeDecomposed(t *testing.T) {
-	var composed, decomposed speller
-	require.Equal(t, composed.spell("Z\u00fcrich"), decomposed.spell("Zu\u0308rich"))
+	var composed, decomposed wordExtractor
+	require.Equal(t, composed.extract("Z\u00fcrich"), decomposed.extract("Zu\u0308rich"))
 	require.Equal(t, composed.keys, decomposed.keys)
 }
 
 func TestOwnFeatures(t *testing.T) {
 	parity := func(tokens []string, i int) []string { return []string{fmt.Sprint(len(tokens[i]) % 2)} }
-	sentences := []corpus.Tagged{{}, {Tokens: strings.Fields("a bb cc d e ff"), Tags: strings.Fields("odd even even odd odd even")}}
+	sentences := []corpus.Tagged{
+		{},
+		{Tokens: strings.Fields("a bb cc d e ff"), Tags: strings.Fields("odd even even odd odd even")},
+	}
 	m, err := Load(marshal(t, train(t, sentences, Settings{Features: parity, NoBuiltIn: true})))
 	require.NoError(t, err)
 	_, err = m.Tag([]string{"a"})
@@ -150,6 +153,8 @@ func TestRefusals(t *testing.T) {
 		require.ErrorContains(t, err, want)
 	}
 	require.Error(t, Settings{L1: -1}.Validate())
+	require.Error(t, Settings{Threads: -1}.Validate())
+	require.Error(t, Settings{Columns: corpus.Columns{Features: []int{0}}}.Validate())
 	require.Error(t, Settings{Start: storedModel(t)}.Validate())
 	_, err := storedModel(t).Tag(good.Tokens, good.Tags)
 	require.ErrorContains(t, err, "feature columns")
@@ -181,10 +186,12 @@ func FuzzLoad(f *testing.F) {
 	data := marshal(f, storedModel(f))
 	f.Add(data[:len(data)-crc32.Size])
 	f.Fuzz(func(t *testing.T, body []byte) {
-		if m, err := Load(binary.LittleEndian.AppendUint32(slices.Clone(body), crc32.ChecksumIEEE(body))); err == nil {
-			if tokens, _, err := m.TagText("Ada met Gauss"); err == nil {
-				require.NotEmpty(t, tokens)
-			}
+		m, err := Load(binary.LittleEndian.AppendUint32(slices.Clone(body), crc32.ChecksumIEEE(body)))
+		if err != nil {
+			return
+		}
+		if tokens, _, err := m.TagText("Ada met Gauss"); err == nil {
+			require.NotEmpty(t, tokens)
 		}
 	})
 }

@@ -16,7 +16,11 @@ import (
 func smallLearner(t *testing.T, l1, l2 float64) (*learner, []corpus.Tagged) {
 	t.Helper()
 	sentences := []corpus.Tagged{
-		{Tokens: []string{"a", "Bb", "a", "banana7", "Bb"}, Tags: []string{"x", "y", "z", "x", "x"}, Columns: [][]string{{"p", "q", "p", "p", "q"}}},
+		{
+			Tokens:  []string{"a", "Bb", "a", "banana7", "Bb"},
+			Tags:    []string{"x", "y", "z", "x", "x"},
+			Columns: [][]string{{"p", "q", "p", "p", "q"}},
+		},
 		{Tokens: []string{"Bb"}, Tags: []string{"z"}, Columns: [][]string{{"q"}}},
 		{Tokens: []string{"c", "a"}, Tags: []string{"y", "y"}, Columns: [][]string{{"p", "r"}}},
 	}
@@ -39,11 +43,11 @@ func randomWeights(n int, seed uint64, size float64) []float64 {
 func everyPath(l *learner, w []float64, s corpus.Tagged, visit func(tags []string, score float64)) {
 	n, length := len(l.labels), len(s.Tokens)
 	c := chainOf(w, n)
-	keys, gists := make([][]uint64, length), make([]gist, length)
+	keys, hashes := make([][]uint64, length), make([]wordHashes, length)
 	for t, token := range s.Tokens {
-		var speller speller
-		gists[t] = speller.spell(token)
-		for slot, given := range speller.keys {
+		var extractor wordExtractor
+		hashes[t] = extractor.extract(token)
+		for slot, given := range extractor.keys {
 			if to := t + reach - slot; to >= 0 && to < length {
 				keys[to] = append(keys[to], given...)
 			}
@@ -51,7 +55,7 @@ func everyPath(l *learner, w []float64, s corpus.Tagged, visit func(tags []strin
 	}
 	scores := make([]float64, length*n)
 	for t := range length {
-		for _, key := range appendContext(appendGiven(keys[t], &s, t, nil), gists, t) {
+		for _, key := range appendContext(appendGiven(keys[t], &s, t, nil), hashes, t) {
 			for k, weight := range l.weights {
 				if l.keys[weight.feature] == key {
 					scores[t*n+int(weight.label)] += w[chainSize(n)+k]
@@ -60,11 +64,14 @@ func everyPath(l *learner, w []float64, s corpus.Tagged, visit func(tags []strin
 		}
 	}
 	for code := range int(math.Pow(float64(n), float64(length))) {
-		tags, score, into := make([]string, length), 0.0, c.start
-		y := 0
+		tags := make([]string, length)
+		into := c.start
+		score, y := 0.0, 0
 		for t := range length {
 			y, code = code%n, code/n
-			tags[t], score, into = l.labels[y], score+into[y]+c.bias[y]+scores[t*n+y], c.transitions[y*n:]
+			tags[t] = l.labels[y]
+			score = score + into[y] + c.bias[y] + scores[t*n+y]
+			into = c.transitions[y*n:]
 		}
 		visit(tags, score+c.end[y])
 	}
@@ -81,7 +88,8 @@ func TestLossAndViterbiMatchBruteForce(t *testing.T) {
 			var best []string
 			z, top := 0.0, math.Inf(-1)
 			everyPath(l, w, s, func(tags []string, score float64) {
-				if z += math.Exp(score); score > top {
+				z += math.Exp(score)
+				if score > top {
 					best, top = tags, score
 				}
 				if slices.Equal(tags, s.Tags) {
@@ -129,13 +137,14 @@ func TestDescentReachesTheMinimum(t *testing.T) {
 		l.loss(w)
 		l.likelihood.gradient(g)
 		for i, v := range w {
-			switch slope := g[i] + 0.5*v + p.Rho[i]*(v-p.Target[i]); {
+			gradient := g[i] + 0.5*v + p.Rho[i]*(v-p.Target[i])
+			switch {
 			case p.Fixed[i]:
 				require.Zero(t, v)
 			case v == 0:
-				require.LessOrEqual(t, math.Abs(slope), l1+1e-4)
+				require.LessOrEqual(t, math.Abs(gradient), l1+1e-4)
 			default:
-				require.InDelta(t, -math.Copysign(l1, v), slope, 1e-4)
+				require.InDelta(t, -math.Copysign(l1, v), gradient, 1e-4)
 			}
 		}
 	}

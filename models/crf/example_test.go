@@ -51,13 +51,16 @@ func ExampleTrain() {
 func ExampleFeatures() {
 	cities := map[string]bool{"oslo": true, "lima": true}
 	listed := func(tokens []string, i int) []string { return []string{fmt.Sprint("city=", cities[tokens[i]])} }
-	sentences := []corpus.Tagged{{Tokens: strings.Fields("to oslo and oslo by air"), Tags: strings.Fields("O B-LOC O B-LOC O O")}}
+	sentences := []corpus.Tagged{
+		{Tokens: strings.Fields("to oslo and oslo by air"), Tags: strings.Fields("O B-LOC O B-LOC O O")},
+	}
 	model, err := crf.Train(context.Background(), sentences, crf.Settings{Features: listed, NoBuiltIn: true})
 	if err != nil {
 		log.Fatal(err)
 	}
 	data, _ := model.MarshalBinary()
-	if model, err = crf.Load(data); err != nil {
+	model, err = crf.Load(data)
+	if err != nil {
 		log.Fatal(err)
 	}
 	fmt.Println(model.WithFeatures(listed).Tag(strings.Fields("fly to lima now")))

@@ -32,10 +32,17 @@ const (
 	customTemplate
 )
 
+// These too are part of the file format.
 const (
-	// maxLetters is how much of a long word its shape and inner grams see.
+	// maxLetters is how much of a long word its shape and inner grams see. It bounds
+	// the features of a web address or a formula.
 	maxLetters = 40
-	gramSize   = 4
+	// gramSize is the length of the inner character n-grams. It was tuned.
+	gramSize = 4
+	// maxAffix is the longest prefix and suffix of the token itself. Its neighbours give
+	// one suffix only, of neighbourSuffix characters. Each more would add a feature a token.
+	maxAffix        = 5
+	neighbourSuffix = 3
 )
 
 // key is the key of a template's value at some place in the window.
@@ -43,20 +50,21 @@ func key(template, place int, value uint64) uint64 {
 	return hashing.JoinV2(value, uint64(place<<8|template))
 }
 
-// gist is what the features of neighbouring tokens together need of a word.
+// wordHashes is what the features that span neighbouring tokens need of a word.
 // It is zero beyond the ends of a sentence.
-type gist struct {
+type wordHashes struct {
 	lower uint64
 	// outline is the shape with each run cut to one character: Xx-d.
 	outline uint64
 }
 
-// speller finds the features that depend on one word alone.
-type speller struct {
+// wordExtractor finds the features that depend on one word alone.
+type wordExtractor struct {
 	letters []rune
 	keys    [slots][]uint64
 }
 
+// classOf returns what stands for a character in a word's shape.
 func classOf(c rune) rune {
 	switch {
 	case unicode.IsLower(c):
@@ -71,9 +79,10 @@ func classOf(c rune) rune {
 	return c
 }
 
-// spell fills s.keys with the features of a word.
-func (s *speller) spell(word string) gist {
-	word, s.letters = norm.NFC.String(word), s.letters[:0]
+// extract fills e.keys with the features of a word.
+func (e *wordExtractor) extract(word string) wordHashes {
+	word = norm.NFC.String(word)
+	e.letters = e.letters[:0]
 	shape, outline := hashing.Offset, hashing.Offset
 	before := rune(-1)
 	for i, c := range word {
@@ -81,49 +90,50 @@ func (s *speller) spell(word string) gist {
 			c = rune(word[i])
 		}
 		class := classOf(c)
-		if len(s.letters) < maxLetters {
+		if len(e.letters) < maxLetters {
 			shape = hashing.Step(shape, uint64(class))
 		}
 		if class != before {
 			outline = hashing.Step(outline, uint64(class))
 		}
-		before, s.letters = class, append(s.letters, unicode.ToLower(c))
+		before = class
+		e.letters = append(e.letters, unicode.ToLower(c))
 	}
-	letters, n := s.letters, len(s.letters)
-	g := gist{lower: hashing.RunesV2(letters), outline: outline}
+	letters, n := e.letters, len(e.letters)
+	hashes := wordHashes{lower: hashing.RunesV2(letters), outline: outline}
 	for slot := range slots {
-		s.keys[slot] = append(s.keys[slot][:0], key(lowerTemplate, slot, g.lower))
+		e.keys[slot] = append(e.keys[slot][:0], key(lowerTemplate, slot, hashes.lower))
 	}
 	add := func(template, slot int, value uint64) {
-		s.keys[slot] = append(s.keys[slot], key(template, slot, value))
+		e.keys[slot] = append(e.keys[slot], key(template, slot, value))
 	}
 	add(shapeTemplate, reach, shape)
 	for slot := reach - 1; slot <= reach+1; slot++ {
 		add(outlineTemplate, slot, outline)
-		if slot != reach && n > 3 {
-			add(suffixTemplate, slot, hashing.RunesV2(letters[n-3:]))
+		if slot != reach && n > neighbourSuffix {
+			add(suffixTemplate, slot, hashing.RunesV2(letters[n-neighbourSuffix:]))
 		}
 	}
-	for size := 1; size <= min(n, 5); size++ {
+	for size := 1; size <= min(n, maxAffix); size++ {
 		add(prefixTemplate, reach, hashing.RunesV2(letters[:size]))
 		add(suffixTemplate, reach, hashing.RunesV2(letters[n-size:]))
 	}
 	for i := 1; i+gramSize < min(n, maxLetters); i++ {
 		add(gramTemplate, reach, hashing.RunesV2(letters[i:i+gramSize]))
 	}
-	return g
+	return hashes
 }
 
 // appendContext appends the built-in features of token i that span words.
-func appendContext(keys []uint64, gists []gist, i int) []uint64 {
-	var before, after gist
+func appendContext(keys []uint64, words []wordHashes, i int) []uint64 {
+	var before, after wordHashes
 	if i > 0 {
-		before = gists[i-1]
+		before = words[i-1]
 	}
-	if i+1 < len(gists) {
-		after = gists[i+1]
+	if i+1 < len(words) {
+		after = words[i+1]
 	}
-	this := gists[i]
+	this := words[i]
 	return append(keys,
 		key(pairTemplate, 0, hashing.JoinV2(before.lower, this.lower)),
 		key(pairTemplate, 1, hashing.JoinV2(this.lower, after.lower)),

@@ -12,17 +12,26 @@ type learner struct {
 	*likelihood
 	l1, l2 float64
 
-	// The descent sees only the free weights, of the vector w.
-	free    []int32
+	// OWL-QN sees only the weights that are not fixed: its x[k] is w[free[k]].
+	free []int32
+	// w is all the weights, g their gradient and h their curvature.
 	w, g, h []float64
 	penalty solver.Penalty
 }
 
+// The first three were tuned, and trade the time of training against its precision.
 const (
 	// stepsAnIteration is the effort of one iteration of the solver.
 	stepsAnIteration = 5
-	// tolerance is the share of the objective that ten steps must gain.
+	// tolerance is the share of the objective that a window of steps must gain.
 	tolerance = 1e-3
+	// firstRun is the number of steps before the dense training first restarts.
+	firstRun = 10
+	// runLimit ends the doubling of that number, after 1,270 steps in all.
+	runLimit = 1000
+	// l1Curvature is the curvature that an L1 of 1 counts as. L1 has none, but a weight
+	// needs some to bound its step where the loss is flat and there is no L2.
+	l1Curvature = 0.25
 )
 
 func newLearner(l *likelihood, l1, l2 float64) *learner {
@@ -33,7 +42,7 @@ func newLearner(l *likelihood, l1, l2 float64) *learner {
 func (l *learner) Curvature(h, w []float64) {
 	l.curvature(h, w)
 	for i := range h {
-		h[i] += max(l.l2, l.l1/4)
+		h[i] += max(l.l2, l1Curvature*l.l1)
 	}
 }
 
@@ -44,9 +53,9 @@ func (l *learner) Learn(ctx context.Context, w []float64, p solver.Penalty) erro
 }
 
 // converge trains the dense model. The curvature changes much at first, so
-// the descent starts afresh a few times with a new measure of it.
+// OWL-QN restarts with a new preconditioner after runs of doubling length.
 func (l *learner) converge(ctx context.Context, w []float64) error {
-	for steps := 10; steps < 1000; steps *= 2 {
+	for steps := firstRun; steps < runLimit; steps *= 2 {
 		taken, err := l.descend(ctx, w, solver.Penalty{}, steps)
 		if err != nil || taken < steps {
 			return err
@@ -55,9 +64,11 @@ func (l *learner) converge(ctx context.Context, w []float64) error {
 	return nil
 }
 
-// descend takes at most steps steps, and returns how many.
+// descend takes at most steps steps of OWL-QN, and returns how many.
 func (l *learner) descend(ctx context.Context, w []float64, p solver.Penalty, steps int) (int, error) {
-	l.w, l.penalty, l.free = w, p, l.free[:0]
+	l.w = w
+	l.penalty = p
+	l.free = l.free[:0]
 	l.Curvature(l.h, w)
 	var x, scale []float64
 	for i, h := range l.h {
@@ -67,22 +78,26 @@ func (l *learner) descend(ctx context.Context, w []float64, p solver.Penalty, st
 			}
 			h += p.Rho[i]
 		}
-		l.free, x, scale = append(l.free, int32(i)), append(x, w[i]), append(scale, 1/h)
+		l.free = append(l.free, int32(i))
+		x = append(x, w[i])
+		scale = append(scale, 1/h)
 	}
-	d := descent{f: l, l1: l.l1, scale: scale, threads: l.threads}
-	taken, err := d.minimise(ctx, x, steps, tolerance)
+	o := owlqn{f: l, l1: l.l1, scale: scale, threads: l.threads}
+	taken, err := o.minimise(ctx, x, steps, tolerance)
 	for k, i := range l.free {
 		w[i] = x[k]
 	}
 	return taken, err
 }
 
+// value is the objective without L1. It copies x into w.
 func (l *learner) value(x []float64) float64 {
-	penalties := sumSpans(l.threads, len(x), func(from, to int) (sum float64) {
+	penalties := sumBlocks(l.threads, len(x), func(from, to int) (sum float64) {
 		for k := from; k < to; k++ {
 			i, v := l.free[k], x[k]
 			l.w[i] = v
-			if sum += l.l2 * v * v; l.penalty.Rho != nil {
+			sum += l.l2 * v * v
+			if l.penalty.Rho != nil {
 				v -= l.penalty.Target[i]
 				sum += l.penalty.Rho[i] * v * v
 			}
@@ -92,12 +107,14 @@ func (l *learner) value(x []float64) float64 {
 	return penalties/2 + l.loss(l.w)
 }
 
+// gradient is that of value.
 func (l *learner) gradient(g, x []float64) {
 	l.likelihood.gradient(l.g)
-	eachSpan(l.threads, len(x), func(from, to int) {
+	eachBlock(l.threads, len(x), func(from, to int) {
 		for k := from; k < to; k++ {
 			i := l.free[k]
-			if g[k] = l.g[i] + l.l2*x[k]; l.penalty.Rho != nil {
+			g[k] = l.g[i] + l.l2*x[k]
+			if l.penalty.Rho != nil {
 				g[k] += l.penalty.Rho[i] * (x[k] - l.penalty.Target[i])
 			}
 		}

@@ -14,7 +14,8 @@ type likelihood struct {
 
 	// cells holds a number for each row and label: first its score, and then
 	// the derivative of the loss by that score.
-	cells   []float64
+	cells []float64
+	// factors holds the exponential of each of the chain's weights.
 	factors []float64
 	shards  []shard
 }
@@ -28,21 +29,40 @@ type shard struct {
 	lattice
 }
 
+const (
+	// shardTokens is the fewest tokens that are worth handing to a thread.
+	shardTokens = 1000
+	// Each shard has its own sums for the n² transitions. With many labels it needs
+	// more tokens, one for so many transitions, to outweigh those.
+	transitionsAToken = 4
+	// maxShards bounds the memory of those sums, and so the threads that can be of use.
+	maxShards = 128
+)
+
+// newLikelihood cuts the sentences into shards of about equal tokens. The shards
+// depend on the data alone, so that any number of threads gives the same sums.
 func newLikelihood(d *design, weights []weight, threads int) *likelihood {
 	n := len(d.labels)
-	l := &likelihood{design: d, weights: weights, threads: threads, cells: make([]float64, d.rowCount()*n), factors: make([]float64, chainSize(n))}
-	// The shards depend on the data alone, so that any threads give the same sums.
-	count := min(len(d.gold)/max(1000, n*n/4)+1, 128)
+	l := &likelihood{
+		design: d, weights: weights, threads: threads,
+		cells: make([]float64, d.rowCount()*n), factors: make([]float64, chainSize(n)),
+	}
+	count := min(len(d.gold)/max(shardTokens, n*n/transitionsAToken)+1, maxShards)
 	cut := func(k int) int { return sort.SearchInts(d.bounds, int(int64(len(d.gold))*int64(k)/int64(count))) }
 	for k := range count {
-		l.shards = append(l.shards, shard{from: cut(k), to: cut(k + 1), gradient: make([]float64, chainSize(n)), pairs: make([]float64, n*n)})
+		l.shards = append(l.shards, shard{
+			from: cut(k), to: cut(k + 1),
+			gradient: make([]float64, chainSize(n)), pairs: make([]float64, n*n),
+		})
 	}
 	return l
 }
 
+// size is the length of the vector.
 func (l *likelihood) size() int { return len(l.factors) + len(l.weights) }
 
-// loss returns the loss at w, and readies gradient.
+// loss returns the loss at w, and readies gradient. It takes one forward-backward
+// pass, and one addition for each use of a weight other than zero.
 func (l *likelihood) loss(w []float64) (loss float64) {
 	n := len(l.labels)
 	for i := range l.factors {
@@ -57,13 +77,15 @@ func (l *likelihood) loss(w []float64) (loss float64) {
 			}
 		}
 	}
-	inParallel(l.threads, len(l.shards), func(k int) { l.runShard(&l.shards[k], chainOf(w, n)) })
+	eachPiece(l.threads, len(l.shards), func(k int) { l.runShard(&l.shards[k], chainOf(w, n)) })
 	for k := range l.shards {
 		loss += l.shards[k].loss
 	}
 	return loss
 }
 
+// runShard sums log Z less the score of the right tags over a shard's sentences. Each
+// derivative is an expected count less the count in the right tags.
 func (l *likelihood) runShard(s *shard, c chain) {
 	n := len(l.labels)
 	factors, g := chainOf(l.factors, n), chainOf(s.gradient, n)
@@ -76,10 +98,12 @@ func (l *likelihood) runShard(s *shard, c chain) {
 		for t, y := range gold {
 			row := cells[t*n:][:n]
 			addTo(row, c.bias)
+			// Add what the words around give to the token, if there are built-in features.
 			for slot := max(0, reach-t); slot < min(slots, reach+len(gold)-t) && l.vocabulary > 0; slot++ {
 				addTo(row, l.cells[l.wordRow(slot, l.words[from+t+slot-reach])*n:])
 			}
-			if loss -= row[y]; t > 0 {
+			loss -= row[y]
+			if t > 0 {
 				pair := int(gold[t-1])*n + int(y)
 				loss -= c.transitions[pair]
 				g.transitions[pair]--
@@ -113,7 +137,7 @@ func (l *likelihood) gather(sums []float64) {
 	n := len(l.labels)
 	l.sumIntoWords(l.cells, l.threads)
 	sums = sums[len(l.factors):]
-	eachSpan(l.threads, len(l.weights), func(from, to int) {
+	eachBlock(l.threads, len(l.weights), func(from, to int) {
 		for k := from; k < to; k++ {
 			sum, cells := 0.0, l.cells[l.weights[k].label:]
 			for _, row := range l.rowsOf(l.weights[k].feature) {
@@ -125,13 +149,15 @@ func (l *likelihood) gather(sums []float64) {
 }
 
 // curvature estimates the diagonal of the Hessian at w, as if the tokens'
-// labels were independent.
+// labels were independent: each use of a weight that is active with chance p
+// adds the Bernoulli variance p·(1 − p).
 func (l *likelihood) curvature(h, w []float64) {
 	l.loss(w)
 	n := len(l.labels)
 	clear(h[:len(l.factors)])
 	c := chainOf(h, n)
 	for s, end := range l.bounds[1:] {
+		// Turn the derivatives back into chances.
 		for t := l.bounds[s]; t < end; t++ {
 			l.cells[t*n+int(l.gold[t])]++
 		}

@@ -27,6 +27,7 @@ const (
 
 	builtInFeatures = "words1"
 	customFeatures  = "custom"
+	conlluInput     = "conllu"
 )
 
 // Model is a tagger, from Train or Load. It is safe for concurrent use.
@@ -64,7 +65,7 @@ func describe(sentences []corpus.Tagged, s Settings) map[string]string {
 		featureColumnsAttribute: strings.Join(columns, " "),
 	}
 	if s.CoNLLU {
-		attributes[inputAttribute] = "conllu"
+		attributes[inputAttribute] = conlluInput
 	}
 	text.LearnSplitter(tokensOf(sentences)).Store(attributes)
 	return attributes
@@ -98,7 +99,8 @@ func newModel(file *modelfile.File) (*Model, error) {
 	}
 	n, free := len(file.Labels), file.Unconstrained
 	c := chain{bias: free["bias"], start: free["start"], end: free["end"], transitions: free["transitions"]}
-	if n > maxLabels || file.Table.Columns() != n || len(c.bias) != n || len(c.start) != n || len(c.end) != n || len(c.transitions) != n*n {
+	chainFits := len(c.bias) == n && len(c.start) == n && len(c.end) == n && len(c.transitions) == n*n
+	if n > maxLabels || file.Table.Columns() != n || !chainFits {
 		return nil, errors.New("the model is malformed: its tags, transitions and weights differ in number")
 	}
 	m := &Model{file: file, decoder: newDecoder(c), splitter: text.LoadSplitter(file.Attributes)}
@@ -113,23 +115,28 @@ func newModel(file *modelfile.File) (*Model, error) {
 			return nil, fmt.Errorf("the model has features %q, which this release does not know: update condense", name)
 		}
 	}
-	var err error
-	number := func(text string) int {
-		v, fault := strconv.ParseUint(text, 10, 32)
-		if fault != nil || v > math.MaxInt32 {
-			err = fmt.Errorf("the model is malformed: %q is not a column", text)
-		}
-		return int(v)
-	}
-	m.columnCount = number(file.Attributes[columnCountAttribute])
-	m.columns.Token, m.columns.Tag = number(file.Attributes[tokenColumnAttribute]), number(file.Attributes[tagColumnAttribute])
-	for column := range strings.FieldsSeq(file.Attributes[featureColumnsAttribute]) {
-		m.columns.Features = append(m.columns.Features, number(column))
-	}
-	if err != nil {
+	if err := m.loadColumns(file.Attributes); err != nil {
 		return nil, err
 	}
 	return m, nil
+}
+
+// loadColumns reads the attributes that hold numbers of columns.
+func (m *Model) loadColumns(attributes map[string]string) (err error) {
+	number := func(digits string) int {
+		v, fault := strconv.ParseUint(digits, 10, 32)
+		if fault != nil || v > math.MaxInt32 {
+			err = fmt.Errorf("the model is malformed: %q is not a column", digits)
+		}
+		return int(v)
+	}
+	m.columnCount = number(attributes[columnCountAttribute])
+	m.columns.Token = number(attributes[tokenColumnAttribute])
+	m.columns.Tag = number(attributes[tagColumnAttribute])
+	for column := range strings.FieldsSeq(attributes[featureColumnsAttribute]) {
+		m.columns.Features = append(m.columns.Features, number(column))
+	}
+	return err
 }
 
 func (m *Model) isZero() bool { return m == nil || m.file == nil }
@@ -150,16 +157,6 @@ func (m *Model) Labels() []string {
 	return slices.Clone(m.file.Labels)
 }
 
-// Columns returns the Columns and CoNLLU of the settings that trained the model.
-func (m *Model) Columns() (columns corpus.Columns, conllu bool) {
-	if m.isZero() {
-		return columns, false
-	}
-	columns = m.columns
-	columns.Features = slices.Clone(columns.Features)
-	return columns, m.file.Attributes[inputAttribute] == "conllu"
-}
-
 // WithFeatures returns the model with the function that it was trained with,
 // which must be safe for concurrent use if the model is to be.
 func (m *Model) WithFeatures(f Features) *Model {
@@ -171,31 +168,4 @@ func (m *Model) WithFeatures(f Features) *Model {
 		with.custom = f
 	}
 	return &with
-}
-
-// Tag returns the likeliest tags of a sentence. It fails only if the model was
-// trained with other feature columns than are given, or lacks its Features.
-func (m *Model) Tag(tokens []string, columns ...[]string) ([]string, error) {
-	if m.isZero() {
-		return nil, modelfile.ErrZero
-	}
-	if m.needsCustom && m.custom == nil {
-		return nil, errors.New("the model was trained with a Go function's features, and needs it from WithFeatures")
-	}
-	if len(tokens) == 0 {
-		return nil, nil
-	}
-	sentence := corpus.Tagged{Tokens: tokens, Columns: columns}
-	if err := checkColumns(&sentence, m.columnCount); err != nil {
-		return nil, err
-	}
-	s := m.scratches.Get().(*scratch)
-	defer m.scratches.Put(s)
-	s.path = resize(s.path, len(tokens))
-	m.viterbi(s.path, m.score(s, &sentence))
-	tags := make([]string, len(tokens))
-	for t, y := range s.path {
-		tags[t] = m.file.Labels[y]
-	}
-	return tags, nil
 }

@@ -48,7 +48,7 @@ const (
 )
 
 // rules has a least L1 + L2 because they are the floor of the curvature, which
-// the descent divides by.
+// the preconditioner divides by.
 var rules = training.Rules{
 	Max:          1e30,
 	MinSum:       1e-30,

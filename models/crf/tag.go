@@ -1,11 +1,41 @@
 package crf
 
 import (
+	"errors"
 	"math/bits"
 
+	"github.com/condense-go/condense/internal/grow"
 	"github.com/condense-go/condense/models/corpus"
 	"github.com/condense-go/condense/models/internal/hashing"
+	"github.com/condense-go/condense/models/internal/modelfile"
 )
+
+// Tag returns the likeliest tags of a sentence. It fails only if the model was
+// trained with other feature columns than are given, or lacks its Features.
+func (m *Model) Tag(tokens []string, columns ...[]string) ([]string, error) {
+	if m.isZero() {
+		return nil, modelfile.ErrZero
+	}
+	if m.needsCustom && m.custom == nil {
+		return nil, errors.New("the model was trained with a Go function's features, and needs it from WithFeatures")
+	}
+	if len(tokens) == 0 {
+		return nil, nil
+	}
+	sentence := corpus.Tagged{Tokens: tokens, Columns: columns}
+	if err := checkColumns(&sentence, m.columnCount); err != nil {
+		return nil, err
+	}
+	s := m.scratches.Get().(*scratch)
+	defer m.scratches.Put(s)
+	grow.To(&s.path, len(tokens))
+	m.viterbi(s.path, m.score(s, &sentence))
+	tags := make([]string, len(tokens))
+	for t, y := range s.path {
+		tags[t] = m.file.Labels[y]
+	}
+	return tags, nil
+}
 
 // cacheCells is the most scores that a scratch remembers: 2 MB of them.
 const cacheCells = 1 << 19
@@ -13,22 +43,23 @@ const cacheCells = 1 << 19
 // scratch is the memory for tagging. It remembers the summed weights of recent
 // words, which changes no result.
 type scratch struct {
-	speller
-	context []uint64
-	gists   []gist
-	scores  []float64
-	path    []int
+	extractor wordExtractor
+	context   []uint64
+	hashes    []wordHashes
+	scores    []float64
+	path      []int
 
-	// recent is a hash table of entries of words and wordScores, where 0 is
-	// none. All three are emptied when the scores reach cacheCells.
+	// recent is a hash table with linear probing, at most half full. It holds indices
+	// of words and wordScores, whose entry 0 stands for none. All three are emptied
+	// when the scores reach cacheCells.
 	recent     []int32
 	words      []cachedWord
 	wordScores []float32
 }
 
 type cachedWord struct {
-	hash uint64
-	gist
+	hash   uint64 // of its bytes
+	hashes wordHashes
 }
 
 func newScratch(labels int) *scratch {
@@ -44,13 +75,12 @@ func newScratch(labels int) *scratch {
 func (m *Model) score(s *scratch, sentence *corpus.Tagged) []float64 {
 	n, length := len(m.bias), len(sentence.Tokens)
 	// The margins take what words give to tokens beyond the ends.
-	s.scores = resize(s.scores, (length+2*reach)*n)
-	clear(s.scores)
+	grow.Zeroed(&s.scores, (length+2*reach)*n)
 	if m.builtIn {
-		s.gists = resize(s.gists, length)
+		grow.To(&s.hashes, length)
 		for t, token := range sentence.Tokens {
 			entry := m.lookUp(s, token)
-			s.gists[t] = s.words[entry].gist
+			s.hashes[t] = s.words[entry].hashes
 			given := s.wordScores[entry*slots*n:][:slots*n]
 			window := s.scores[t*n:][:len(given)]
 			for i, v := range given {
@@ -60,8 +90,9 @@ func (m *Model) score(s *scratch, sentence *corpus.Tagged) []float64 {
 	}
 	scores, table := s.scores[reach*n:][:length*n], m.file.Table
 	for t := range length {
-		if s.context = appendGiven(s.context[:0], sentence, t, m.custom); m.builtIn {
-			s.context = appendContext(s.context, s.gists, t)
+		s.context = appendGiven(s.context[:0], sentence, t, m.custom)
+		if m.builtIn {
+			s.context = appendContext(s.context, s.hashes, t)
 		}
 		row := scores[t*n:][:n]
 		addTo(row, m.bias)
@@ -80,8 +111,8 @@ func (m *Model) score(s *scratch, sentence *corpus.Tagged) []float64 {
 // gives to the tokens around it, from first to last.
 func (m *Model) lookUp(s *scratch, token string) int {
 	hash := hashing.TextV2(token)
-	place := func() int { return int(hash * hashing.Golden >> (64 - bits.Len(uint(len(s.recent)-1)))) }
-	at := place()
+	home := int(hash * hashing.Golden >> (64 - bits.Len(uint(len(s.recent)-1)))) // Fibonacci hashing
+	at := home
 	for ; s.recent[at] != 0; at = (at + 1) & (len(s.recent) - 1) {
 		if s.words[s.recent[at]].hash == hash {
 			return int(s.recent[at])
@@ -90,13 +121,16 @@ func (m *Model) lookUp(s *scratch, token string) int {
 	n, table := len(m.bias), m.file.Table
 	if len(s.wordScores)+slots*n > cacheCells {
 		clear(s.recent)
-		s.words, s.wordScores, at = s.words[:1], s.wordScores[:slots*n], place()
+		s.words = s.words[:1]
+		s.wordScores = s.wordScores[:slots*n]
+		at = home
 	}
 	entry := len(s.words)
 	s.recent[at] = int32(entry)
-	s.words = append(s.words, cachedWord{hash, s.spell(token)})
+	s.words = append(s.words, cachedWord{hash, s.extractor.extract(token)})
 	s.wordScores = append(s.wordScores, make([]float32, slots*n)...)
-	for slot, keys := range s.keys {
+	for slot, keys := range s.extractor.keys {
+		// The last slot is for the token furthest before the word, so the rows go in reverse.
 		row := s.wordScores[(entry*slots+slots-1-slot)*n:][:n]
 		for _, key := range keys {
 			if found := table.Find(key); found >= 0 {
