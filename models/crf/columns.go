@@ -1,6 +1,7 @@
 package crf
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -15,6 +16,23 @@ func (m *Model) Columns() (columns corpus.Columns, conllu bool) {
 	columns = m.columns
 	columns.Features = slices.Clone(columns.Features)
 	return columns, m.file.Attributes[inputAttribute] == conlluInput
+}
+
+// ColumnsFor returns the columns to read from a file of some shape, for this model.
+// Those that are not given are the model's own. But its token and tag columns apply only
+// if the file is of the kind that trained it, CoNLL-U or not, and is wide enough; otherwise
+// they stay 0, the reader's defaults. The file needs a tag column only withTags.
+func (m *Model) ColumnsFor(shape corpus.Shape, given corpus.Columns, withTags bool) corpus.Columns {
+	trained, conllu := m.Columns()
+	wideEnough := shape.Width >= trained.Token && (!withTags || shape.Width >= trained.Tag)
+	if shape.CoNLLU == conllu && wideEnough {
+		given.Token = cmp.Or(given.Token, trained.Token)
+		given.Tag = cmp.Or(given.Tag, trained.Tag)
+	}
+	if given.Features == nil {
+		given.Features = trained.Features
+	}
+	return given
 }
 
 // columnCount is the number of feature columns of the first sentence with tokens.

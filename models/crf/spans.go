@@ -1,6 +1,8 @@
 package crf
 
 import (
+	"strings"
+
 	"github.com/condense-go/condense/models/corpus"
 	"github.com/condense-go/condense/models/internal/modelfile"
 )
@@ -21,8 +23,8 @@ func (m *Model) TagText(text string) (tokens, entities []Span, err error) {
 	if m.isZero() {
 		return nil, nil, modelfile.ErrZero
 	}
-	for start, token := range m.splitter.Tokens(text) {
-		tokens = append(tokens, Span{Text: token, Start: start, End: start + len(token)})
+	for start, word := range m.splitter.Tokens(text) {
+		tokens = append(tokens, Span{Text: word, Start: start, End: start + len(word)})
 	}
 	words := make([]string, len(tokens))
 	for i, token := range tokens {
@@ -32,16 +34,40 @@ func (m *Model) TagText(text string) (tokens, entities []Span, err error) {
 	if err != nil {
 		return nil, nil, err
 	}
+	return tokens, m.markSpans(text, tokens, tags), nil
+}
+
+// TagTokens is TagText for a sentence that is already split, with any feature
+// columns. The spans lie in the text that it returns: the words, joined by spaces.
+// It fails as Tag does.
+func (m *Model) TagTokens(words []string, columns ...[]string) (text string, tokens, entities []Span, err error) {
+	tags, err := m.Tag(words, columns...)
+	if err != nil {
+		return "", nil, nil, err
+	}
+	text = strings.Join(words, " ")
+	start := 0
+	for _, word := range words {
+		tokens = append(tokens, Span{Text: word, Start: start, End: start + len(word)})
+		start += len(word) + 1
+	}
+	return text, tokens, m.markSpans(text, tokens, tags), nil
+}
+
+// markSpans gives the tokens of a text their tags, and returns the entities that
+// those mark. Plain tags mark none.
+func (m *Model) markSpans(text string, tokens []Span, tags []string) (entities []Span) {
 	for i, tag := range tags {
 		tokens[i].Tag = tag
 	}
-	if m.FindsEntities() {
-		for _, e := range corpus.Entities(tags) {
-			start, end := tokens[e.Start].Start, tokens[e.End-1].End
-			entities = append(entities, Span{Text: text[start:end], Tag: e.Type, Start: start, End: end})
-		}
+	if !m.FindsEntities() {
+		return nil
 	}
-	return tokens, entities, nil
+	for _, e := range corpus.Entities(tags) {
+		start, end := tokens[e.Start].Start, tokens[e.End-1].End
+		entities = append(entities, Span{Text: text[start:end], Tag: e.Type, Start: start, End: end})
+	}
+	return entities
 }
 
 // FindsEntities reports whether the tags mark entities, as "O" and "B-PER" do,
