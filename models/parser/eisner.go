@@ -1,13 +1,18 @@
 package parser
 
-import "math"
+import (
+	"math"
 
+	"github.com/condense-go/condense/internal/grow"
+)
+
+// impossible is the score of a span that the graph cannot fill.
 var impossible = float32(math.Inf(-1))
 
 // chart finds the best projective tree with one root in a graph. It is
 // Eisner's algorithm with sibling spans (McDonald and Pereira 2006), and with
 // each span indexed by the arc into its head, which gives grandparents (Koo
-// and Collins 2010). With k arcs a word it takes O(k²n²) time.
+// and Collins 2010). With k arcs a word it takes O(k²n²) time and O(kn²) memory.
 type chart struct {
 	*graph
 	scores []float32 // of each part
@@ -27,8 +32,10 @@ type chart struct {
 // tree's score. The graph must hold a tree. The heads are valid until the next call.
 func (c *chart) decode(g *graph, scores []float32) ([]int, float32) {
 	c.graph, c.scores = g, scores
-	c.complete, c.inner = resized(c.complete, len(g.arcs)*(g.n+2)), resized(c.inner, g.parts)
-	c.reached, c.heads = zeroed(c.reached, 2*g.n+2), resized(c.heads, g.n+1)
+	grow.To(&c.complete, len(g.arcs)*(g.n+2))
+	grow.To(&c.inner, g.parts)
+	grow.Zeroed(&c.reached, 2*g.n+2)
+	grow.To(&c.heads, g.n+1)
 	for i, a := range g.arcs {
 		for side := range 2 {
 			*c.span(int32(i), side, a.word) = scores[a.bare(side)]
@@ -42,16 +49,20 @@ func (c *chart) decode(g *graph, scores []float32) ([]int, float32) {
 	}
 	best, root := impossible, int32(0)
 	for _, i := range g.from(0, 1) {
-		if score := scores[g.arcs[i].part] + *c.span(i, 0, 1) + *c.span(i, 1, int32(g.n)); score > best {
+		score := scores[g.arcs[i].part] + *c.span(i, 0, 1) + *c.span(i, 1, int32(g.n))
+		if score > best {
 			best, root = score, i
 		}
 	}
-	c.heads[0], c.heads[g.arcs[root].word] = -1, 0
+	c.heads[0] = -1
+	c.heads[g.arcs[root].word] = 0
 	c.follow(root, 0, 1)
 	c.follow(root, 1, int32(g.n))
 	return c.heads, best
 }
 
+// span returns the entry of complete for an arc's word. Adding the side keeps apart
+// the two spans that end at the word itself.
 func (c *chart) span(arc int32, side int, end int32) *float32 {
 	return &c.complete[int(arc)*(c.n+2)+int(end)+side]
 }
@@ -59,6 +70,7 @@ func (c *chart) span(arc int32, side int, end int32) *float32 {
 // fill computes the spans from a head to an end. All narrower ones are done.
 func (c *chart) fill(head, side int, end int32) {
 	children, reached := c.from(head, side), &c.reached[2*head+side]
+	// Is the end the word of the next longer arc from the head?
 	arrives := int(*reached) < len(children) && c.arcs[children[*reached]].word == end
 	if arrives {
 		last := children[*reached]
@@ -69,7 +81,7 @@ func (c *chart) fill(head, side int, end int32) {
 	}
 	children = children[:*reached]
 	for up, above := range c.to(head) {
-		if passes(int32(head), end, above.head) {
+		if passes(int32(head), end, above.head) { // a word cannot dominate its own head
 			continue
 		}
 		if arrives {
@@ -85,7 +97,8 @@ func (c *chart) fill(head, side int, end int32) {
 func (c *chart) bestSplit(inner, outer int32, side int) (best float32, split int32) {
 	best, step := impossible, int32(2*side-1)
 	for at, stop := c.arcs[inner].word, c.arcs[outer].word; at != stop; at += step {
-		if score := *c.span(inner, side, at) + *c.span(outer, 1-side, at+step); score > best {
+		score := *c.span(inner, side, at) + *c.span(outer, 1-side, at+step)
+		if score > best {
 			best, split = score, at
 		}
 	}
@@ -96,10 +109,12 @@ func (c *chart) bestSplit(inner, outer int32, side int) (best float32, split int
 func (c *chart) bestSibling(up int, children []int32, side int) (best float32, rank int) {
 	last := children[len(children)-1]
 	a := c.arcs[last]
-	best, rank = c.scores[a.nearest()]+*c.span(last, 1-side, a.head+int32(2*side-1)), -1
+	best = c.scores[a.nearest()] + *c.span(last, 1-side, a.head+int32(2*side-1))
+	rank = -1
 	for r, sibling := range children[:len(children)-1] {
 		both := a.sibling(int32(r))
-		if score := c.inner[c.arcs[sibling].grandparent(up)] + c.inner[both] + c.scores[both]; score > best {
+		score := c.inner[c.arcs[sibling].grandparent(up)] + c.inner[both] + c.scores[both]
+		if score > best {
 			best, rank = score, r
 		}
 	}
@@ -111,14 +126,16 @@ func (c *chart) bestOutermost(up int, children []int32, side int, end int32) (be
 	best = impossible
 	for r, child := range children {
 		a := &c.arcs[child]
-		if score := c.inner[a.grandparent(up)] + c.scores[a.outermost()] + *c.span(child, side, end); score > best {
+		score := c.inner[a.grandparent(up)] + c.scores[a.outermost()] + *c.span(child, side, end)
+		if score > best {
 			best, rank = score, r
 		}
 	}
 	return best, rank
 }
 
-// follow sets the heads within a complete span, by making its choices again.
+// follow sets the heads within a complete span, by making its choices again,
+// which spares the chart its back pointers.
 func (c *chart) follow(above int32, side int, end int32) {
 	head := c.arcs[above].word
 	if end == head {
@@ -134,7 +151,8 @@ func (c *chart) follow(above int32, side int, end int32) {
 		child := children[rank]
 		c.heads[c.arcs[child].word] = int(head)
 		c.follow(child, side, end)
-		if _, rank = c.bestSibling(up, children[:rank+1], side); rank < 0 {
+		_, rank = c.bestSibling(up, children[:rank+1], side)
+		if rank < 0 {
 			end = head
 		} else {
 			_, end = c.bestSplit(children[rank], child, side)

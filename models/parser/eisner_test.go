@@ -95,7 +95,8 @@ func TestMakeProjective(t *testing.T) {
 		heads, attached := make([]int, 2+random.IntN(9)), []int{0}
 		heads[0] = -1
 		for _, i := range random.Perm(len(heads) - 1) {
-			heads[i+1], attached = attached[random.IntN(len(attached))], append(attached, i+1)
+			heads[i+1] = attached[random.IntN(len(attached))]
+			attached = append(attached, i+1)
 		}
 		before := slices.Clone(heads)
 		makeProjective(heads)

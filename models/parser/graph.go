@@ -1,6 +1,10 @@
 package parser
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/condense-go/condense/internal/grow"
+)
 
 // graph is the arcs that a tree may use, and a numbering of the parts that it
 // is scored by: its score is the sum of those of its parts.
@@ -9,8 +13,8 @@ type graph struct {
 	// arcs is ordered by word. Those into w are from into[w] up to into[w+1].
 	arcs []arc
 	into []int32
-	// out lists the arcs by head and side, the shortest first. Those of
-	// 2·head+side are from outStart of that number up to the next.
+	// out lists the arcs by head and side, the shortest first. With k = 2·head + side,
+	// those of one head and side are out[outStart[k]:outStart[k+1]].
 	out, outStart []int32
 	parts         int
 }
@@ -23,7 +27,10 @@ type arc struct {
 	part int32
 }
 
-func (a arc) outermost() int32    { return a.part + 1 }
+// outermost is the part for being the head's furthest child on its side.
+func (a arc) outermost() int32 { return a.part + 1 }
+
+// bare is the part for the word's having no child on a side: 0 is left and 1 right.
 func (a arc) bare(side int) int32 { return a.part + 2 + int32(side) }
 
 // nearest is the part for having no sibling between the word and its head.
@@ -39,10 +46,16 @@ func (a arc) grandparent(i int) int32 { return a.part + 5 + a.rank + int32(i) }
 func (a arc) covers(word int32) bool { return passes(a.head, a.word, word) }
 
 // passes reports whether going from one word to another reaches a third.
-func passes(from, to, word int32) bool { return from < word && word <= to || to <= word && word < from }
+func passes(from, to, word int32) bool {
+	return from < word && word <= to || to <= word && word < from
+}
 
 // reset empties the graph. Calls of add, for each word in order, and finish follow.
-func (g *graph) reset(n int) { g.n, g.arcs, g.into = n, g.arcs[:0], append(g.into[:0], 0, 0) }
+func (g *graph) reset(n int) {
+	g.n = n
+	g.arcs = g.arcs[:0]
+	g.into = append(g.into[:0], 0, 0) // the root has no arcs into it
+}
 
 // add gives the next word its possible heads. They must differ.
 func (g *graph) add(heads []int32) {
@@ -62,9 +75,13 @@ func (g *graph) setTree(heads []int) {
 	g.finish()
 }
 
+// finish orders the arcs by head, with a counting sort, and numbers the parts.
 func (g *graph) finish() {
 	group := func(a arc) int { return 2*int(a.head) + direction(int(a.head), int(a.word)) }
-	g.out, g.outStart = resized(g.out, len(g.arcs)), zeroed(g.outStart, 2*g.n+4)
+	grow.To(&g.out, len(g.arcs))
+	grow.Zeroed(&g.outStart, 2*g.n+4)
+	// A group is counted two places on. Summed, its start is then one place on, where
+	// it serves as the cursor, and ends as the start of the next group.
 	for _, a := range g.arcs {
 		g.outStart[group(a)+2]++
 	}
@@ -76,7 +93,7 @@ func (g *graph) finish() {
 		g.outStart[group(a)+1]++
 	}
 	for head := 1; head <= g.n; head++ {
-		slices.Reverse(g.from(head, 0))
+		slices.Reverse(g.from(head, 0)) // on the left, the last word is the nearest
 		for side := range 2 {
 			for rank, i := range g.from(head, side) {
 				g.arcs[i].rank = int32(rank)
@@ -116,7 +133,8 @@ func (g *graph) appendParts(parts []int32, heads []int) []int32 {
 				if heads[a.word] != word {
 					continue
 				}
-				if parts = append(parts, a.grandparent(up)); inner == nil {
+				parts = append(parts, a.grandparent(up))
+				if inner == nil {
 					parts = append(parts, a.nearest())
 				} else {
 					parts = append(parts, a.sibling(inner.rank))
@@ -131,43 +149,4 @@ func (g *graph) appendParts(parts []int32, heads []int) []int32 {
 		}
 	}
 	return parts
-}
-
-// featureList holds the keys of many parts. Those of part p end at ends[p].
-type featureList struct {
-	keys []uint64
-	ends []int32
-}
-
-func (l *featureList) end(keys []uint64) { l.keys, l.ends = keys, append(l.ends, int32(len(keys))) }
-
-func (l *featureList) part(p int32) []uint64 {
-	if p == 0 {
-		return l.keys[:l.ends[0]]
-	}
-	return l.keys[l.ends[p-1]:l.ends[p]]
-}
-
-// set lists the features of the parts of some arcs, in the order of their
-// numbers. A part that no projective tree can have gets none.
-func (l *featureList) set(s *sentence, g *graph, arcs []arc) {
-	l.keys, l.ends = l.keys[:0], l.ends[:0]
-	for _, a := range arcs {
-		head, word := int(a.head), int(a.word)
-		l.end(s.appendArc(l.keys, head, word))
-		l.end(s.appendOutermost(l.keys, head, word))
-		l.end(s.appendBare(l.keys, head, word, 0))
-		l.end(s.appendBare(l.keys, head, word, 1))
-		l.end(s.appendSibling(l.keys, head, head, word))
-		for _, inner := range g.from(head, direction(head, word))[:a.rank] {
-			l.end(s.appendSibling(l.keys, head, int(g.arcs[inner].word), word))
-		}
-		for _, up := range g.to(head) {
-			if a.covers(up.head) {
-				l.end(l.keys)
-			} else {
-				l.end(s.appendGrandparent(l.keys, int(up.head), head, word))
-			}
-		}
-	}
 }

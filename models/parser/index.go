@@ -1,13 +1,17 @@
 package parser
 
-import "math/bits"
+import (
+	"math/bits"
+
+	"github.com/condense-go/condense/internal/grow"
+)
 
 // index numbers keys in the order that they are added. Training looks up
 // hundreds of millions, which a Go map does several times more slowly.
 type index struct {
 	keys  []uint64
-	slots []slot // open addressing, at most half full
-	shift int
+	slots []slot // open addressing with linear probing, at most half full
+	shift int    // 64 − log₂ of the number of slots
 	// touched keeps the compiler from dropping the reads of touch.
 	touched int32
 }
@@ -20,8 +24,11 @@ type slot struct {
 
 func newIndex() *index { return &index{slots: make([]slot, 2), shift: 63} }
 
+// home is where the search for a key starts, by multiply-shift hashing. The multiplier
+// is one of SplitMix64's, and not the one that join has already used on the key.
 func (x *index) home(key uint64) int { return int(key * 0xbf58476d1ce4e5b9 >> x.shift) }
 
+// slot returns the slot that holds a key, or the free one where it would go.
 func (x *index) slot(key uint64) *slot {
 	for at := x.home(key); ; at = (at + 1) & (len(x.slots) - 1) {
 		if s := &x.slots[at]; s.key == key || s.number == 0 {
@@ -43,9 +50,9 @@ func (x *index) touch(keys []uint64) {
 	x.touched = total
 }
 
-// findAll is find for many keys.
+// findAll is find for many keys. It reuses the memory of numbers.
 func (x *index) findAll(numbers []int32, keys []uint64) []int32 {
-	numbers = resized(numbers, len(keys))
+	grow.To(&numbers, len(keys))
 	x.touch(keys)
 	for i, key := range keys {
 		numbers[i] = x.find(key)

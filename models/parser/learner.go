@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"github.com/condense-go/condense/internal/grow"
 	"github.com/condense-go/condense/solver"
 )
 
@@ -16,18 +17,19 @@ type learner struct {
 	examples, pruned []*example // pruned are those with choices
 	columns          columnSet
 	labels           []string
-	root             int
+	root             int // as in Model
 
 	features, relationFeatures *index
 	// pairs has, for each relation feature, the labels that it has a weight for.
-	pairs               rows
+	pairs rows
+	// The pruner's weights end at prunerSize, and those of trees at treeEnd.
 	prunerSize, treeEnd int
 
 	random *rand.Rand
 	chart  chart
 	scores []float32
-	found  []int32
-	counts []int8
+	found  []int32 // the parts of the decoded tree
+	counts []int8  // of each part: in the right tree, less in the decoded one
 }
 
 // The margins give the weights of trees and of relations a like size, so that
@@ -56,19 +58,23 @@ func (l *learner) Learn(ctx context.Context, w []float64, p solver.Penalty) erro
 	return nil
 }
 
-// Curvature gives the summed squared gradients of the dense training.
+// Curvature gives the summed squared gradients of the dense training, as AdaGrad
+// estimates it. Each is 1 more, as in the rates, so that none is 0.
 func (l *learner) Curvature(h, _ []float64) {
 	for i := range h {
 		h[i] = float64(l.squares[i]) + 1
 	}
 }
 
-// pass learns from each example in a random order. Now and then it
-// regularises the weights in the range that they belong to.
+// pass learns from each example in a random order. They move only the weights
+// w[from:to], which it regularises after each batch of examples.
 func (l *learner) pass(ctx context.Context, examples []*example, learn func(*example), from, to int) error {
-	const sweeps = 8
+	// Regularising reads all those weights, which is too slow to do after each example.
+	// More batches would follow the objective more closely, for more time.
+	const batches = 8
+	adaptive := from == 0 // the pruner has AdaGrad's rates
 	l.random.Shuffle(len(examples), func(i, j int) { examples[i], examples[j] = examples[j], examples[i] })
-	for batch := range slices.Chunk(examples, (len(examples)+sweeps-1)/sweeps) {
+	for batch := range slices.Chunk(examples, (len(examples)+batches-1)/batches) {
 		for _, e := range batch {
 			if err := ctx.Err(); err != nil {
 				return err
@@ -76,7 +82,7 @@ func (l *learner) pass(ctx context.Context, examples []*example, learn func(*exa
 			learn(e)
 			l.tick(1 / float64(len(examples)))
 		}
-		l.regularise(from, to, float64(len(batch))/float64(len(examples)), from == 0)
+		l.regularise(from, to, float64(len(batch))/float64(len(examples)), adaptive)
 	}
 	return nil
 }
@@ -89,14 +95,16 @@ func (l *learner) score(features []int32) (total float32) {
 	return total
 }
 
-// learnChoices follows the gradient of the log likelihood of each word's head.
+// learnChoices follows the gradient of the log likelihood of each word's head, under
+// a softmax over all other words: multinomial logistic regression.
 func (l *learner) learnChoices(e *example) {
+	// Most heads have next to no chance. Skipping their gradients saves most of the updates.
 	const negligible = 0.01
 	n := len(e.words)
-	l.scores = resized(l.scores, n)
+	grow.To(&l.scores, n)
 	for word := 1; word <= n; word++ {
 		first, right := (word-1)*n, e.heads[word]
-		if right > word {
+		if right > word { // the word itself is not among its choices
 			right--
 		}
 		for i := range n {
@@ -106,7 +114,7 @@ func (l *learner) learnChoices(e *example) {
 		l.scores[right]--
 		for i, excess := range l.scores {
 			if max(excess, -excess) > negligible {
-				l.push(e.choices.row(first+i), -excess)
+				l.addGradient(e.choices.row(first+i), -excess)
 			}
 		}
 		l.stepAdaptive()
@@ -114,10 +122,11 @@ func (l *learner) learnChoices(e *example) {
 }
 
 func softmax(scores []float32) {
-	const negligible = -10
+	const negligible = -10 // under 1/20,000 of the top, and not worth an exponential
 	top := slices.Max(scores)
 	for i, score := range scores {
-		if scores[i] = 0; score-top > negligible {
+		scores[i] = 0
+		if score-top > negligible {
 			scores[i] = float32(math.Exp(float64(score - top)))
 		}
 	}
@@ -135,11 +144,13 @@ func (l *learner) learnSentence(e *example) {
 }
 
 // learnTree asks that the right tree beat every other by a margin for each wrong head.
+// That is the structured hinge loss, and its worst tree is found by cost-augmented decoding.
 func (l *learner) learnTree(e *example) {
-	l.scores = resized(l.scores, e.graph.parts)
+	grow.To(&l.scores, e.graph.parts)
 	from := int32(0)
 	for part, to := range e.parts.ends {
-		l.scores[part], from = l.score(e.parts.numbers[from:to]), to
+		l.scores[part] = l.score(e.parts.numbers[from:to])
+		from = to
 	}
 	for _, a := range e.graph.arcs {
 		if int(a.head) != e.heads[a.word] {
@@ -150,7 +161,8 @@ func (l *learner) learnTree(e *example) {
 	if slices.Equal(heads, e.heads) {
 		return
 	}
-	l.found, l.counts = e.graph.appendParts(l.found[:0], heads), zeroed(l.counts, e.graph.parts)
+	l.found = e.graph.appendParts(l.found[:0], heads)
+	grow.Zeroed(&l.counts, e.graph.parts)
 	for _, part := range e.right {
 		l.counts[part]++
 	}
@@ -160,16 +172,16 @@ func (l *learner) learnTree(e *example) {
 	var loss float32
 	for part, count := range l.counts {
 		if count != 0 {
-			l.push(e.parts.row(part), float32(count))
+			l.addGradient(e.parts.row(part), float32(count))
 			loss -= float32(count) * l.scores[part]
 		}
 	}
 	l.step(loss)
 }
 
-// learnRelation asks that the right label beat every other by a margin.
+// learnRelation asks that the right label beat every other by a margin: the multiclass hinge loss.
 func (l *learner) learnRelation(features []int32, right int) {
-	l.scores = zeroed(l.scores, len(l.labels))
+	grow.Zeroed(&l.scores, len(l.labels))
 	for _, feature := range features {
 		labels, first := l.pairsOf(feature)
 		for i, w := range l.w[first:][:len(labels)] {
@@ -186,9 +198,9 @@ func (l *learner) learnRelation(features []int32, right int) {
 		for i, label := range labels {
 			switch int(label) {
 			case right:
-				l.push([]int32{first + int32(i)}, 1)
+				l.addGradient([]int32{first + int32(i)}, 1)
 			case rival:
-				l.push([]int32{first + int32(i)}, -1)
+				l.addGradient([]int32{first + int32(i)}, -1)
 			}
 		}
 	}

@@ -57,6 +57,7 @@ func evaluate(t *testing.T, m *Model, trees []*corpus.Tree) (score corpus.TreeSc
 
 func TestEveryMethodLearns(t *testing.T) {
 	trees := readTrees(t, toyTrees)
+	levels := []float64{0.02, 0.1}
 	cases := []struct {
 		Settings
 		zeta int
@@ -67,7 +68,7 @@ func TestEveryMethodLearns(t *testing.T) {
 		{Settings{L1: 0.1, Columns: []string{"UPOS"}}, 4},
 		{Settings{Solver: solver.Settings{Method: solver.QT, Zeta: 3}}, 3},
 		{Settings{Solver: solver.Settings{Method: solver.Paper, Zeta: 1, Rho: 30, MaxIterations: 10}}, 1},
-		{Settings{Solver: solver.Settings{Method: solver.Paper, Levels: []float64{0.02, 0.1}, Rho: 30, MaxIterations: 10}}, 2},
+		{Settings{Solver: solver.Settings{Method: solver.Paper, Levels: levels, Rho: 30, MaxIterations: 10}}, 2},
 	}
 	if testing.Short() {
 		cases, trees = cases[:1], trees[:4]
@@ -79,7 +80,8 @@ func TestEveryMethodLearns(t *testing.T) {
 		require.NoError(t, err)
 		info, err := models.Inspect(data)
 		require.NoError(t, err)
-		if require.Equal(t, c.Dense, info.Dense); !c.Dense {
+		require.Equal(t, c.Dense, info.Dense)
+		if !c.Dense {
 			require.LessOrEqual(t, info.Distinct, 2*c.zeta)
 		}
 		m, err = Load(data)
@@ -132,7 +134,8 @@ func TestFeatureKeysStay(t *testing.T) {
 			w.family.set(heads)
 			keys := w.features.keys
 			for word := 1; word < len(heads); word++ {
-				keys = w.sentence.appendRelation(append(keys, w.pruner.features(&w.sentence, word)...), heads, &w.family, word)
+				keys = append(keys, w.pruner.features(&w.sentence, word)...)
+				keys = w.sentence.appendRelation(keys, heads, &w.family, word)
 			}
 			for _, key := range keys {
 				digest += hashing.Mix(key)
@@ -196,7 +199,8 @@ func TestLoadRefuses(t *testing.T) {
 		"its labels":      func(f *modelfile.File) { f.Labels = f.Labels[1:] },
 		"unknown column":  func(f *modelfile.File) { f.Attributes[columnsAttribute] = "misc" },
 		"a weight of": func(f *modelfile.File) {
-			f.Table, _ = modelfile.NewTable(modelfile.Layout{Columns: f.Table.Columns()}, []uint64{1}, func(int, int) float64 { return 1e300 })
+			layout := modelfile.Layout{Columns: f.Table.Columns()}
+			f.Table, _ = modelfile.NewTable(layout, []uint64{1}, func(int, int) float64 { return 1e300 })
 		},
 	} {
 		m, _ := storedModel(t)

@@ -1,21 +1,28 @@
 package parser
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/condense-go/condense/internal/grow"
+)
 
 const (
-	// mostHeads is how many heads the pruner keeps for a word at most.
+	// mostHeads is how many heads the pruner keeps for a word at most. The decoder's time
+	// grows with its square, and a right head that is pruned cannot be found.
 	mostHeads = 7
 	// prunerSharpness turns the pruner's scores into log odds. It gives its
 	// weights the size of the others, with which they share their levels.
 	prunerSharpness = 8.0
-	// pruneBelow is how far behind the best head, in log odds, a kept one may be.
+	// pruneBelow is how far behind the best head, in log odds, a kept one may be:
+	// one with under about 1/150 of the best one's chance is dropped.
 	pruneBelow = 5
 )
 
 // gatherFunc sets each weight to that of the key at its index.
 type gatherFunc func(weights []float32, keys []uint64)
 
-// pruner chooses the arcs that are worth scoring in full.
+// pruner chooses the arcs that are worth scoring in full: coarse-to-fine parsing.
+// It scores each arc alone, in O(n²) time for n words.
 type pruner struct {
 	keys    []uint64
 	weights []float32
@@ -39,7 +46,7 @@ func (p *pruner) features(s *sentence, word int) []uint64 {
 func (p *pruner) prune(g *graph, s *sentence, gather gatherFunc, right []int) {
 	g.reset(s.n)
 	for word := 1; word <= s.n; word++ {
-		p.weights = resized(p.weights, s.n*prunerFeatures)
+		grow.To(&p.weights, s.n*prunerFeatures)
 		gather(p.weights, p.features(s, word))
 		p.heads, p.scores = p.heads[:0], p.scores[:0]
 		for i := range s.n {
@@ -52,7 +59,8 @@ func (p *pruner) prune(g *graph, s *sentence, gather gatherFunc, right []int) {
 		for p.scores[len(p.heads)-1] < p.scores[0]-pruneBelow/prunerSharpness {
 			p.heads = p.heads[:len(p.heads)-1]
 		}
-		if p.keep(word - 1); right != nil {
+		p.keep(word - 1)
+		if right != nil {
 			p.keep(right[word])
 		}
 		g.add(p.heads)
@@ -60,13 +68,16 @@ func (p *pruner) prune(g *graph, s *sentence, gather gatherFunc, right []int) {
 	g.finish()
 }
 
-// offer puts a head among the best so far, if it belongs there.
+// offer puts a head among the best so far, if it belongs there, by insertion sort.
 func (p *pruner) offer(head int32, score float32) {
 	at := len(p.heads)
 	if at < mostHeads {
 		p.heads, p.scores = append(p.heads, 0), append(p.scores, 0)
-	} else if at--; score <= p.scores[at] {
-		return
+	} else {
+		at-- // the worst makes way
+		if score <= p.scores[at] {
+			return
+		}
 	}
 	for ; at > 0 && score > p.scores[at-1]; at-- {
 		p.heads[at], p.scores[at] = p.heads[at-1], p.scores[at-1]

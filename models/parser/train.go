@@ -39,9 +39,10 @@ func Train(ctx context.Context, trees []*corpus.Tree, s Settings) (*Model, error
 	return l.finish(ctx, l.weights(), s)
 }
 
+// newLearner checks the trees, and makes projective examples of them in a fixed random order.
 func newLearner(trees []*corpus.Tree, s Settings) (*learner, error) {
 	l := &learner{
-		online:   online{l1: float32(s.L1), longest: float32(1 / cmp.Or(s.L2, defaultL2))},
+		online:   online{l1: float32(s.L1), maxStep: float32(1 / cmp.Or(s.L2, defaultL2))},
 		features: newIndex(), relationFeatures: newIndex(), random: rand.New(rand.NewPCG(1, 2)),
 	}
 	for i, t := range trees {
@@ -51,17 +52,18 @@ func newLearner(trees []*corpus.Tree, s Settings) (*learner, error) {
 		if len(t.Words) > 0 && len(t.Words) <= MaxWords {
 			e := &example{words: t.Words, heads: headsOf(t.Words)}
 			makeProjective(e.heads)
-			l.examples, l.columns = append(l.examples, e), l.columns|filledColumns(t.Words)
+			l.examples = append(l.examples, e)
+			l.columns |= filledColumns(t.Words)
 		}
 	}
 	if len(l.examples) == 0 {
 		return nil, fmt.Errorf("there is no sentence of 1 to %d words", MaxWords)
 	}
-	if asked, _ := parseColumns(s.Columns); asked&^l.columns != 0 {
-		return nil, fmt.Errorf("no word has a value for %s", strings.Join((asked&^l.columns).names(), " or "))
-	} else if asked != 0 {
-		l.columns = asked
+	asked, _ := parseColumns(s.Columns) // Validate has seen to any error
+	if empty := asked &^ l.columns; empty != 0 {
+		return nil, fmt.Errorf("no word has a value for %s", strings.Join(empty.names(), " or "))
 	}
+	l.columns = cmp.Or(asked, l.columns)
 	l.random.Shuffle(len(l.examples), func(i, j int) { l.examples[i], l.examples[j] = l.examples[j], l.examples[i] })
 	return l, l.collectLabels()
 }
@@ -90,10 +92,13 @@ func (l *learner) collectLabels() error {
 	}
 	roots := slices.Collect(maps.Keys(ofRoots))
 	reserved := len(roots) == 1 && !all[roots[0]]
-	if maps.Copy(all, ofRoots); len(all) > maxLabels {
+	maps.Copy(all, ofRoots)
+	if len(all) > maxLabels {
 		return fmt.Errorf("there are %d different relations, and a parser can have %d", len(all), maxLabels)
 	}
-	if l.labels, l.root = slices.Sorted(maps.Keys(all)), -1; reserved {
+	l.labels = slices.Sorted(maps.Keys(all))
+	l.root = -1
+	if reserved {
 		l.root = slices.Index(l.labels, roots[0])
 	}
 	return nil
@@ -110,7 +115,8 @@ func (l *learner) trainDense(ctx context.Context, epochs int) error {
 		}
 	}
 	l.average(0, l.prunerSize)
-	for _, prepare := range []func(context.Context) error{l.prune, l.numberTrees, l.prepareTrees, l.prepareRelations} {
+	steps := []func(context.Context) error{l.prune, l.numberTrees, l.prepareTrees, l.prepareRelations}
+	for _, prepare := range steps {
 		if err := prepare(ctx); err != nil {
 			return err
 		}
@@ -169,12 +175,13 @@ func (l *learner) store(w []float64, dense bool) (*modelfile.Table, error) {
 	layout := modelfile.Layout{Columns: 1 + len(l.labels), Odds: hashOdds.For(w, dense), Dense: dense}
 	keys := slices.Concat(l.features.keys, l.relationFeatures.keys)
 	return modelfile.NewTable(layout, keys, func(i, column int) float64 {
-		if i >= l.treeEnd {
+		switch {
+		case i >= l.treeEnd:
 			labels, first := l.pairsOf(int32(i - l.treeEnd))
 			if at := slices.Index(labels, int32(column-1)); at >= 0 {
 				return w[int(first)+at]
 			}
-		} else if column == 0 {
+		case column == 0:
 			return w[i]
 		}
 		return 0

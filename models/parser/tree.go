@@ -1,6 +1,24 @@
 package parser
 
-import "github.com/condense-go/condense/models/corpus"
+import (
+	"github.com/condense-go/condense/internal/grow"
+	"github.com/condense-go/condense/models/corpus"
+)
+
+// family lists the children of each word of a tree, from left to right.
+type family struct {
+	// first[w] is the first child of w, and next[w] the sibling after it. Both are 0 if there is none.
+	first, next []int
+}
+
+func (f *family) set(heads []int) {
+	grow.Zeroed(&f.first, len(heads))
+	grow.Zeroed(&f.next, len(heads))
+	for word := len(heads) - 1; word > 0; word-- {
+		f.next[word] = f.first[heads[word]]
+		f.first[heads[word]] = word
+	}
+}
 
 // headsOf returns the head of each word from 1, with −1 for word 0.
 func headsOf(words []corpus.Word) []int {
@@ -14,11 +32,14 @@ func headsOf(words []corpus.Word) []int {
 // makeProjective turns a forest into a tree that the decoder can find. Later
 // roots go under the first. Then, while arcs cross, the shortest arc over a
 // word that its head does not dominate is lifted to the head's own head.
+// That is the lifting of pseudo-projective parsing, without its marks on the
+// relations. For n words, finding each lift takes O(n²) time at worst.
 func makeProjective(heads []int) {
 	root := 0
 	for word, head := range heads {
 		if head == 0 {
-			if heads[word] = root; root == 0 {
+			heads[word] = root
+			if root == 0 {
 				root = word
 			}
 		}
@@ -45,10 +66,11 @@ func makeProjective(heads []int) {
 	}
 }
 
-// number counts a subtree in preorder from next, so that a word dominates
-// those whose enter is from its own up to its leave, which it returns.
+// number gives the words of a subtree their numbers in preorder, from next, and returns
+// the first that it has not used. Word a then dominates b if enter[a] ≤ enter[b] < leave[a].
 func (f *family) number(word, next int, enter, leave []int) int {
-	enter[word], leave[word] = next, next+1
+	enter[word] = next
+	leave[word] = next + 1
 	for child := f.first[word]; child != 0; child = f.next[child] {
 		leave[word] = f.number(child, leave[word], enter, leave)
 	}
