@@ -95,6 +95,14 @@ func (m *Model) MarshalBinary() ([]byte, error) {
 	return m.file.Marshal(), nil
 }
 
+// Labels returns the relations that the model can give a word.
+func (m *Model) Labels() []string {
+	if m.isZero() {
+		return nil
+	}
+	return slices.Clone(m.file.Labels)
+}
+
 // Columns names the columns that the model reads, among "form", "lemma",
 // "upos", "xpos" and "feats". It parses worse where one of them is not given.
 func (m *Model) Columns() []string {

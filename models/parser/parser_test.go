@@ -121,6 +121,20 @@ func TestStoredModel(t *testing.T) {
 	require.Empty(t, m.Parse(nil))
 }
 
+func TestLabelsAreTheRelationsOfTheTraining(t *testing.T) {
+	var want []string
+	for _, tree := range readTrees(t, toyTrees) {
+		for _, w := range tree.Words {
+			want = append(want, w.Deprel)
+		}
+	}
+	slices.Sort(want)
+	m, _ := storedModel(t)
+	clear(m.Labels()) // a copy
+	require.Equal(t, slices.Compact(want), m.Labels())
+	require.Nil(t, new(Model).Labels())
+}
+
 // Stored models hold the keys of features, so no template may change.
 func TestFeatureKeysStay(t *testing.T) {
 	var digest uint64
