@@ -6,7 +6,6 @@ import (
 	"io"
 	"slices"
 	"strconv"
-	"strings"
 )
 
 // Tagged is a sentence for a tagger.
@@ -43,7 +42,7 @@ type Shape struct {
 func (s Shape) Defaults(c Columns) Columns {
 	token, tag := 1, s.Width
 	if s.CoNLLU {
-		token, tag = 2, 4
+		token, tag = conlluForm+1, conlluUPOS+1
 	}
 	if c.Token == 0 {
 		c.Token = token
@@ -66,12 +65,12 @@ type ColumnReader struct {
 
 	rows    rowReader
 	ahead   [][]columnLine // read by Shape
-	started bool           // a sentence has been returned
+	started bool           // a sentence of two or more tokens has been read
 }
 
 // NewColumnReader returns a reader of UTF-8, or of UTF-16 with a byte order mark.
 func NewColumnReader(r io.Reader) *ColumnReader {
-	return &ColumnReader{rows: rowReader{lines: newLines(r), endings: map[string]bool{}}}
+	return &ColumnReader{rows: rowReader{lines: newLines(r), seenTags: map[string]bool{}}}
 }
 
 // Shape looks ahead to the first row, so that a caller can choose Columns.
@@ -93,9 +92,8 @@ func (r *ColumnReader) Shape() (Shape, error) {
 // one result, so a result that holds only comments, empty lines or -DOCSTART-
 // has no tokens. A fault in the file is a *LineError.
 func (r *ColumnReader) Read() (s Tagged, err error) {
-	if len(r.ahead) > 0 {
-		s.source, r.ahead = r.ahead[0], r.ahead[1:]
-	} else if s.source, err = r.rows.block(); err != nil {
+	s.source, err = r.nextBlock()
+	if err != nil {
 		return Tagged{}, err
 	}
 	columns := r.rows.Defaults(r.Columns)
@@ -111,7 +109,8 @@ func (r *ColumnReader) Read() (s Tagged, err error) {
 	if !r.started && len(s.Tokens) > 1 {
 		r.started = true
 		if r.Columns.Token == 0 && !r.rows.CoNLLU && r.rows.Width > 1 && isNumbering(s.Tokens) {
-			return Tagged{}, &LineError{Line: s.Lines[0], Err: errors.New("column 1 only numbers the rows: name the token column and the tag column")}
+			err := errors.New("column 1 only numbers the rows: name the token column and the tag column")
+			return Tagged{}, &LineError{Line: s.Lines[0], Err: err}
 		}
 	}
 	if r.rows.CoNLLU {
@@ -122,6 +121,16 @@ func (r *ColumnReader) Read() (s Tagged, err error) {
 	return s, nil
 }
 
+// nextBlock returns the lines of the next result, first those that Shape has read.
+func (r *ColumnReader) nextBlock() ([]columnLine, error) {
+	if len(r.ahead) == 0 {
+		return r.rows.block()
+	}
+	block := r.ahead[0]
+	r.ahead = r.ahead[1:]
+	return block, nil
+}
+
 // checkHeads validates the heads that a sentence of CoNLL-U gives.
 func checkHeads(lines []columnLine) error {
 	var tree Tree
@@ -129,11 +138,9 @@ func checkHeads(lines []columnLine) error {
 		if line.fields == nil {
 			continue
 		}
-		head, err := strconv.Atoi(line.fields[6])
-		if line.fields[6] == "_" {
-			head = NoHead
-		} else if err != nil || head < 0 {
-			return &LineError{Line: line.number, Err: fmt.Errorf("HEAD %s is not the number of a word", quote([]byte(line.fields[6])))}
+		head, err := columnDialect.head(line.fields[conlluHead])
+		if err != nil {
+			return &LineError{Line: line.number, Err: err}
 		}
 		tree.Words = append(tree.Words, Word{Head: head, Line: line.number})
 	}
@@ -151,7 +158,8 @@ func (r *ColumnReader) ReadAll() ([]Tagged, error) {
 		if err != nil {
 			return nil, err
 		}
-		if s.source = nil; len(s.Tokens) > 0 {
+		s.source = nil
+		if len(s.Tokens) > 0 {
 			all = append(all, s)
 		}
 	}
@@ -168,13 +176,14 @@ func (r *ColumnReader) take(s *Tagged, line columnLine, c Columns) error {
 	if token == "" {
 		return fmt.Errorf("the token in column %d is empty", c.Token)
 	}
-	s.Tokens, s.Lines = append(s.Tokens, token), append(s.Lines, line.number)
+	s.Tokens = append(s.Tokens, token)
+	s.Lines = append(s.Lines, line.number)
 	for k, column := range c.Features {
 		s.Columns[k] = append(s.Columns[k], line.fields[column-1])
 	}
 	if r.RequireTags {
 		tag := line.fields[c.Tag-1]
-		if tag == "" || tag == "_" && r.rows.CoNLLU && c.Tag == 4 {
+		if tag == "" || tag == "_" && r.rows.CoNLLU && c.Tag == conlluUPOS+1 {
 			return fmt.Errorf("there is no tag in column %d", c.Tag)
 		}
 		s.Tags = append(s.Tags, tag)
@@ -182,11 +191,13 @@ func (r *ColumnReader) take(s *Tagged, line columnLine, c Columns) error {
 	return nil
 }
 
+// check refuses columns that the file lacks, or that would show the tagger its tag.
 func (r *ColumnReader) check(line columnLine, c Columns) error {
 	used := append([]int{c.Token}, c.Features...)
 	if r.RequireTags {
 		if r.rows.Width == 1 {
-			return fmt.Errorf("the row %s has no tag: columns are split by tabs or spaces, and a title starts with \"# \"", quote([]byte(line.text)))
+			return fmt.Errorf("the row %s has no tag: columns are split by tabs or spaces, "+
+				"and a title starts with \"# \"", quote([]byte(line.text)))
 		}
 		if slices.Contains(used, c.Tag) {
 			return fmt.Errorf("column %d holds the tag, so it cannot also be the token or a feature", c.Tag)
@@ -213,33 +224,4 @@ func isNumbering(tokens []string) bool {
 		}
 	}
 	return true
-}
-
-// AppendLines appends to dst the lines that Read made the sentence of, each
-// ended by LF, with a tag for each token. The tags replace the given column,
-// or make a new last one if the file lacks it or it is 0. Other lines are
-// kept as they are.
-func (s Tagged) AppendLines(dst []byte, tags []string, column int) []byte {
-	for _, line := range s.source {
-		if line.fields == nil || len(tags) == 0 {
-			dst = append(append(dst, line.text...), '\n')
-			continue
-		}
-		separator := "\t"
-		if len(line.fields) > 1 && !strings.Contains(line.text, "\t") {
-			separator = " "
-		}
-		switch {
-		case column >= 1 && column <= len(line.fields):
-			fields := slices.Clone(line.fields)
-			fields[column-1] = tags[0]
-			dst = append(dst, strings.Join(fields, separator)...)
-		case line.fields[len(line.fields)-1] == "": // trimming would lose a column
-			dst = append(append(append(dst, strings.Join(line.fields, separator)...), separator...), tags[0]...)
-		default:
-			dst = append(append(append(dst, strings.TrimRight(line.text, " \t\r")...), separator...), tags[0]...)
-		}
-		dst, tags = append(dst, '\n'), tags[1:]
-	}
-	return dst
 }

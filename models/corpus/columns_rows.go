@@ -20,21 +20,26 @@ type rowReader struct {
 	lines *lines
 	Shape
 	first int // the line that set the shape
-	// endings holds the first few values of the last column.
-	endings map[string]bool
+	// seenTags holds values of the last column, which help to tell a row from a comment.
+	seenTags map[string]bool
 }
 
+// maxSeenTags bounds seenTags, in case the last column holds words and not tags.
+const maxSeenTags = 1000
+
 var (
+	// metadataLine matches a comment such as "# sent_id = 1" or "# newdoc".
 	metadataLine = regexp.MustCompile(`^# ?[\pL_][\pL\pN_.:\[\]-]*( id)? ?=( |$)|^# new(doc|par)\b`)
-	headingLine  = regexp.MustCompile(`(?i)^(\w+\s+)?(token|word|form)s?\s+(\w+\s+)*(ner_?)?(tags?|labels?|ner)\s*$`)
-	wordID       = regexp.MustCompile(`^\d+([-.]\d+)?$`)
-	capitalTag   = regexp.MustCompile(`^[A-Z#]+$`)
+	// headingLine matches a first row such as "token tag" or "id word pos ner_tag".
+	headingLine = regexp.MustCompile(`(?i)^(\w+\s+)?(token|word|form)s?\s+(\w+\s+)*(ner_?)?(tags?|labels?|ner)\s*$`)
+	// capitalTag matches a tag such as "NOUN".
+	capitalTag = regexp.MustCompile(`^[A-Z#]+$`)
 )
 
 // block returns the lines up to and with the next that ends a sentence.
 func (r *rowReader) block() ([]columnLine, error) {
 	var block []columnLine
-	size := 0 // of the part that may hold rows
+	size := 0 // the lines that may be rows, which are all but one that ends the sentence
 	for size == len(block) {
 		text, err := r.lines.next()
 		if err == io.EOF && size > 0 {
@@ -43,10 +48,10 @@ func (r *rowReader) block() ([]columnLine, error) {
 		if err != nil {
 			return nil, err
 		}
-		// Joining files leaves their byte order marks inside the result.
-		line := columnLine{number: r.lines.number, text: strings.TrimPrefix(string(text), "\ufeff")}
+		line := columnLine{number: r.lines.number, text: strings.TrimPrefix(string(text), byteOrderMark)}
 		block = append(block, line)
-		if rest := strings.TrimSpace(line.text); rest != "" && !isDocStart(rest) {
+		rest := strings.TrimSpace(line.text)
+		if rest != "" && !isDocStart(rest) {
 			size++
 		}
 	}
@@ -58,6 +63,7 @@ func isDocStart(text string) bool {
 	return len(text) >= len(mark) && strings.EqualFold(text[:len(mark)], mark)
 }
 
+// splitRows gives their fields to the lines that are the rows of tokens.
 func (r *rowReader) splitRows(block []columnLine) error {
 	if r.Width == 0 {
 		block = r.learnShape(block)
@@ -74,11 +80,12 @@ func (r *rowReader) splitRows(block []columnLine) error {
 				quote([]byte(line.text)), len(fields), r.first, r.Width)}
 		}
 		inSentence = true
-		if r.CoNLLU && strings.ContainsAny(fields[0], "-.") {
-			continue // a multiword range or an empty node
+		if r.CoNLLU && columnDialect.isRangeOrEmptyNode(fields[conlluID]) {
+			continue
 		}
-		if line.fields = fields; len(r.endings) < 1000 {
-			r.endings[fields[r.Width-1]] = true
+		line.fields = fields
+		if len(r.seenTags) < maxSeenTags {
+			r.seenTags[fields[r.Width-1]] = true
 		}
 	}
 	return nil
@@ -87,15 +94,10 @@ func (r *rowReader) splitRows(block []columnLine) error {
 // learnShape takes the shape from the first line that is surely a row, and
 // returns the lines less a heading such as "token tag".
 func (r *rowReader) learnShape(block []columnLine) []columnLine {
-	at := slices.IndexFunc(block, func(l columnLine) bool { return !strings.HasPrefix(strings.TrimSpace(l.text), "#") })
+	lacksHash := func(l columnLine) bool { return !strings.HasPrefix(strings.TrimSpace(l.text), "#") }
+	at := slices.IndexFunc(block, lacksHash)
 	if at < 0 {
-		at = slices.IndexFunc(block, func(l columnLine) bool {
-			fields := strings.Fields(l.text)
-			if len(fields) == 1 { // a hashtag alone
-				return strings.Trim(fields[0], "#-=*") != "" && !metadataLine.MatchString(l.text)
-			}
-			return r.isTagLike(fields[len(fields)-1]) && (len(fields) == 2 || strings.Contains(l.text, "\t"))
-		})
+		at = slices.IndexFunc(block, r.isHashRow)
 	}
 	if at < 0 {
 		return nil
@@ -106,19 +108,32 @@ func (r *rowReader) learnShape(block []columnLine) []columnLine {
 		return r.learnShape(block[at+1:])
 	}
 	r.Width, r.first = len(fields), block[at].number
-	// HEAD tells CoNLL-U from other files of ten numbered columns.
-	r.CoNLLU = len(fields) == 10 && wordID.MatchString(fields[0]) && (fields[6] == "_" || wordID.MatchString(fields[6]))
+	r.CoNLLU = isCoNLLU(fields)
 	return block
+}
+
+// ruleMarks are those of a comment that only draws a line, such as "#-----".
+const ruleMarks = "#-=*"
+
+// isHashRow guesses, before the shape is known, whether a line that starts with "#" is a row.
+func (r *rowReader) isHashRow(l columnLine) bool {
+	fields := strings.Fields(l.text)
+	if len(fields) == 1 { // a hashtag alone
+		return strings.Trim(fields[0], ruleMarks) != "" && !metadataLine.MatchString(l.text)
+	}
+	return r.isTagLike(fields[len(fields)-1]) && (len(fields) == 2 || strings.Contains(l.text, "\t"))
 }
 
 // isComment tells a comment from the row of a token that starts with "#".
 func (r *rowReader) isComment(text string, fields []string, inSentence bool) bool {
-	if text = strings.TrimSpace(text); text[0] != '#' {
+	text = strings.TrimSpace(text)
+	if text[0] != '#' {
 		return false
 	}
 	if r.CoNLLU || metadataLine.MatchString(text) {
 		return true
 	}
+	// A comment mostly has a space after its "#", and a hashtag never.
 	spaced := strings.HasPrefix(strings.TrimLeft(text, "#"), " ")
 	if len(fields) == r.Width {
 		return spaced && !r.isTagLike(fields[r.Width-1])
@@ -126,33 +141,21 @@ func (r *rowReader) isComment(text string, fields []string, inSentence bool) boo
 	if strings.Contains(text, "\t") {
 		return spaced
 	}
-	return spaced || !inSentence && (len(fields) > 1 || strings.Trim(text, "#-=*") == "")
+	// A line that is no comment has the wrong width, and so will be an error.
+	return spaced || !inSentence && (len(fields) > 1 || strings.Trim(text, ruleMarks) == "")
 }
 
 func (r *rowReader) isTagLike(field string) bool {
 	_, _, ok := splitTag(field)
-	return ok || r.endings[field] || capitalTag.MatchString(field)
+	return ok || r.seenTags[field] || capitalTag.MatchString(field)
 }
 
-// splitFields splits a line at its tabs, so that a field may be empty or hold
-// spaces, or at any white space if it has no tab or only that gives the width.
+// splitFields returns the cells of a row, trimmed. There may be other than width of them.
 func splitFields(text string, width int) []string {
-	atSpaces := func() []string {
-		return strings.FieldsFunc(text, func(c rune) bool { return c <= ' ' && isSpace(byte(c)) })
-	}
-	if !strings.Contains(text, "\t") {
-		return atSpaces()
-	}
-	fields := strings.Split(text, "\t")
-	for i := range fields {
-		fields[i] = strings.Trim(fields[i], " \r")
-	}
-	for len(fields) > max(width, 1) && fields[len(fields)-1] == "" {
-		fields = fields[:len(fields)-1]
-	}
-	if len(fields) != width {
-		if loose := atSpaces(); len(loose) == width {
-			return loose
+	fields, how := columnDialect.split(text, width)
+	if how != atSpaces {
+		for i, field := range fields {
+			fields[i] = columnDialect.trim(field)
 		}
 	}
 	return fields

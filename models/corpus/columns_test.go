@@ -54,7 +54,8 @@ func TestFormsOfColumnsAgree(t *testing.T) {
 		got, err := readColumns(text, Columns{})
 		require.NoError(t, err, name)
 		require.Len(t, got, 2, name)
-		require.Equal(t, []string{"Ada", "King", "Bob", "won", "#", "#win", "Oslo"}, append(got[0].Tokens, got[1].Tokens...), name)
+		tokens := slices.Concat(got[0].Tokens, got[1].Tokens)
+		require.Equal(t, []string{"Ada", "King", "Bob", "won", "#", "#win", "Oslo"}, tokens, name)
 		require.Equal(t, []Entity{{"PER", 0, 2}, {"PER", 2, 3}}, Entities(got[0].Tags), name)
 		require.Equal(t, []Entity{{"LOC", 2, 3}}, Entities(got[1].Tags), name)
 	}
@@ -63,7 +64,11 @@ func TestFormsOfColumnsAgree(t *testing.T) {
 func TestChosenColumns(t *testing.T) {
 	got, err := readColumns("1\ta\tO\tx\ty\n2\tb c\tB-X\t\tz\n", Columns{Token: 2, Tag: 3, Features: []int{4}})
 	require.NoError(t, err)
-	require.Equal(t, []Tagged{{Tokens: []string{"a", "b c"}, Tags: []string{"O", "B-X"}, Columns: [][]string{{"x", ""}}, Lines: []int{1, 2}}}, got)
+	want := Tagged{
+		Tokens: []string{"a", "b c"}, Tags: []string{"O", "B-X"},
+		Columns: [][]string{{"x", ""}}, Lines: []int{1, 2},
+	}
+	require.Equal(t, []Tagged{want}, got)
 }
 
 func TestColumnsOfCoNLLU(t *testing.T) {
@@ -74,18 +79,22 @@ func TestColumnsOfCoNLLU(t *testing.T) {
 	require.Equal(t, []string{"AUX", "PART", "VERB", "NUM"}, got[0].Tags)
 	filled, err := retag(text, 4)
 	require.NoError(t, err)
-	require.Equal(t, strings.NewReplacer("AUX", "T", "PART", "T", "VERB", "T", "NUM", "T", "SYM", "T").Replace(text), filled)
+	want := strings.NewReplacer("AUX", "T", "PART", "T", "VERB", "T", "NUM", "T", "SYM", "T").Replace(text)
+	require.Equal(t, want, filled)
 }
 
 func TestAppendLinesKeepsOtherLines(t *testing.T) {
-	for text, want := range map[string]string{
-		"\n# a note\n-DOCSTART- O\na  O \n\t\n\n#b O\n\n# end": "\n# a note\n-DOCSTART- O\na  O T\n\t\n\n#b O T\n\n# end\n",
-		"#tag\n\n# a note\n#\nword\n":                          "#tag\tT\n\n# a note\n#\tT\nword\tT\n",
-		"#only\tO\n\na\tO\n":                                   "#only\tO\tT\n\na\tO\tT\n",
+	for _, c := range []struct{ text, want string }{
+		{
+			"\n# a note\n-DOCSTART- O\na  O \n\t\n\n#b O\n\n# end",
+			"\n# a note\n-DOCSTART- O\na  O T\n\t\n\n#b O T\n\n# end\n",
+		},
+		{"#tag\n\n# a note\n#\nword\n", "#tag\tT\n\n# a note\n#\tT\nword\tT\n"},
+		{"#only\tO\n\na\tO\n", "#only\tO\tT\n\na\tO\tT\n"},
 	} {
-		got, err := retag(text, 0)
+		got, err := retag(c.text, 0)
 		require.NoError(t, err)
-		require.Equal(t, want, got)
+		require.Equal(t, c.want, got)
 	}
 }
 
@@ -160,12 +169,14 @@ func FuzzColumnReader(f *testing.F) {
 		f.Add(columnFixture(f, name))
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		if sentences, err := readColumns(text, Columns{}); err == nil {
+		sentences, err := readColumns(text, Columns{})
+		if err == nil {
 			for _, s := range sentences {
 				require.Len(t, s.Tags, len(s.Tokens))
 			}
 		}
-		if out, err := retag(text, 0); err == nil {
+		out, err := retag(text, 0)
+		if err == nil {
 			lines := 0
 			require.NoError(t, EachLine(strings.NewReader(text), func(int, string) error { lines++; return nil }))
 			require.Equal(t, lines, strings.Count(out, "\n"))

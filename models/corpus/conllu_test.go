@@ -52,7 +52,8 @@ func TestTreebankForms(t *testing.T) {
 	text := conlluForms(t)
 	words := treebankWords(t, text)
 	require.Len(t, words, 16)
-	require.Equal(t, corpus.Word{Form: "New York", Lemma: "New York", UPOS: "PROPN", XPOS: "NNP", Head: 4, Deprel: "obj"}, words[4])
+	spaced := corpus.Word{Form: "New York", Lemma: "New York", UPOS: "PROPN", XPOS: "NNP", Head: 4, Deprel: "obj"}
+	require.Equal(t, spaced, words[4])
 	require.Equal(t, "#", words[8].Form)
 	require.Equal(t, corpus.Word{Form: "_", UPOS: "SYM", XPOS: "SYM", Head: 4, Deprel: "orphan"}, words[10])
 
@@ -134,7 +135,8 @@ func FuzzTreeReader(f *testing.F) {
 }
 
 func ExampleTreeReader() {
-	reader := corpus.NewTreeReader(strings.NewReader("# text = Dogs bark\n1 Dogs _ NOUN _ _ _ _ _ _\n2 bark _ VERB _ _ _ _ _ _\n"))
+	const file = "# text = Dogs bark\n1 Dogs _ NOUN _ _ _ _ _ _\n2 bark _ VERB _ _ _ _ _ _\n"
+	reader := corpus.NewTreeReader(strings.NewReader(file))
 	tree, err := reader.Read()
 	if err != nil {
 		panic(err)
@@ -152,8 +154,14 @@ func ExampleTreeReader() {
 func ExampleTreeScore() {
 	var score corpus.TreeScore
 	score.Add(
-		[]corpus.Word{{Head: 2, Deprel: "nmod:poss"}, {Head: 3, Deprel: "nsubj"}, {Head: 0, Deprel: "root"}, {Head: 3, Deprel: "punct"}},
-		[]corpus.Word{{Head: 2, Deprel: "nmod"}, {Head: 3, Deprel: "obj"}, {Head: 0, Deprel: "root"}, {Head: 2, Deprel: "punct"}},
+		[]corpus.Word{
+			{Head: 2, Deprel: "nmod:poss"}, {Head: 3, Deprel: "nsubj"},
+			{Head: 0, Deprel: "root"}, {Head: 3, Deprel: "punct"},
+		},
+		[]corpus.Word{
+			{Head: 2, Deprel: "nmod"}, {Head: 3, Deprel: "obj"},
+			{Head: 0, Deprel: "root"}, {Head: 2, Deprel: "punct"},
+		},
 	)
 	fmt.Println(score.UAS(), score.LAS(), score.Universal, score.Complete)
 	// Output: 0.75 0.25 2 0

@@ -35,7 +35,10 @@ func withoutLines(data *Dataset) *Dataset {
 func savedAs(t *testing.T, text string) []string {
 	wide, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(text)
 	require.NoError(t, err)
-	forms := []string{text, wide, "\ufeff" + text, strings.TrimSuffix(text, "\n"), "\n# about\n" + text, strings.ReplaceAll(text, " ", " \t")}
+	forms := []string{
+		text, wide, "\ufeff" + text, strings.TrimSuffix(text, "\n"),
+		"\n# about\n" + text, strings.ReplaceAll(text, " ", " \t"),
+	}
 	for _, end := range []string{"\r\n", "\r", "\r\r\n", " \n", "\n\n \t\n", "\n  "} {
 		forms = append(forms, strings.ReplaceAll(text, "\n", end))
 	}
@@ -61,7 +64,11 @@ func TestLIBSVM(t *testing.T) {
 
 func TestText(t *testing.T) {
 	want := &Dataset{Format: Text, Examples: []Example{{Label: "a", Text: "größe#1"}, {Label: "B"}}}
-	forms := append(savedAs(t, "__label__a größe#1\n__label__B\n"), "größe#1\u3000__label__a\n__label__B, __label__B", "__label__a\u00a0größe#1\n__label__B", "__label__a größe#1\n# __label__c x\n__label__B")
+	forms := append(savedAs(t, "__label__a größe#1\n__label__B\n"),
+		"größe#1\u3000__label__a\n__label__B, __label__B",
+		"__label__a\u00a0größe#1\n__label__B",
+		"__label__a größe#1\n# __label__c x\n__label__B",
+	)
 	for _, text := range forms {
 		require.Equal(t, want, withoutLines(read(t, text)), "%q", text)
 	}
@@ -163,7 +170,9 @@ func TestSplitDealsEveryLabelEvenly(t *testing.T) {
 
 // Whatever is read must read the same once it is written plainly.
 func FuzzReadDataset(f *testing.F) {
-	for _, seed := range []string{"+1 3:1 0:.5 # c\r\n-1 qid:1 2:1e3", "a __label__x b\n# c\n__label__y, \xe9\r", "\xff\xfe1\x00"} {
+	for _, seed := range []string{
+		"+1 3:1 0:.5 # c\r\n-1 qid:1 2:1e3", "a __label__x b\n# c\n__label__y, \xe9\r", "\xff\xfe1\x00",
+	} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {

@@ -9,7 +9,11 @@ import (
 	"github.com/condense-go/condense/internal/textio"
 )
 
+// maxLineSize bounds the memory that a file without line ends can take.
 const maxLineSize = 64 << 20
+
+// byteOrderMark can start any line, since joining files leaves their marks inside the result.
+const byteOrderMark = "\ufeff"
 
 // LineError is a fault in one line of a corpus.
 type LineError struct {
@@ -47,7 +51,8 @@ func (l *lines) next() ([]byte, error) {
 	}
 	l.number++
 	ok := l.scanner.Scan()
-	switch err := l.scanner.Err(); {
+	err := l.scanner.Err()
+	switch {
 	case errors.Is(err, bufio.ErrTooLong):
 		return nil, l.fault(fmt.Errorf("the line is longer than %d MiB", maxLineSize>>20))
 	case err != nil:
@@ -60,7 +65,8 @@ func (l *lines) next() ([]byte, error) {
 
 func (l *lines) fault(err error) error { return &LineError{Line: l.number, Err: err} }
 
-func isSpace(c byte) bool { return c == ' ' || c-'\t' <= '\r'-'\t' }
+// isSpace reports whether a byte is ASCII white space.
+func isSpace(c byte) bool { return c == ' ' || '\t' <= c && c <= '\r' }
 
 func skipSpace(line []byte) []byte {
 	for len(line) > 0 && isSpace(line[0]) {
@@ -80,7 +86,7 @@ func cutField(line []byte) (field, rest []byte) {
 
 // quote shows the start of a user's text in a message.
 func quote(text []byte) string {
-	const limit = 40
+	const limit = 40 // bytes, so that the message fits a line or two
 	if len(text) > limit {
 		return fmt.Sprintf("%q…", text[:limit])
 	}
@@ -90,7 +96,8 @@ func quote(text []byte) string {
 // EachLine calls f with each line of a text, numbered from 1 and without its
 // end, until f fails. It reads text as the other readers of this package do.
 func EachLine(r io.Reader, f func(number int, text string) error) error {
-	for l := newLines(r); ; {
+	l := newLines(r)
+	for {
 		text, err := l.next()
 		if err == io.EOF {
 			return nil

@@ -18,7 +18,8 @@ func findLabel(line []byte) int {
 			return -1
 		}
 		from += at
-		if before, _ := utf8.DecodeLastRune(line[:from]); from == 0 || unicode.IsSpace(before) {
+		before, _ := utf8.DecodeLastRune(line[:from])
+		if from == 0 || unicode.IsSpace(before) {
 			return from
 		}
 	}
@@ -49,7 +50,8 @@ func (r *Reader) parseText(line []byte) (Example, error) {
 		if example.Label == "" {
 			example.Label = label
 		}
-		before, line = append(before, line[:at]...), rest
+		before = append(before, line[:at]...)
+		line = rest
 	}
 	if r.RequireLabels && example.Label == "" {
 		return example, fmt.Errorf("no label: a line of text needs a word like %sNAME", labelPrefix)
@@ -61,6 +63,7 @@ func (r *Reader) parseText(line []byte) (Example, error) {
 	return example, nil
 }
 
+// textLabel returns the name in a label, less a comma or semicolon after it.
 func textLabel(word []byte) (string, error) {
 	name := bytes.TrimRight(word[len(labelPrefix):], ",;")
 	if len(name) == 0 {
