@@ -111,6 +111,29 @@ func TestTreebankFaults(t *testing.T) {
 	require.ErrorContains(t, err, "no sentences")
 }
 
+func TestAppendCoNLLU(t *testing.T) {
+	const text = " Dogs\t bark!"
+	tokens := []corpus.Token{
+		{Text: "Dogs", Tag: "NOUN", Start: 1, End: 5},
+		{Text: "bark", Tag: "VERB", Start: 7, End: 11},
+		{Text: "!", Tag: "PUNCT", Start: 11, End: 12},
+	}
+	const want = "# text = Dogs bark!\n" +
+		"1\tDogs\t_\tNOUN\t_\t_\t_\t_\t_\t_\n" +
+		"2\tbark\t_\tVERB\t_\t_\t_\t_\t_\tSpaceAfter=No\n" +
+		"3\t!\t_\tPUNCT\t_\t_\t_\t_\t_\t_\n\n"
+	require.Equal(t, "before\n"+want, string(corpus.AppendCoNLLU([]byte("before\n"), text, tokens, 4)))
+
+	for given, column := range map[int]int{-1: 4, 0: 4, 5: 5, 10: 10, 11: 10} {
+		reader := corpus.NewColumnReader(strings.NewReader(string(corpus.AppendCoNLLU(nil, text, tokens, given))))
+		reader.Columns.Tag, reader.RequireTags = column, true
+		back, err := reader.Read()
+		require.NoError(t, err)
+		require.Equal(t, []string{"Dogs", "bark", "!"}, back.Tokens)
+		require.Equal(t, []string{"NOUN", "VERB", "PUNCT"}, back.Tags)
+	}
+}
+
 func FuzzTreeReader(f *testing.F) {
 	f.Add(conlluForms(f))
 	f.Add("1 a _ X _ _ 0 root _ _\r\n\r\n#")

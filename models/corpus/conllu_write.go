@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -77,4 +78,35 @@ func (w Word) cells() [conlluDeprel + 1]string {
 		head = strconv.Itoa(w.Head)
 	}
 	return [...]string{"", w.Form, w.Lemma, w.UPOS, w.XPOS, w.Feats, head, w.Deprel}
+}
+
+// Token is a tagged token of a text. A crf.Span converts to it.
+type Token struct {
+	Text, Tag string
+	// Start and End are its byte offsets in the text.
+	Start, End int
+}
+
+// AppendCoNLLU appends a tagged sentence as a parser reads it: a comment with its text,
+// a row for each token, and an empty line. A token that the next one touches gets
+// SpaceAfter=No. The tags go in tagColumn, counted from 1: in UPOS if it is below 1,
+// and in the last column if it is beyond that. No token or tag may hold a tab or line end.
+func AppendCoNLLU(dst []byte, text string, tokens []Token, tagColumn int) []byte {
+	tagAt := conlluUPOS
+	if tagColumn >= 1 {
+		tagAt = min(tagColumn, conlluColumns) - 1
+	}
+	dst = fmt.Appendf(dst, "# text = %s\n", strings.Join(strings.Fields(text), " "))
+	for i, token := range tokens {
+		cells := slices.Repeat([]string{"_"}, conlluColumns)
+		cells[conlluID] = strconv.Itoa(i + 1)
+		cells[conlluForm] = token.Text
+		if i+1 < len(tokens) && tokens[i+1].Start == token.End {
+			cells[conlluMisc] = "SpaceAfter=No"
+		}
+		cells[tagAt] = token.Tag
+		dst = append(dst, strings.Join(cells, "\t")...)
+		dst = append(dst, '\n')
+	}
+	return append(dst, '\n')
 }

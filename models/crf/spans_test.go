@@ -9,6 +9,9 @@ import (
 	"github.com/condense-go/condense/models/corpus"
 )
 
+// A span must go on converting to what corpus.AppendCoNLLU takes.
+var _ = corpus.Token(Span{})
+
 func TestTagTokensAgreesWithTagText(t *testing.T) {
 	const sentence = "Zürich is far from Oslo , said Alan Turing ."
 	m := storedModel(t)
