@@ -3,7 +3,6 @@
 package main
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -24,14 +23,17 @@ import (
 type options struct {
 	Condense string         `default:"bin/condense" help:"The program to run."`
 	Data     string         `default:"../shared/data" help:"The folder that holds ner/bc5cdr and treebank."`
-	Out      string         `default:"dist/paper" help:"The folder for models, results, table.md and plot.png. A row that is there is not run again."`
+	Out      string         `default:"dist/paper" help:"${out}"`
 	Task     []string       `enum:"tagger,parser" default:"tagger,parser" help:"The tasks to train."`
 	Rows     *regexp.Regexp `default:"." help:"Train only the rows whose name, such as staged-4, matches."`
 }
 
 func main() {
 	var o options
-	command := kong.Parse(&o, kong.Name("paper"), kong.Description("Rebuild the paper's table and plot."))
+	help := kong.Vars{
+		"out": "The folder for models, results, table.md and plot.png. A row that is there is not run again.",
+	}
+	command := kong.Parse(&o, kong.Name("paper"), kong.Description("Rebuild the paper's table and plot."), help)
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	defer stop()
 	command.FatalIfErrorf(o.run(ctx))
@@ -48,11 +50,13 @@ type result struct {
 	row row
 }
 
+// number returns a figure of the report, or 0 if it has none of that name.
 func (r result) number(key string) float64 {
 	v, _ := r.Test[key].(float64)
 	return v
 }
 
+// run trains the rows that are asked for, and reports on all that have been run.
 func (o options) run(ctx context.Context) error {
 	if err := os.MkdirAll(o.Out, 0o777); err != nil {
 		return err
@@ -88,9 +92,14 @@ func (o options) path(t task, name, extension string) string {
 // stored returns the result of a row that was run with the flags that it has now.
 func (o options) stored(t task, r row) (done result, ok bool) {
 	data, err := os.ReadFile(o.path(t, r.name(), ".json"))
-	ok = err == nil && json.Unmarshal(data, &done) == nil && slices.Equal(done.Flags, strings.Fields(r.flags))
+	if err != nil {
+		return result{}, false
+	}
+	if err := json.Unmarshal(data, &done); err != nil {
+		return result{}, false
+	}
 	done.row = r
-	return done, ok
+	return done, slices.Equal(done.Flags, strings.Fields(r.flags))
 }
 
 // complete trains and scores a row, and the dense one that it starts from,
@@ -99,7 +108,8 @@ func (o options) complete(ctx context.Context, t task, r row) error {
 	if _, ok := o.stored(t, r); ok {
 		return nil
 	}
-	done, model := result{Flags: strings.Fields(r.flags)}, o.path(t, r.name(), ".model")
+	done := result{Flags: strings.Fields(r.flags)}
+	model := o.path(t, r.name(), ".model")
 	args := append([]string{"train", t.name, filepath.Join(o.Data, t.train), "-o", model}, done.Flags...)
 	if at := slices.IndexFunc(t.rows(), func(other row) bool { return other.name() == r.start }); at >= 0 {
 		if err := o.complete(ctx, t, t.rows()[at]); err != nil {
@@ -131,7 +141,8 @@ func (o options) condense(ctx context.Context, args ...string) (stdout []byte, s
 	fmt.Fprintln(os.Stderr, o.Condense, strings.Join(args, " "))
 	command := exec.CommandContext(ctx, o.Condense, args...)
 	command.Stderr = os.Stderr
-	if stdout, err = command.Output(); err != nil {
+	stdout, err = command.Output()
+	if err != nil {
 		return nil, 0, fmt.Errorf("condense %s: %w", args[0], err)
 	}
 	return stdout, (command.ProcessState.UserTime() + command.ProcessState.SystemTime()).Seconds(), nil
@@ -139,7 +150,7 @@ func (o options) condense(ctx context.Context, args ...string) (stdout []byte, s
 
 func writeFile(path string, data []byte) error {
 	return wholefile.Write(path, func(w io.Writer) error {
-		_, err := io.Copy(w, bytes.NewReader(data))
+		_, err := w.Write(data)
 		return err
 	})
 }

@@ -25,9 +25,13 @@ func TestRowsStartFromDenseRows(t *testing.T) {
 }
 
 func TestStoredRowsAreNotRunAgain(t *testing.T) {
-	o := options{Condense: "no-such-program", Out: t.TempDir(), Task: []string{"tagger"}, Rows: regexp.MustCompile("^staged-4$")}
+	o := options{
+		Condense: "no-such-program", Out: t.TempDir(),
+		Task: []string{"tagger"}, Rows: regexp.MustCompile("^staged-4$"),
+	}
 	store := func(flags string) {
-		data, err := json.Marshal(result{Flags: strings.Fields(flags), Seconds: 7, Test: map[string]any{"f1": 0.8125, "comp": 0.5, "bytes": 99000}})
+		report := map[string]any{"f1": 0.8125, "comp": 0.5, "bytes": 99000}
+		data, err := json.Marshal(result{Flags: strings.Fields(flags), Seconds: 7, Test: report})
 		require.NoError(t, err)
 		require.NoError(t, os.WriteFile(o.path(tasks[0], "staged-4", ".json"), data, 0o666))
 	}
@@ -36,7 +40,8 @@ func TestStoredRowsAreNotRunAgain(t *testing.T) {
 	store("--zeta 4")
 	done, ok := o.stored(tasks[0], row{method: "staged", zeta: 4, flags: "--zeta 4"})
 	require.True(t, ok)
-	require.Contains(t, formatTables(map[string][]result{"tagger": {done}}), "| default | 4 | 81.25 | 50.00 | 0 | 0 | 0 | 99 | 7 |")
+	table := formatTables(map[string][]result{"tagger": {done}})
+	require.Contains(t, table, "| default | 4 | 81.25 | 50.00 | 0 | 0 | 0 | 99 | 7 |")
 	if !testing.Short() {
 		require.NoError(t, o.run(t.Context()))
 		require.FileExists(t, filepath.Join(o.Out, "plot.png"))

@@ -27,6 +27,7 @@ func (r row) name() string {
 	return fmt.Sprintf("%s-%d", r.method, r.zeta)
 }
 
+// titles gives each method its name in the table and the plot.
 var titles = map[string]string{
 	"l2": "L2", "l1": "L1", "dense": "dense default",
 	"qt": "QT", "admm": "DC-ADMM", "admmpp": "DC-ADMM++", "staged": "default",
@@ -36,11 +37,13 @@ var zetas = []int{4, 2, 1}
 
 var tasks = []task{
 	{
-		name: "tagger", title: "Entities: BC5CDR", train: "ner/bc5cdr/train.tsv", test: "ner/bc5cdr/test.tsv",
+		name: "tagger", title: "Entities: BC5CDR",
+		train: "ner/bc5cdr/train.tsv", test: "ner/bc5cdr/test.tsv",
 		scores: []string{"f1", "comp"}, rows: taggerRows,
 	},
 	{
-		name: "parser", title: "Parsing: UD English EWT", train: "treebank/en_ewt-ud-train.conllu", test: "treebank/en_ewt-ud-test.conllu",
+		name: "parser", title: "Parsing: UD English EWT",
+		train: "treebank/en_ewt-ud-train.conllu", test: "treebank/en_ewt-ud-test.conllu",
 		scores: []string{"uas", "las", "comp"}, rows: parserRows,
 	},
 }
@@ -69,16 +72,25 @@ func (t tuning) rows() (rows []row) {
 // taggerRows has ρ as tuned on devel.tsv. DC-ADMM is given the levels that the
 // default learns, rounded.
 func taggerRows() []row {
-	t := tuning{l1: "--l1 0.1", loop: "--method paper --rho 3 --iterations 30",
-		levels: map[int]string{4: "0.2,0.4,0.8,1.5", 2: "0.3,0.8", 1: "0.5"}, qtStart: "l1", stagedStart: "dense"}
-	dense := []row{{method: "l2", flags: "--dense --l2 0.3"}, {method: "l1", flags: "--dense " + t.l1}, {method: "dense", flags: "--dense"}}
+	t := tuning{
+		l1: "--l1 0.1", loop: "--method paper --rho 3 --iterations 30",
+		levels:  map[int]string{4: "0.2,0.4,0.8,1.5", 2: "0.3,0.8", 1: "0.5"},
+		qtStart: "l1", stagedStart: "dense",
+	}
+	dense := []row{
+		{method: "l2", flags: "--dense --l2 0.3"},
+		{method: "l1", flags: "--dense " + t.l1},
+		{method: "dense", flags: "--dense"},
+	}
 	return append(dense, t.rows()...)
 }
 
 // parserRows has ρ as tuned on the development file.
 func parserRows() []row {
-	t := tuning{l1: "--l1 0.2", loop: "--method paper --rho 120 --iterations 8",
-		levels: map[int]string{4: "0.03,0.06,0.12,0.24", 2: "0.06,0.12", 1: "0.08"}}
+	t := tuning{
+		l1: "--l1 0.2", loop: "--method paper --rho 120 --iterations 8",
+		levels: map[int]string{4: "0.03,0.06,0.12,0.24", 2: "0.06,0.12", 1: "0.08"},
+	}
 	dense := []row{{method: "l2", flags: "--dense"}, {method: "l1", flags: "--dense " + t.l1}}
 	return append(dense, t.rows()...)
 }

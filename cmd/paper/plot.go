@@ -15,38 +15,18 @@ import (
 	"gonum.org/v1/plot/vg/vgimg"
 )
 
-// formatTables returns a Markdown table for each task that has results.
-func formatTables(results map[string][]result) string {
-	text := ""
-	for _, t := range tasks {
-		if len(results[t.name]) == 0 {
-			continue
-		}
-		text += fmt.Sprintf("## %s\n\n| model | ζ | %s | #nzF | #DoF | unconstrained | KB | CPU s |\n|---|%s\n",
-			t.title, strings.ToUpper(strings.Join(t.scores, " | ")), strings.Repeat("--:|", len(t.scores)+6))
-		for _, r := range results[t.name] {
-			cells := []string{titles[r.row.method], ""}
-			if r.row.zeta > 0 {
-				cells[1] = fmt.Sprint(r.row.zeta)
-			}
-			for _, key := range t.scores {
-				cells = append(cells, fmt.Sprintf("%.2f", 100*r.number(key)))
-			}
-			for _, v := range []float64{r.number("nzf"), r.number("dof"), r.number("unconstrained"), r.number("bytes") / 1000, r.Seconds} {
-				cells = append(cells, fmt.Sprintf("%.0f", v))
-			}
-			text += "| " + strings.Join(cells, " | ") + " |\n"
-		}
-		text += "\n"
-	}
-	return text
-}
-
 // drawPlot writes a PNG with a panel of score against size for each task that has results.
 func drawPlot(w io.Writer, results map[string][]result) error {
-	const padding = 12
-	canvas := vgimg.New(vg.Length(len(results))*6*vg.Inch, 4.5*vg.Inch)
-	tiles := draw.Tiles{Cols: len(results), Rows: 1, PadX: 2 * padding, PadTop: padding, PadBottom: padding, PadLeft: padding, PadRight: padding}
+	const (
+		padding     = 12
+		panelWidth  = 6 * vg.Inch
+		panelHeight = 4.5 * vg.Inch
+	)
+	canvas := vgimg.New(vg.Length(len(results))*panelWidth, panelHeight)
+	tiles := draw.Tiles{
+		Cols: len(results), Rows: 1, PadX: 2 * padding,
+		PadTop: padding, PadBottom: padding, PadLeft: padding, PadRight: padding,
+	}
 	column := 0
 	for _, t := range tasks {
 		if len(results[t.name]) == 0 {
@@ -63,10 +43,14 @@ func drawPlot(w io.Writer, results map[string][]result) error {
 	return err
 }
 
+// panel plots a line for each method, through its values of ζ.
 func panel(t task, results []result) (*plot.Plot, error) {
 	p := plot.New()
-	p.Title.Text, p.X.Label.Text, p.Y.Label.Text = t.title, "file size, KB (points are marked with ζ)", strings.ToUpper(t.scores[0])
-	p.X.Scale, p.X.Tick.Marker = plot.LogScale{}, plot.TickerFunc(logTicks)
+	p.Title.Text = t.title
+	p.X.Label.Text = "file size, KB (points are marked with ζ)"
+	p.Y.Label.Text = strings.ToUpper(t.scores[0])
+	p.X.Scale = plot.LogScale{}
+	p.X.Tick.Marker = plot.TickerFunc(logTicks)
 	colors := map[string]color.Color{
 		"qt": color.RGBA{213, 94, 0, 255}, "admm": color.RGBA{204, 121, 167, 255},
 		"admmpp": color.RGBA{0, 158, 115, 255}, "staged": color.RGBA{0, 114, 178, 255},
@@ -75,8 +59,9 @@ func panel(t task, results []result) (*plot.Plot, error) {
 		var marks plotter.XYLabels
 		for _, r := range results {
 			if r.row.method == method {
-				marks.XYs = append(marks.XYs, plotter.XY{X: max(r.number("bytes"), 1) / 1000, Y: 100 * r.number(t.scores[0])})
-				marks.Labels = append(marks.Labels, strings.TrimPrefix(fmt.Sprint(r.row.zeta), "0"))
+				kilobytes := max(r.number("bytes"), 1) / 1000 // a logarithmic axis has no 0
+				marks.XYs = append(marks.XYs, plotter.XY{X: kilobytes, Y: 100 * r.number(t.scores[0])})
+				marks.Labels = append(marks.Labels, strings.TrimPrefix(fmt.Sprint(r.row.zeta), "0")) // none if dense
 			}
 		}
 		if len(marks.XYs) == 0 {
@@ -93,13 +78,23 @@ func panel(t task, results []result) (*plot.Plot, error) {
 		if c, ok := colors[method]; ok {
 			line.Color, points.Color = c, c
 		}
-		points.Shape, points.Radius, labels.Offset = plotutil.Shape(i), 3, vg.Point{X: 4, Y: 2}
+		points.Shape = plotutil.Shape(i)
+		points.Radius = 3
+		labels.Offset = vg.Point{X: 4, Y: 2}
 		p.Add(line, points, labels)
 		p.Legend.Add(titles[method], points)
 	}
-	p.X.Min, p.X.Max = p.X.Min/1.5, p.X.Max*1.5
-	// A collapsed baseline would squeeze the others together.
-	p.Y.Min, p.Y.Max = max(p.Y.Min, p.Y.Max-5)-0.1, p.Y.Max+0.2
+	// The margins leave room for the marks: a factor of size, and points of score.
+	const (
+		sideMargin   = 1.5
+		bottomMargin = 0.1
+		topMargin    = 0.2
+	)
+	p.X.Min, p.X.Max = p.X.Min/sideMargin, p.X.Max*sideMargin
+	// A collapsed baseline would squeeze the others together, so only the top points are shown.
+	const scoreRange = 5
+	p.Y.Min = max(p.Y.Min, p.Y.Max-scoreRange) - bottomMargin
+	p.Y.Max += topMargin
 	return p, nil
 }
 
