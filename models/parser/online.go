@@ -24,8 +24,10 @@ type online struct {
 	// timedMoves sums each move times the clock when it was made. That gives the mean of w
 	// over time without a sweep after every example, as in the averaged perceptron.
 	timedMoves []float32
-	// clock counts the passes since the last average, in fractions of one.
-	clock float64
+	// clock, for the mean, and passes, for dual averaging, both count the passes since the
+	// last average, in fractions of one. Merging them changes which products the compiler
+	// fuses with a sum, and so the last bits of a model.
+	clock, passes float64
 
 	// gradient is the direction of the next step, the negative of the loss's gradient.
 	// It is zero but at touched, so a step takes time only for the weights that it moves.
@@ -54,7 +56,10 @@ func (o *online) start(w []float64, p *solver.Penalty) {
 	}
 }
 
-func (o *online) tick(passes float64) { o.clock += passes }
+func (o *online) tick(passes float64) {
+	o.clock += passes
+	o.passes += passes
+}
 
 // addGradient adds an amount to the gradient of some weights, unless they are fixed.
 func (o *online) addGradient(weights []int32, amount float32) {
@@ -131,7 +136,7 @@ func (o *online) adaGradRate(i int32, rate float32) float32 {
 
 // fromDual is the weight that regularised dual averaging gives (Xiao 2010), at AdaGrad's rates.
 func (o *online) fromDual(i int32, rate float32) float32 {
-	return o.adaGradRate(i, rate) * softThreshold(o.duals[i], o.l1*float32(o.clock))
+	return o.adaGradRate(i, rate) * softThreshold(o.duals[i], o.l1*float32(o.passes))
 }
 
 // softThreshold moves x towards zero, but not past it.
@@ -172,5 +177,5 @@ func (o *online) average(from, to int) {
 		}
 		o.timedMoves[i] = 0
 	}
-	o.clock = 0
+	o.clock, o.passes = 0, 0
 }
