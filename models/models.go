@@ -60,7 +60,8 @@ func Inspect(data []byte) (*Info, error) {
 			info.NonZero++
 		}
 	}
-	if info.Distinct = len(counts); !info.Dense {
+	info.Distinct = len(counts)
+	if !info.Dense {
 		for _, level := range slices.Sorted(maps.Keys(counts)) {
 			info.Levels, info.Counts = append(info.Levels, level), append(info.Counts, counts[level])
 		}

@@ -24,7 +24,7 @@ type fitTiming struct {
 	SSE         float64 `json:"sse"`
 }
 
-func (cmd *benchCommand) timeFits(watch *stopwatch, report *benchReport) error {
+func (cmd *BenchCommand) timeFits(watch *stopwatch, report *results) error {
 	timeSize := timeFitsOf[float64]
 	if cmd.Type == "float32" {
 		timeSize = timeFitsOf[float32]
@@ -40,8 +40,8 @@ func (cmd *benchCommand) timeFits(watch *stopwatch, report *benchReport) error {
 }
 
 // timeFitsOf times every fit of n values.
-func timeFitsOf[T float32 | float64](cmd *benchCommand, watch *stopwatch, n int) (timings []fitTiming, err error) {
-	timing := fitTiming{N: n, Type: cmd.Type, Weighted: cmd.Weighted, Threads: threadCount(cmd.Threads)}
+func timeFitsOf[T float32 | float64](cmd *BenchCommand, watch *stopwatch, n int) (timings []fitTiming, err error) {
+	timing := fitTiming{N: n, Type: cmd.Type, Weighted: cmd.Weighted, Threads: ThreadCount(cmd.Threads)}
 	opts := []quant.Option{quant.WithContext(watch.ctx), quant.WithThreads(timing.Threads)}
 	var weights []T
 	if cmd.Weighted {
@@ -49,7 +49,8 @@ func timeFitsOf[T float32 | float64](cmd *benchCommand, watch *stopwatch, n int)
 		weights = filled(n, func() T { return T(1 - r.Float64()) })
 		opts = append(opts, quant.WithWeights(weights))
 	}
-	if timing.SortSeconds, timing.ReadSeconds, err = timeBaselines(watch, n, weights); err != nil {
+	timing.SortSeconds, timing.ReadSeconds, err = timeBaselines(watch, n, weights)
+	if err != nil {
 		return nil, err
 	}
 	for _, timing.Distribution = range synth.Names() {
@@ -61,8 +62,9 @@ func timeFitsOf[T float32 | float64](cmd *benchCommand, watch *stopwatch, n int)
 			return nil, err
 		}
 		for _, timing.K = range sortedSet(cmd.K) {
-			label := fmt.Sprintf("%s, n=%s, k=%d", timing.Distribution, formatCount(n), timing.K)
-			if timing.Seconds, timing.SSE, err = timeFit(watch, label, x, timing.K, opts); err != nil {
+			label := fmt.Sprintf("%s, n=%s, k=%d", timing.Distribution, Count(n), timing.K)
+			timing.Seconds, timing.SSE, err = timeFit(watch, label, x, timing.K, opts)
+			if err != nil {
 				return nil, err
 			}
 			timings = append(timings, timing)
@@ -71,7 +73,9 @@ func timeFitsOf[T float32 | float64](cmd *benchCommand, watch *stopwatch, n int)
 	return timings, nil
 }
 
-func timeFit[T quant.Value](watch *stopwatch, label string, x []T, k int, opts []quant.Option) (seconds, sse float64, err error) {
+func timeFit[T quant.Value](
+	watch *stopwatch, label string, x []T, k int, opts []quant.Option,
+) (seconds, sse float64, err error) {
 	seconds, err = watch.time(label, func() error {
 		book, err := quant.Fit(x, k, opts...)
 		if err != nil {
@@ -90,16 +94,24 @@ func timeBaselines[T float32 | float64](watch *stopwatch, n int, weights []T) (s
 		return 0, 0, err
 	}
 	scratch := slices.Clone(x)
-	sort, err = watch.time("slices.Sort, n="+formatCount(n), func() error { copy(scratch, x); slices.Sort(scratch); return nil })
+	sort, err = watch.time("slices.Sort, n="+Count(n), func() error {
+		copy(scratch, x)
+		slices.Sort(scratch)
+		return nil
+	})
 	if err != nil {
 		return 0, 0, err
 	}
-	read, err = watch.time("one read, n="+formatCount(n), func() error { plainRead(x); plainRead(weights); return nil })
+	read, err = watch.time("one read, n="+Count(n), func() error {
+		plainRead(x)
+		plainRead(weights)
+		return nil
+	})
 	return sort, read, err
 }
 
 func sampleAs[T float32 | float64](watch *stopwatch, distribution string, n int) ([]T, error) {
-	x, err := sample(watch.ctx, distribution, n)
+	x, err := watch.sample(distribution, n)
 	if same, ok := any(x).([]T); ok {
 		return same, err
 	}
@@ -146,12 +158,13 @@ func describeThreads(n int) string {
 	return fmt.Sprintf("%d threads", n)
 }
 
-func (r *benchReport) printFits(c *console) {
-	c.printf("\nFits: %s; sort is slices.Sort of as many shuffled normal values\n\n", r.Fits[0].conditions())
-	t := newTable("distribution", ">n", ">k", ">fit", ">sort", ">read", ">sort/fit", ">fit/read")
+func (r *results) printFits(c *Console) {
+	c.Printf("\nFits: %s; sort is slices.Sort of as many shuffled normal values\n\n", r.Fits[0].conditions())
+	t := NewTable("distribution", ">n", ">k", ">fit", ">sort", ">read", ">sort/fit", ">fit/read")
 	for _, f := range r.Fits {
-		t.add(f.Distribution, formatCount(f.N), f.K, formatSeconds(f.Seconds), formatSeconds(f.SortSeconds), formatSeconds(f.ReadSeconds),
+		t.Add(f.Distribution, Count(f.N), f.K, Seconds(f.Seconds),
+			Seconds(f.SortSeconds), Seconds(f.ReadSeconds),
 			formatRatio(f.SortSeconds/f.Seconds), formatRatio(f.Seconds/f.ReadSeconds))
 	}
-	c.printTable(t)
+	c.PrintTable(t)
 }

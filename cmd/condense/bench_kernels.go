@@ -30,11 +30,17 @@ type kernelCall struct {
 func kernelCalls() []kernelCall {
 	const n = kernelLength
 	r := rand.New(rand.NewPCG(sampleSeed, 0))
-	x, w, v, x32 := filled(n, r.Float64), filled(n, r.Float64), filled(n, r.Float64), filled(n, r.Float32)
+	x := filled(n, r.Float64)
+	w := filled(n, r.Float64)
+	v := filled(n, r.Float64)
+	x32 := filled(n, r.Float32)
 	rising := slices.Sorted(slices.Values(x))
 	falling := slices.Clone(rising)
 	slices.Reverse(falling)
-	dst, dst2, splits, codes := make([]float64, n), make([]float64, n), make([]int32, n), make([]uint8, n)
+	dst := make([]float64, n)
+	dst2 := make([]float64, n)
+	splits := make([]int32, n)
+	codes := make([]uint8, n)
 
 	thresholds := slices.Sorted(slices.Values(filled(255, r.Float32)))
 	fewThresholds := slices.Sorted(slices.Values(filled(15, r.Float32)))
@@ -42,7 +48,9 @@ func kernelCalls() []kernelCall {
 	grid := kernels.Grid{Scale: 1024, Buckets: 1024}
 	var counter kernels.Counter
 	counter.Reset(grid)
-	sums, flags, set := make([][2]float64, grid.Buckets+1), make([]uint32, n/32), filled(grid.Buckets/32+1, r.Uint32)
+	sums := make([][2]float64, grid.Buckets+1)
+	flags := make([]uint32, n/32)
+	set := filled(grid.Buckets/32+1, r.Uint32)
 
 	calls := []kernelCall{
 		{"PrefixSum", func() { kernels.PrefixSum(dst, x) }},
@@ -73,7 +81,7 @@ func filled[T any](n int, next func() T) []T {
 	return x
 }
 
-func timeKernels(watch *stopwatch, report *benchReport) error {
+func timeKernels(watch *stopwatch, report *results) error {
 	defer func(was kernels.Backend) { _ = kernels.Use(was) }(kernels.Active()) // it ran before
 	for _, call := range kernelCalls() {
 		var generic float64
@@ -81,32 +89,36 @@ func timeKernels(watch *stopwatch, report *benchReport) error {
 			if err := kernels.Use(backend); err != nil {
 				return err
 			}
-			seconds, err := watch.time(fmt.Sprintf("%s on %s", call.name, backend), func() error { call.run(); return nil })
+			seconds, err := watch.time(fmt.Sprintf("%s on %s", call.name, backend), func() error {
+				call.run()
+				return nil
+			})
 			if err != nil {
 				return err
 			}
 			if backend == kernels.Generic {
 				generic = seconds
 			}
-			report.Kernels = append(report.Kernels, kernelTiming{call.name, backend, kernelLength, seconds, generic / seconds})
+			report.Kernels = append(report.Kernels,
+				kernelTiming{call.name, backend, kernelLength, seconds, generic / seconds})
 		}
 	}
 	return nil
 }
 
-func (r *benchReport) printKernels(c *console) {
-	c.printf("\nKernels: one call on %s elements\n\n", formatCount(kernelLength))
+func (r *results) printKernels(c *Console) {
+	c.Printf("\nKernels: one call on %s elements\n\n", Count(kernelLength))
 	headings := []string{"kernel"}
 	for _, backend := range r.Machine.Backends {
 		headings = append(headings, ">"+string(backend))
 	}
-	t := newTable(append(headings, ">speedup")...)
+	t := NewTable(append(headings, ">speedup")...)
 	for timings := range slices.Chunk(r.Kernels, len(r.Machine.Backends)) {
 		row := []any{timings[0].Kernel}
 		for _, timing := range timings {
-			row = append(row, formatSeconds(timing.Seconds))
+			row = append(row, Seconds(timing.Seconds))
 		}
-		t.add(append(row, formatRatio(timings[len(timings)-1].Speedup))...)
+		t.Add(append(row, formatRatio(timings[len(timings)-1].Speedup))...)
 	}
-	c.printTable(t)
+	c.PrintTable(t)
 }

@@ -12,7 +12,10 @@ import (
 func packingKernelCalls(r *rand.Rand) []kernelCall {
 	const n, candidates = kernelLength, 64
 	randomByte := func() byte { return byte(r.Uint32()) }
-	x, dst, cells, codes := filled(n, r.Float32), make([]float32, n), make([]uint16, n), make([]uint8, n)
+	x := filled(n, r.Float32)
+	dst := make([]float32, n)
+	cells := make([]uint16, n)
+	codes := make([]uint8, n)
 	costs, tree := filled(256*candidates, r.Float32), make(kernels.LevelTree, kernels.LevelTreeSize(4))
 	tree.Set(slices.Sorted(slices.Values(x[:16])))
 	kernels.Normalize(dst, cells, x, 1, 255, 0, 255)

@@ -13,9 +13,9 @@ const paperLevels = 9
 
 // paperMethods gives each method the power of n that its time grows with.
 var paperMethods = []struct {
-	name   string
+	method quant.Method
 	growth float64
-}{{"quadratic", 2}, {"bisection", 1}, {"pruned", 1}}
+}{{quant.Quadratic, 2}, {quant.Bisection, 1}, {quant.Pruned, 1}}
 
 type methodTiming struct {
 	Method  string  `json:"method"`
@@ -25,31 +25,33 @@ type methodTiming struct {
 	SSE     float64 `json:"sse"`
 }
 
-func (cmd *benchCommand) timeMethods(watch *stopwatch, report *benchReport) error {
-	// probeSize is small enough for any method, and foretells the time of the first n.
+func (cmd *BenchCommand) timeMethods(watch *stopwatch, report *results) error {
+	// probeSize is small enough for any method, and predicts the time of the first n.
 	const probeSize = 1000
-	last := map[string]methodTiming{}
+	last := map[quant.Method]methodTiming{}
 	sizes := cmd.sizes(100, 300, 1e3, 3e3, 1e4, 3e4, 1e5, 3e5, 1e6, 3e6, 1e7)
 	for _, n := range sortedSet(append([]int{probeSize}, sizes...)) {
-		x, err := sample(watch.ctx, "normal", n)
+		x, err := watch.sample("normal", n)
 		if err != nil {
 			return err
 		}
-		for _, method := range paperMethods {
-			if before := last[method.name]; n > probeSize && method.name != "pruned" &&
-				before.Seconds*math.Pow(float64(n)/float64(before.N), method.growth) > cmd.Patience.Seconds() {
+		for _, m := range paperMethods {
+			before := last[m.method]
+			expected := before.Seconds * math.Pow(float64(n)/float64(before.N), m.growth)
+			if n > probeSize && m.method != quant.Pruned && expected > cmd.Patience.Seconds() {
 				continue
 			}
-			timing := methodTiming{Method: method.name, N: n, Threads: threadCount(cmd.Threads)}
+			timing := methodTiming{Method: m.method.String(), N: n, Threads: ThreadCount(cmd.Threads)}
 			opts := []quant.Option{
 				quant.WithContext(watch.ctx), quant.WithThreads(timing.Threads),
-				quant.WithSymmetry(), quant.WithMethod(fitMethods[method.name]),
+				quant.WithSymmetry(), quant.WithMethod(m.method),
 			}
-			label := fmt.Sprintf("%s, n=%s", method.name, formatCount(n))
-			if timing.Seconds, timing.SSE, err = timeFit(watch, label, x, paperLevels, opts); err != nil {
+			label := fmt.Sprintf("%s, n=%s", m.method, Count(n))
+			timing.Seconds, timing.SSE, err = timeFit(watch, label, x, paperLevels, opts)
+			if err != nil {
 				return err
 			}
-			last[method.name] = timing
+			last[m.method] = timing
 			if slices.Contains(sizes, n) {
 				report.Paper = append(report.Paper, timing)
 			}
@@ -58,26 +60,27 @@ func (cmd *benchCommand) timeMethods(watch *stopwatch, report *benchReport) erro
 	return nil
 }
 
-func (r *benchReport) printPaper(c *console) {
-	c.printf("\nPaper: normal values, nine symmetric levels (ζ=4), %s; - would outlast --patience\n\n", describeThreads(r.Paper[0].Threads))
-	t := newTable(">n", ">quadratic", ">bisection", ">pruned", ">bisection's excess SSE")
+func (r *results) printPaper(c *Console) {
+	c.Printf("\nPaper: normal values, nine symmetric levels (ζ=4), %s; - would outlast --patience\n\n",
+		describeThreads(r.Paper[0].Threads))
+	t := NewTable(">n", ">quadratic", ">bisection", ">pruned", ">bisection's excess SSE")
 	timings := map[string]methodTiming{}
 	for _, timing := range r.Paper {
 		timings[timing.Method] = timing
 		if timing.Method != "pruned" { // which ends each row
 			continue
 		}
-		row := []any{formatCount(timing.N), "-", "-", "-", "-"}
-		for i, method := range paperMethods {
-			if measured, ok := timings[method.name]; ok {
-				row[1+i] = formatSeconds(measured.Seconds)
+		row := []any{Count(timing.N), "-", "-", "-", "-"}
+		for i, m := range paperMethods {
+			if measured, ok := timings[m.method.String()]; ok {
+				row[1+i] = Seconds(measured.Seconds)
 			}
 		}
 		if inexact, ok := timings["bisection"]; ok && timing.SSE > 0 {
 			row[4] = fmt.Sprintf("%.4f%%", 100*max(inexact.SSE/timing.SSE-1, 0))
 		}
-		t.add(row...)
+		t.Add(row...)
 		clear(timings)
 	}
-	c.printTable(t)
+	c.PrintTable(t)
 }

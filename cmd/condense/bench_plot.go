@@ -5,9 +5,7 @@ import (
 	"image/color"
 	"io"
 	"math"
-	"path/filepath"
 	"slices"
-	"strings"
 
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/plotter"
@@ -18,20 +16,8 @@ import (
 
 const panelWidth, panelHeight = 6 * vg.Inch, 4.25 * vg.Inch
 
-var plotFormats = []string{"png", "svg", "pdf"}
-
-// palette is Okabe and Ito's, which colour-blind readers can tell apart.
-var palette = []color.Color{
-	color.RGBA{0, 114, 178, 255}, color.RGBA{213, 94, 0, 255}, color.RGBA{0, 158, 115, 255},
-	color.RGBA{204, 121, 167, 255}, color.RGBA{230, 159, 0, 255}, color.RGBA{86, 180, 233, 255},
-}
-
-func plotFormat(path string) string {
-	return strings.ToLower(strings.TrimPrefix(filepath.Ext(path), "."))
-}
-
 // draw writes one picture, with a panel for the kernels, for each k, and for the paper.
-func (r *benchReport) draw(w io.Writer, format string) error {
+func (r *results) draw(w io.Writer, path string) error {
 	var panels []*plot.Plot
 	if len(r.Kernels) > 0 {
 		panels = append(panels, r.kernelPanel())
@@ -46,32 +32,26 @@ func (r *benchReport) draw(w io.Writer, format string) error {
 		Cols: min(len(panels), 2), Rows: (len(panels) + 1) / 2,
 		PadX: 2 * padding, PadY: 2 * padding, PadTop: padding, PadBottom: padding, PadLeft: padding, PadRight: padding,
 	}
-	canvas, err := newCanvas(vg.Length(tiles.Cols)*panelWidth, vg.Length(tiles.Rows)*panelHeight, format)
-	if err != nil {
-		return err
-	}
-	page := draw.New(canvas)
-	page.SetColor(color.White)
-	page.Fill(page.Path())
-	for i, panel := range panels {
-		panel.Draw(tiles.At(page, i%tiles.Cols, i/tiles.Cols))
-	}
-	_, err = canvas.WriteTo(w)
-	return err
+	width, height := vg.Length(tiles.Cols)*panelWidth, vg.Length(tiles.Rows)*panelHeight
+	return WritePage(w, path, width, height, func(page draw.Canvas) {
+		for i, panel := range panels {
+			panel.Draw(tiles.At(page, i%tiles.Cols, i/tiles.Cols))
+		}
+	})
 }
 
-func (r *benchReport) kernelPanel() *plot.Plot {
+func (r *results) kernelPanel() *plot.Plot {
 	var bars []bar
 	for timings := range slices.Chunk(r.Kernels, len(r.Machine.Backends)) {
 		fastest := timings[len(timings)-1]
 		bars = append(bars, bar{fastest.Kernel, fastest.Speedup})
 	}
 	backend := r.Kernels[len(r.Kernels)-1].Backend
-	return barPanel("Kernels on "+r.Machine.name(), fmt.Sprintf("speed of %s over generic", backend), bars)
+	return barPanel("Kernels on "+r.Machine.Name(), fmt.Sprintf("speed of %s over generic", backend), bars)
 }
 
 // fitPanels draws time against n or, for a single n, a bar for each distribution.
-func (r *benchReport) fitPanels() (panels []*plot.Plot) {
+func (r *results) fitPanels() (panels []*plot.Plot) {
 	var ks []int
 	for _, f := range r.Fits {
 		ks = append(ks, f.K)
@@ -95,7 +75,8 @@ func (r *benchReport) fitPanels() (panels []*plot.Plot) {
 			bars = append(bars, bar{f.Distribution, f.SortSeconds / f.Seconds})
 		}
 		if first.N == r.Fits[len(r.Fits)-1].N {
-			panels = append(panels, barPanel(title+", n="+formatCount(first.N), "speed over slices.Sort of normal values", bars))
+			panels = append(panels,
+				barPanel(title+", n="+Count(first.N), "speed over slices.Sort of normal values", bars))
 		} else {
 			panels = append(panels, curves.panel(title))
 		}
@@ -103,19 +84,15 @@ func (r *benchReport) fitPanels() (panels []*plot.Plot) {
 	return panels
 }
 
-func (r *benchReport) paperPanel() *plot.Plot {
-	labels := map[string]string{"quadratic": "quadratic (exact)", "bisection": "bisection (inexact)", "pruned": "pruned (exact, the default)"}
+func (r *results) paperPanel() *plot.Plot {
+	labels := map[string]string{
+		"quadratic": "quadratic (exact)", "bisection": "bisection (inexact)", "pruned": "pruned (exact, the default)",
+	}
 	var curves curveSet
 	for _, timing := range r.Paper {
 		curves.add(labels[timing.Method], timing.N, timing.Seconds)
 	}
 	return curves.panel("Nine symmetric levels of normal values, " + describeThreads(r.Paper[0].Threads))
-}
-
-func newPanel(title, xLabel string) *plot.Plot {
-	p := plot.New()
-	p.Title.Text, p.Title.Padding, p.X.Label.Text = title, 8, xLabel
-	return p
 }
 
 type bar struct {
@@ -124,7 +101,7 @@ type bar struct {
 }
 
 func barPanel(title, axis string, bars []bar) *plot.Plot {
-	p := newPanel(title, axis)
+	p := NewPanel(title, axis)
 	var (
 		names  []string
 		values plotter.Values
@@ -132,7 +109,8 @@ func barPanel(title, axis string, bars []bar) *plot.Plot {
 	for _, b := range slices.Backward(bars) {
 		names, values = append(names, b.name), append(values, b.value)
 	}
-	chart := &plotter.BarChart{Values: values, Width: vg.Length(min(14, 160/float64(len(bars)))), Color: palette[0], Horizontal: true}
+	width := vg.Length(min(14, 160/float64(len(bars))))
+	chart := &plotter.BarChart{Values: values, Width: width, Color: Palette[0], Horizontal: true}
 	labels := &plotter.Labels{Offset: vg.Point{X: 3}}
 	style := p.Y.Tick.Label
 	style.XAlign, style.YAlign = draw.XLeft, draw.YCenter
@@ -167,20 +145,26 @@ func (s *curveSet) add(name string, n int, seconds float64) *curve {
 }
 
 func (s curveSet) panel(title string) *plot.Plot {
-	p := newPanel(title, "values")
+	p := NewPanel(title, "values")
 	p.Y.Label.Text, p.Legend.YPosition = "time", draw.PosCenter
-	p.Legend.Top, p.Legend.Left, p.Legend.XOffs, p.Legend.TextStyle.Font.Size = true, true, 6, 10
+	p.Legend.Top = true
+	p.Legend.Left = true
+	p.Legend.XOffs = 6
+	p.Legend.TextStyle.Font.Size = 10
 	grid := plotter.NewGrid()
 	grid.Horizontal.Color, grid.Vertical.Color = color.Gray{225}, color.Gray{225}
 	p.Add(grid)
 	solid := 0
 	for _, c := range s {
-		line := &plotter.Line{XYs: c.points, LineStyle: draw.LineStyle{Color: color.Gray{90}, Width: 1.5, Dashes: c.dashes}}
-		dots := &plotter.Scatter{XYs: c.points, GlyphStyle: draw.GlyphStyle{Shape: draw.CircleGlyph{}, Color: line.Color}}
+		line := &plotter.Line{XYs: c.points}
+		line.LineStyle = draw.LineStyle{Color: color.Gray{90}, Width: 1.5, Dashes: c.dashes}
+		dots := &plotter.Scatter{XYs: c.points}
+		dots.GlyphStyle = draw.GlyphStyle{Shape: draw.CircleGlyph{}, Color: line.Color}
 		if c.dashes == nil {
-			line.Color = palette[solid%len(palette)]
+			line.Color = Palette[solid%len(Palette)]
 			shapes := []draw.GlyphDrawer{draw.CircleGlyph{}, draw.BoxGlyph{}, draw.PyramidGlyph{}}
-			dots.GlyphStyle = draw.GlyphStyle{Shape: shapes[solid/len(palette)%len(shapes)], Color: line.Color, Radius: 2.5}
+			shape := shapes[solid/len(Palette)%len(shapes)]
+			dots.GlyphStyle = draw.GlyphStyle{Shape: shape, Color: line.Color, Radius: 2.5}
 			solid++
 		}
 		p.Add(line, dots)
@@ -189,8 +173,8 @@ func (s curveSet) panel(title string) *plot.Plot {
 	if len(s) > 6 { // a long legend needs a margin of its own
 		p.X.Min /= max(10, math.Cbrt(p.X.Max/p.X.Min))
 	}
-	logarithmic(&p.X, func(n float64) string { return formatCount(int64(math.Round(n))) })
-	logarithmic(&p.Y, formatSeconds)
+	logarithmic(&p.X, func(n float64) string { return Count(int64(math.Round(n))) })
+	logarithmic(&p.Y, Seconds)
 	return p
 }
 

@@ -2,132 +2,72 @@ package main
 
 import (
 	"bufio"
-	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"strings"
 	"sync"
+	"syscall"
 
-	"golang.org/x/term"
-
+	"github.com/condense-go/condense/files"
 	"github.com/condense-go/condense/internal/input"
+	"github.com/condense-go/condense/internal/wholefile"
 )
 
-const bufferSize = 1 << 16
+// Console prints without returning errors: a failed write to stdout is remembered, and fails the command.
+type Console struct {
+	// The ledger has stdout, and decides where every output goes.
+	wholefile.Ledger
+	Stderr io.Writer
 
-// console is a command's standard streams, and the files that it reads and writes.
-// A failed write to stdout is remembered and fails the command, so printing returns no errors.
-type console struct {
 	stdin  io.Reader
 	stdout *bufio.Writer
-	stderr io.Writer
 	// report is stdout, unless an output goes there.
 	report *bufio.Writer
-	ledger
+
+	opened []*files.File
 
 	showProgress bool
-	typed        bool // stdin is a terminal
 	interrupted  sync.Once
+	// screen guards stderr, on which the meter's bar may stand.
+	screen sync.Mutex
+	meter  *Meter
 }
 
-func newConsole(stdin io.Reader, stdout, stderr io.Writer) *console {
-	buffered := bufio.NewWriterSize(harmless(stdout), bufferSize)
-	return &console{
-		stdin:        stdin,
-		stdout:       buffered,
-		stderr:       stderr,
-		report:       buffered,
-		ledger:       ledger{stdinInfo: infoOf(stdin), stdoutInfo: infoOf(stdout)},
-		showProgress: isTerminal(stderr) && os.Getenv("TERM") != "dumb",
-		typed:        isTerminal(stdin),
+// New returns the console of these streams.
+func ConsoleNew(stdin io.Reader, stdout, stderr io.Writer) *Console {
+	buffered := bufio.NewWriterSize(Harmless(stdout), 1<<16)
+	return &Console{
+		Ledger: wholefile.Ledger{
+			Stdout: buffered, StdinInfo: input.InfoOf(stdin), StdoutInfo: input.InfoOf(stdout), Filter: Harmless,
+		},
+		Stderr: stderr, stdin: stdin, stdout: buffered, report: buffered,
+		showProgress: IsTerminal(stderr) && os.Getenv("TERM") != "dumb",
 	}
 }
 
-// infoOf describes a stream that is a file of any kind, and otherwise returns nil.
-func infoOf(stream any) fs.FileInfo {
-	file, ok := stream.(*os.File)
-	if !ok {
-		return nil
-	}
-	info, _ := file.Stat()
-	return info
+// Printf adds to the report.
+func (c *Console) Printf(format string, args ...any) {
+	_, _ = fmt.Fprintf(c.report, format, args...) // Flush reports it
 }
 
-func isTerminal(stream any) bool {
-	file, ok := stream.(interface{ Fd() uintptr })
-	return ok && term.IsTerminal(int(file.Fd()))
+// PrintTable adds a table to the report.
+func (c *Console) PrintTable(t *Table) { c.Printf("%s", t) }
+
+// JSONLines returns an encoder that prints each value on one line.
+func (c *Console) JSONLines() *json.Encoder {
+	encoder := json.NewEncoder(c.report)
+	encoder.SetEscapeHTML(false)
+	return encoder
 }
 
-// nameOf returns what messages call an input.
-func nameOf(path string) string {
-	if path == "-" {
-		return "stdin"
-	}
-	return path
-}
-
-// startReading records an input that is about to be opened.
-func (c *console) startReading(ctx context.Context, path string) error {
-	if err := ctx.Err(); err != nil {
-		return err
-	}
-	if path == "-" && c.typed {
-		c.notef("reading from the terminal; end with Ctrl-D")
-	}
-	return c.addInputs(path)
-}
-
-// open opens a file of arrays, or stdin for "-".
-func (c *console) open(ctx context.Context, path string) (*input.File, error) {
-	return c.openWith(ctx, input.Open, path)
-}
-
-func (c *console) openWith(ctx context.Context, open func(string, io.Reader) (*input.File, error), path string) (*input.File, error) {
-	if err := c.startReading(ctx, path); err != nil {
-		return nil, err
-	}
-	file, err := open(path, c.stdin)
-	if err != nil {
-		return nil, err
-	}
-	if err := c.addInputs(file.Paths()...); err != nil {
-		_ = file.Close() // err says more
-		return nil, err
-	}
-	return file, nil
-}
-
-// readStream calls read with a file, or with stdin for "-", and names that in
-// an error. Reads end with ctx.
-func (c *console) readStream(ctx context.Context, path string, read func(io.Reader) error) error {
-	if err := c.startReading(ctx, path); err != nil {
-		return err
-	}
-	stream := c.stdin
-	if path != "-" {
-		file, err := os.Open(path)
-		if err != nil {
-			return err
-		}
-		defer func() { _ = file.Close() }() // only read
-		stream = file
-	}
-	return inFile(path, read(cancellable{ctx, stream}))
-}
-
-// inFile puts the name of a file before an error, if there is one.
-func inFile(path string, err error) error {
-	if err == nil {
-		return nil
-	}
-	return fmt.Errorf("%s: %w", nameOf(path), err)
-}
-
-func (c *console) printf(format string, args ...any) {
-	_, _ = fmt.Fprintf(c.report, format, args...) // flush reports it
+// PrintJSON prints a value as the report.
+func (c *Console) PrintJSON(value any) error {
+	encoder := c.JSONLines()
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(value)
 }
 
 // stdoutError is a failed write to stdout.
@@ -137,8 +77,8 @@ func (e stdoutError) Error() string { return "writing the output: " + e.error.Er
 
 func (e stdoutError) Unwrap() error { return e.error }
 
-// flush shows what was printed so far. It returns the first failed write.
-func (c *console) flush() error {
+// Flush shows what was printed so far. It returns the first failed write.
+func (c *Console) Flush() error {
 	if err := c.stdout.Flush(); err != nil {
 		return stdoutError{err}
 	}
@@ -146,24 +86,26 @@ func (c *console) flush() error {
 	return nil
 }
 
-// jsonLines returns an encoder that prints each value on one line.
-func (c *console) jsonLines() *json.Encoder {
-	encoder := json.NewEncoder(c.report)
-	encoder.SetEscapeHTML(false)
-	return encoder
+// IsClosedPipe reports whether stdout's reader has gone, as head does when it has enough.
+func IsClosedPipe(err error) bool {
+	failure, ok := errors.AsType[stdoutError](err)
+	return ok && errors.Is(failure, syscall.EPIPE)
 }
 
-func (c *console) printJSON(value any) error {
-	encoder := c.jsonLines()
-	encoder.SetIndent("", "  ")
-	return encoder.Encode(value)
-}
-
-// notef writes a message to stderr.
-func (c *console) notef(format string, args ...any) {
+// Notef writes a message to stderr, in place of any progress bar.
+func (c *Console) Notef(format string, args ...any) {
 	lines := strings.Split(fmt.Sprintf(format, args...), "\n")
 	for i := range lines {
-		lines[i] = printable(lines[i])
+		lines[i] = Printable(lines[i])
 	}
-	_, _ = fmt.Fprintf(c.stderr, "condense: %s\n", strings.Join(lines, "\n  ")) // nowhere to report it
+	c.screen.Lock()
+	defer c.screen.Unlock()
+	c.meter.erase()
+	_, _ = fmt.Fprintf(c.Stderr, "condense: %s\n", strings.Join(lines, "\n  ")) // nowhere to report it
 }
+
+// Note writes an error or warning to stderr, with its hint.
+func (c *Console) Note(err error) { c.Notef("%s", Message(err)) }
+
+// NoteInterrupt says once that the command was stopped.
+func (c *Console) NoteInterrupt() { c.interrupted.Do(func() { c.Notef("interrupted") }) }

@@ -9,11 +9,13 @@ import (
 	"github.com/condense-go/condense/kernels"
 )
 
-type cpuCommand struct {
+// Command is "condense cpu".
+type CpuCommand struct {
 	JSON bool `help:"Print JSON."`
 }
 
-func (*cpuCommand) Help() string {
+// Help is the text under the usage.
+func (*CpuCommand) Help() string {
 	return `CONDENSE_CPU=generic|avx2 overrides the choice. Fits give the same bits with either.
 
 Examples:
@@ -22,8 +24,8 @@ Examples:
 	CONDENSE_CPU=generic condense cpu --json`
 }
 
-// machineReport describes where the program runs.
-type machineReport struct {
+// Machine describes where the program runs.
+type Machine struct {
 	CPU      string            `json:"cpu"`
 	Platform string            `json:"platform"`
 	Threads  int               `json:"threads"`
@@ -33,9 +35,10 @@ type machineReport struct {
 	Kernels  kernels.Backend   `json:"kernels"`
 }
 
-func describeMachine() machineReport {
+// Describe returns this machine.
+func Describe() Machine {
 	m := kernels.Detected()
-	return machineReport{
+	return Machine{
 		CPU:      m.CPU,
 		Platform: runtime.GOOS + "/" + runtime.GOARCH,
 		Threads:  runtime.GOMAXPROCS(0),
@@ -46,24 +49,26 @@ func describeMachine() machineReport {
 	}
 }
 
-func (m machineReport) name() string { return cmp.Or(m.CPU, m.Platform) }
+// Name is that of the processor or, if it is not known, of the platform.
+func (m Machine) Name() string { return cmp.Or(m.CPU, m.Platform) }
 
-func (cmd *cpuCommand) Run(c *console) error {
-	m := describeMachine()
+// Run prints the machine.
+func (cmd *CpuCommand) Run(c *Console) error {
+	m := Describe()
 	if cmd.JSON {
-		return c.printJSON(m)
+		return c.PrintJSON(m)
 	}
 	reason := "the fastest here"
 	if strings.TrimSpace(m.Override) != "" {
 		reason = "set by CONDENSE_CPU"
 	}
-	t := newTable()
-	t.add("cpu", cmp.Or(m.CPU, "not examined: this build has no assembly"))
-	t.add("platform", m.Platform)
-	t.add("threads", m.Threads)
-	t.add("features", cmp.Or(strings.Join(m.Features, " "), "none that the kernels use"))
-	t.add("backends", strings.Trim(fmt.Sprint(m.Backends), "[]"))
-	t.add("kernels", fmt.Sprintf("%s (%s)", m.Kernels, reason))
-	c.printTable(t)
+	t := NewTable()
+	t.Add("cpu", cmp.Or(m.CPU, "not examined: this build has no assembly"))
+	t.Add("platform", m.Platform)
+	t.Add("threads", m.Threads)
+	t.Add("features", cmp.Or(strings.Join(m.Features, " "), "none that the kernels use"))
+	t.Add("backends", strings.Trim(fmt.Sprint(m.Backends), "[]"))
+	t.Add("kernels", fmt.Sprintf("%s (%s)", m.Kernels, reason))
+	c.PrintTable(t)
 	return nil
 }

@@ -5,22 +5,22 @@ import (
 	"context"
 	"time"
 
+	"github.com/condense-go/condense/files"
 	"github.com/condense-go/condense/internal/dtype"
 	"github.com/condense-go/condense/internal/synth"
 	"github.com/condense-go/condense/quant"
 )
 
-// sampleSeed makes every synthetic sample repeatable.
-const sampleSeed = 1
-
-type demoCommand struct {
-	N            valueCount `short:"n" default:"10M" help:"The number of values."`
+// Command is "condense demo".
+type DemoCommand struct {
+	N            ValueCount `short:"n" default:"10M" help:"The number of values."`
 	Distribution string     `default:"normal" enum:"${distributions}" help:"One of ${enum}."`
 	K            int        `short:"k" default:"16" help:"The number of levels, 1 to 65536."`
-	fitFlags
+	Flags
 }
 
-func (*demoCommand) Help() string {
+// Help is the text under the usage.
+func (*DemoCommand) Help() string {
 	return `The sample is seeded, and the time is that of the fit alone.
 
 Examples:
@@ -30,39 +30,36 @@ Examples:
 }
 
 // Validate is called by kong, which reports the error as one of usage.
-func (cmd *demoCommand) Validate() error { return cmp.Or(checkLevels(cmd.K), cmd.check()) }
+func (cmd *DemoCommand) Validate() error {
+	return cmp.Or(CheckLevels(cmd.K), CheckThreads(cmd.Threads))
+}
 
-func (cmd *demoCommand) Run(ctx context.Context, c *console) error {
-	stop := c.spin("fitting a synthetic sample")
-	result, err := cmd.fit(ctx)
-	stop()
+// Run prints what "fit --stats" would.
+func (cmd *DemoCommand) Run(ctx context.Context, c *Console) error {
+	meter := c.StartMeter("fitting a synthetic sample")
+	result, err := cmd.fitSample(ctx)
+	meter.Stop()
 	if err != nil {
 		return err
 	}
-	return c.printFit(result, &cmd.fitFlags, true)
+	report := Report{FitResult: result}
+	return report.Print(c, &cmd.Flags, true)
 }
 
-func (cmd *demoCommand) fit(ctx context.Context) (*fitResult, error) {
-	x, err := sample(ctx, cmd.Distribution, int(cmd.N))
+func (cmd *DemoCommand) fitSample(ctx context.Context) (*files.FitResult, error) {
+	const seed = 1
+	x, err := synth.Values(cmd.Distribution, int(cmd.N), seed)
 	if err != nil {
 		return nil, err
 	}
 	start := time.Now()
-	book, err := quant.Fit(x, cmd.K, cmd.options(ctx)...)
-	return &fitResult{
-		elapsed:   time.Since(start),
-		book:      book,
-		asked:     cmd.K,
-		source:    "a seeded synthetic sample: " + cmd.Distribution,
-		values:    int64(len(x)),
-		stored:    dtype.Float64.String(),
-		valueType: dtype.Float64,
-	}, err
-}
-
-func sample(ctx context.Context, distribution string, n int) ([]float64, error) {
-	if err := ctx.Err(); err != nil {
+	book, err := quant.Fit(x, cmd.K, append(cmd.Quantizer().Options(), quant.WithContext(ctx))...)
+	if err != nil {
 		return nil, err
 	}
-	return synth.Values(distribution, n, sampleSeed)
+	return &files.FitResult{
+		Elapsed: time.Since(start), Classes: quant.Classes{Codebook: *book}, Levels: cmd.K,
+		Source: "a seeded synthetic sample: " + cmd.Distribution, Count: int64(len(x)),
+		Stored: dtype.Float64.String(), Type: dtype.Float64.String(),
+	}, nil
 }

@@ -5,44 +5,44 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path/filepath"
+	"runtime/debug"
 	"slices"
 
+	"github.com/condense-go/condense/files"
 	"github.com/condense-go/condense/quant"
 )
 
-type fitCommand struct {
-	Files []string `arg:"" optional:"" name:"file" help:".npy, .npz, .safetensors, a CSV or TSV table, or plain numbers; several are pooled. \"-\" or none reads stdin."`
+// Command is "condense fit".
+type FitCommand struct {
+	Files []string `arg:"" optional:"" name:"file" help:"Arrays, tables or plain numbers. \"-\" or none reads stdin."`
 
 	choiceFlags
-	fitFlags
+	Flags
 	tableFlags
-	Codebook      string   `single:"" placeholder:"FILE" help:"Do not fit: use the levels and breaks that --json saved."`
-	Out           string   `single:"" placeholder:"FILE" help:"Write the table with a class column, or other values with their codes. \"-\" prints that in place of the report."`
-	Seed          uint64   `default:"1" help:"The seed of the stochastic rounding in --out."`
-	Plot          string   `single:"" placeholder:"FILE" help:"Draw the histogram with its breaks, and any curve, as .png, .svg or .pdf."`
-	Tensor        []string `sep:"none" placeholder:"NAME" help:"The tensor to read from each file. Repeat it to pool several."`
-	Weights       []string `sep:"none" placeholder:"FILE" help:"A weight for each value. Give it once for each file."`
-	WeightsTensor []string `sep:"none" placeholder:"NAME" help:"The tensor of weights, in --weights or else beside the values. Give it once for each --tensor."`
+
+	Codebook string `single:"" placeholder:"FILE" help:"Do not fit: use the levels and breaks that --json saved."`
+	Out      string `single:"" placeholder:"FILE" help:"Write the table with its classes, or the values with codes."`
+	Seed     uint64 `default:"1" help:"The seed of the stochastic rounding in --out."`
+	Plot     string `single:"" placeholder:"FILE" help:"Draw the histogram and any curve, as .png, .svg or .pdf."`
+
+	Tensor  []string `sep:"none" placeholder:"NAME" help:"The tensor to read from each file. Repeat it to pool."`
+	Weights []string `sep:"none" placeholder:"FILE" help:"A weight for each value. Give it once for each file."`
+
+	WeightsTensor []string `sep:"none" placeholder:"NAME" help:"The tensor of weights, once for each --tensor."`
 	SkipNonFinite bool     `help:"Leave out NaN and infinities, and count them."`
-	Memory        byteSize `placeholder:"SIZE" help:"Use at most this much memory for data, such as 256MB, or fail."`
-	Stats         bool     `help:"Also report the time, the passes over the data, the threads and the kernels."`
 
-	classed, picture *output // of Out and Plot, if they are given
+	Memory ByteSize `placeholder:"SIZE" help:"Use at most this much memory for data, such as 256MB, or fail."`
+	Stats  bool     `help:"Also report the time, the passes over the data, the threads and the kernels."`
 }
 
-// fitFlags are the flags that fit and demo share.
-type fitFlags struct {
-	Zero      bool   `help:"Make one level exactly 0."`
-	Symmetric bool   `help:"Make the levels ± pairs, with 0 among them if k is odd."`
-	Method    string `default:"pruned" enum:"pruned,quadratic,bisection" help:"pruned (exact), or for comparison quadratic (exact, slow) or bisection (inexact)."`
-	Threads   int    `placeholder:"N" help:"The most threads to use (default: all)."`
-	JSON      bool   `help:"Print JSON."`
-}
+// Help is the text under the usage.
+func (*FitCommand) Help() string {
+	return `Finds the k levels with the least squared error, exactly. A file is .npy, .npz, .safetensors,
+a CSV or TSV table, or plain numbers. Several are pooled, and large ones are streamed.
 
-var fitMethods = map[string]quant.Method{"pruned": quant.Pruned, "quadratic": quant.Quadratic, "bisection": quant.Bisection}
-
-func (*fitCommand) Help() string {
-	return `Finds the k levels with the least squared error, exactly. Large inputs are streamed.
+For comparison, --method quadratic is exact but slow, and bisection is inexact.
+--weights-tensor looks in --weights, or else beside the values. "--out -" prints in place of the report.
 
 Examples:
 
@@ -56,107 +56,129 @@ Examples:
 	condense fit next-month.csv --codebook breaks.json --out classed.csv`
 }
 
-func (f *fitFlags) check() error {
-	if f.Threads < 0 {
-		return fmt.Errorf("--threads must not be negative, but is %d", f.Threads)
-	}
-	return nil
+// Flags are those that fit and demo share.
+type Flags struct {
+	Zero      bool `help:"Make one level exactly 0."`
+	Symmetric bool `help:"Make the levels ± pairs, with 0 among them if k is odd."`
+
+	Method string `default:"pruned" enum:"pruned,quadratic,bisection" help:"One of ${enum}."`
+
+	Threads int  `placeholder:"N" help:"The most threads to use (default: all)."`
+	JSON    bool `help:"Print JSON."`
 }
 
-func (f *fitFlags) options(ctx context.Context) []quant.Option {
-	opts := []quant.Option{quant.WithContext(ctx), quant.WithMethod(fitMethods[f.Method]), quant.WithThreads(threadCount(f.Threads))}
-	if f.Zero {
-		opts = append(opts, quant.WithZero())
-	}
-	if f.Symmetric {
-		opts = append(opts, quant.WithSymmetry())
-	}
-	return opts
+// Quantizer returns the settings that the flags ask for.
+func (f *Flags) Quantizer() quant.Settings {
+	method, _ := quant.ParseMethod(f.Method) // kong has checked it
+	return quant.Settings{Zero: f.Zero, Symmetric: f.Symmetric, Method: method, Threads: f.Threads}
 }
 
 // Validate is called by kong, which reports the error as one of usage.
-func (cmd *fitCommand) Validate() error {
+func (cmd *FitCommand) Validate() error {
 	if len(cmd.Files) == 0 {
 		cmd.Files = []string{"-"}
 	}
-	paths := slices.Concat(cmd.Files, cmd.Weights, []string{cmd.Codebook})
-	switch stdin := slices.Index(paths, "-"); {
-	case stdin >= 0 && slices.Contains(paths[stdin+1:], "-"):
+	constrained := cmd.Zero || cmd.Symmetric
+	switch {
+	case StdinTwice(slices.Concat(cmd.Files, cmd.Weights, []string{cmd.Codebook})...):
 		return errors.New("stdin can be only one of the files, weights and codebook")
 	case len(cmd.Weights) > 0 && len(cmd.Weights) != len(cmd.Files):
 		return fmt.Errorf("give --weights once for each file: found %d for %d", len(cmd.Weights), len(cmd.Files))
 	case len(cmd.WeightsTensor) > 0 && len(cmd.WeightsTensor) != max(len(cmd.Tensor), 1):
-		return fmt.Errorf("give --weights-tensor once for each --tensor: found %d for %d", len(cmd.WeightsTensor), len(cmd.Tensor))
-	case cmd.Codebook != "" && (cmd.K.most > 0 || !cmd.isPlain() || cmd.Zero || cmd.Symmetric):
+		return fmt.Errorf("give --weights-tensor once for each --tensor: found %d for %d",
+			len(cmd.WeightsTensor), len(cmd.Tensor))
+	case cmd.Codebook != "" && (cmd.K.most > 0 || !cmd.isPlain() || constrained):
 		return errors.New("--codebook fixes the levels, so leave out the flags that choose them")
-	case cmd.objective() != quant.Mean && (cmd.Zero || cmd.Symmetric):
+	case cmd.objective() != quant.Mean && constrained:
 		return errors.New("--zero and --symmetric do not go with --centre median or --stochastic")
-	case cmd.Plot != "" && !slices.Contains(plotFormats, plotFormat(cmd.Plot)):
-		return fmt.Errorf("--plot: %q does not end in .png, .svg or .pdf", cmd.Plot)
 	case cmd.Out == "-" && cmd.JSON:
 		return errors.New("--out - and --json cannot both have stdout")
 	}
-	return cmp.Or(cmd.choiceFlags.check(), cmd.fitFlags.check())
+	return cmp.Or(CheckPath(cmd.Plot), cmd.check(), CheckThreads(cmd.Threads))
 }
 
-func (cmd *fitCommand) Run(ctx context.Context, c *console) error {
+// settings returns all but the files and the callbacks.
+func (cmd *FitCommand) settings() files.FitSettings {
+	s := files.FitSettings{
+		K: cmd.K.most, MaxError: cmd.MaxError, Explain: (*float64)(cmd.Explain), Quantizer: cmd.Quantizer(),
+		Tensors: cmd.Tensor, WeightsTensors: cmd.WeightsTensor, Table: cmd.table(),
+		KeepValues: cmd.Plot != "", WriteBack: cmd.Out != "",
+	}
+	if cmd.K.isRange {
+		s.MinK = cmd.K.least
+	}
+	s.Quantizer.Objective = cmd.objective()
+	s.Quantizer.SkipNonFinite = cmd.SkipNonFinite
+	s.Quantizer.MemoryLimit = int64(cmd.Memory)
+	return s
+}
+
+// Run fits, writes the outputs and prints the report.
+func (cmd *FitCommand) Run(ctx context.Context, c *Console) (err error) {
 	if cmd.Memory > 0 {
 		defer collectWithin(int64(cmd.Memory))()
 	}
-	saved, err := readCodebook(ctx, c, cmd.Codebook)
+	settings := cmd.settings()
+	settings.Saved, err = readCodebook(ctx, c, cmd.Codebook)
 	if err != nil {
 		return err
 	}
-	data, err := cmd.openDataset(ctx, c)
+	values, weights, err := cmd.open(ctx, c)
 	if err != nil {
 		return err
 	}
-	defer data.close()
-	if err := cmd.addOutputs(c); err != nil {
+	out, err := cmd.addOutputs(c)
+	if err != nil {
 		return err
 	}
 
-	job := &fitJob{
-		console: c,
-		data:    data,
-		k:       cmd.levels(),
-		threads: threadCount(cmd.Threads),
-		options: cmd.options(ctx),
-		memory:  int64(cmd.Memory),
-		streams: fitMethods[cmd.Method] == quant.Pruned,
+	meter := c.StartMeter("reading")
+	defer meter.Stop()
+	settings.Weights = weights
+	settings.Progress, settings.Warn = meter.Show, c.Note
+	result, err := files.Fit(ctx, values, settings)
+	if errors.Is(err, files.ErrSeveralTables) {
+		return Usagef("--out writes one table; " +
+			"save the fit of them all with --json, and give it to each with --codebook")
 	}
-	if cmd.SkipNonFinite {
-		job.options = append(job.options, quant.WithSkipNonFinite())
-	}
-	result, err := cmd.runJob(ctx, job, saved)
-	if err != nil || cmd.Out == "-" {
+	if err != nil {
 		return err
 	}
-	return c.printFit(result, &cmd.fitFlags, cmd.Stats)
+	report := &Report{FitResult: result, chosen: cmd.describeChoice(result), codebook: cmd.Codebook}
+	if err := cmd.writeOutputs(ctx, c, out, report, meter); err != nil || cmd.Out == "-" {
+		return err
+	}
+	meter.Stop()
+	return report.Print(c, &cmd.Flags, cmd.Stats)
 }
 
-// runJob reads text that could be a table or plain numbers as plain numbers,
-// unless it is to be written back or they cannot be read.
-func (cmd *fitCommand) runJob(ctx context.Context, j *fitJob, saved *savedCodebook) (result *fitResult, err error) {
-	sheets, must, err := cmd.findSheets(ctx, j.data, saved.column())
-	if err != nil {
-		return nil, err
-	}
-	if must || sheets != nil && (cmd.Out != "" || saved.column() != "") {
-		if cmd.Out != "" && len(sheets) > 1 {
-			return nil, usageError{errors.New("--out writes one table; save the fit of them all with --json, and give it to each with --codebook")}
+// open opens the files of values, and of weights. A file that is named as both is opened once.
+func (cmd *FitCommand) open(ctx context.Context, c *Console) (values, weights []*files.File, err error) {
+	for i, path := range cmd.Files {
+		file, err := c.Open(ctx, path)
+		if err != nil {
+			return nil, nil, err
 		}
-		return cmd.runOnTables(ctx, j, sheets, saved)
+		values = append(values, file)
+		if len(cmd.Weights) == 0 {
+			continue
+		}
+		if filepath.Clean(cmd.Weights[i]) != filepath.Clean(path) {
+			file, err = c.Open(ctx, cmd.Weights[i])
+		}
+		if err != nil {
+			return nil, nil, err
+		}
+		weights = append(weights, file)
 	}
-	if cmd.needsValues() {
-		result, err = cmd.runOnLoaded(ctx, j, saved)
-	} else {
-		result, err = j.run(ctx)
-	}
-	if err == nil {
-		j.data.noteHeadings(j.console)
-	} else if _, ok := errors.AsType[unreadableError](err); ok && sheets != nil {
-		return cmd.runOnTables(ctx, j, sheets, saved)
-	}
-	return result, err
+	return values, weights, nil
+}
+
+// collectWithin has garbage collected before it takes the program past a limit, until restore is called.
+func collectWithin(limit int64) (restore func()) {
+	// The program's code is resident too. With a heap limit below as much, Go would collect without pause.
+	const program = 16 << 20
+	before := debug.SetMemoryLimit(-1)
+	debug.SetMemoryLimit(min(max(limit-program, program), before))
+	return func() { debug.SetMemoryLimit(before) }
 }

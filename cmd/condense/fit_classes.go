@@ -1,38 +1,12 @@
 package main
 
 import (
-	"encoding/json"
 	"fmt"
 	"math"
 	"strings"
 
 	"github.com/condense-go/condense/quant"
 )
-
-// finite is a number that JSON shows as null if it is NaN or infinite.
-type finite float64
-
-func (f finite) MarshalJSON() ([]byte, error) {
-	if !isFinite(float64(f)) {
-		return []byte("null"), nil
-	}
-	return json.Marshal(float64(f))
-}
-
-// curvePoint is a quant.Score in JSON.
-type curvePoint struct {
-	K         int    `json:"k"`
-	Cost      finite `json:"cost"`
-	Explained finite `json:"explained"`
-	BIC       finite `json:"bic"`
-}
-
-func (r *fitResult) curvePoints() (points []curvePoint) {
-	for _, s := range r.curve {
-		points = append(points, curvePoint{s.K, finite(s.Cost), finite(s.Explained), finite(s.BIC)})
-	}
-	return points
-}
 
 func costName(objective quant.Objective) string {
 	switch objective {
@@ -45,62 +19,64 @@ func costName(objective quant.Objective) string {
 }
 
 // classTable is the report on a column. Its classes count from 1.
-func (r *fitResult) classTable() *table {
-	book, centre := r.book, ">"+r.book.Objective.String()
+func (r *Report) classTable() *Table {
+	book, centre := r.book(), ">"+r.book().Objective.String()
 	if r.codebook != "" || book.Objective == quant.Stochastic {
 		centre = ">level"
 	}
-	t := newTable(">class", ">from", ">to", ">count", centre)
+	t := NewTable(">class", ">from", ">to", ">count", centre)
 	for i, level := range book.Levels {
 		if book.Counts[i] == 0 {
-			t.add(i+1, "-", "-", 0, formatWithin(level, math.Abs(level)))
+			t.Add(i+1, "-", "-", 0, formatWithin(level, math.Abs(level)))
 		} else {
-			t.add(i+1, formatExact(book.Min[i]), formatExact(book.Max[i]), formatCount(book.Counts[i]), formatWithin(level, book.Max[i]-book.Min[i]))
+			low, high := book.Min[i], book.Max[i]
+			t.Add(i+1, formatExact(low), formatExact(high), Count(book.Counts[i]), formatWithin(level, high-low))
 		}
 	}
 	return t
 }
 
-func (r *fitResult) curveTable() *table {
-	t := newTable(">k", ">"+costName(r.book.Objective), ">explained", ">BIC", "")
-	for _, s := range r.curve {
+func (r *Report) curveTable() *Table {
+	t := NewTable(">k", ">"+costName(r.book().Objective), ">explained", ">BIC", "")
+	for _, s := range r.Curve {
 		chosen := ""
-		if s.K == len(r.book.Levels) {
+		if s.K == len(r.book().Levels) {
 			chosen = "chosen"
 		}
-		t.add(s.K, formatDigits(s.Cost, 7), formatShare(s.Explained), fmt.Sprintf("%.2f", s.BIC), chosen)
+		t.Add(s.K, Digits(s.Cost, 7), formatShare(s.Explained), fmt.Sprintf("%.2f", s.BIC), chosen)
 	}
 	return t
 }
 
-func (r *fitResult) describeColumn(t *table) {
-	column, lacking := r.column, "value"
-	if r.weighted {
-		column, lacking = column+", weighted by "+r.weightsColumn, "value or weight"
+func (r *Report) describeColumn(t *Table) {
+	column, lacking := r.Classes.Column, "value"
+	if r.Weighted {
+		column, lacking = column+", weighted by "+r.Classes.WeightsColumn, "value or weight"
 	}
-	t.add("column", column)
-	rows := formatCount(r.values)
-	switch missing := r.skippedRows - r.totals; {
-	case missing > 0 && r.totals > 0:
-		rows += fmt.Sprintf(", of which %s skipped for a missing %s and %d as a total", formatCount(missing), lacking, r.totals)
+	t.Add("column", column)
+	rows := Count(r.Count)
+	switch missing := r.book().Skipped - r.Totals; {
+	case missing > 0 && r.Totals > 0:
+		rows += fmt.Sprintf(", of which %s skipped for a missing %s and %d as a total",
+			Count(missing), lacking, r.Totals)
 	case missing > 0:
-		rows += fmt.Sprintf(", of which %s skipped for a missing %s", formatCount(missing), lacking)
-	case r.totals > 0:
-		rows += fmt.Sprintf(", of which %d skipped as a total", r.totals)
+		rows += fmt.Sprintf(", of which %s skipped for a missing %s", Count(missing), lacking)
+	case r.Totals > 0:
+		rows += fmt.Sprintf(", of which %d skipped as a total", r.Totals)
 	}
-	t.add("rows", rows)
+	t.Add("rows", rows)
 }
 
-func (r *fitResult) describeBreaks() string {
+func (r *Report) describeBreaks() string {
 	var breaks []string
-	for _, b := range r.breaks {
+	for _, b := range r.Classes.Breaks {
 		breaks = append(breaks, formatExact(b))
 	}
 	return strings.Join(breaks, "  ") + "  (a value on a break is in the class below)"
 }
 
 // formatExact writes the fewest digits that identify v.
-func formatExact(v float64) string { return formatDigits(v+0, 17) }
+func formatExact(v float64) string { return Digits(v+0, 17) }
 
 // formatShare writes a percentage, which is 100% only if nothing is missing.
 func formatShare(share float64) string {

@@ -1,195 +1,135 @@
 package main
 
 import (
-	"encoding/json"
 	"fmt"
 	"math"
-	"slices"
-	"strconv"
-	"time"
 
+	"github.com/condense-go/condense/files"
 	"github.com/condense-go/condense/internal/dtype"
 	"github.com/condense-go/condense/kernels"
 	"github.com/condense-go/condense/quant"
 )
 
-// fitResult is a codebook and how it came about.
-type fitResult struct {
-	book      *quant.Codebook
-	source    string
-	values    int64      // the skipped ones too
-	stored    string     // the types in the files
-	valueType dtype.Type // the type that was fitted
-	weighted  bool
-	passes    int
-	elapsed   time.Duration
-	loading   time.Duration // the part of elapsed that loaded the data, if it was
-
-	asked     int    // the k, if one was given
-	chosen    string // or else how it was chosen
-	curve     []quant.Score
-	explained *finite // nil after a plain fit of arrays
-	codebook  string  // the file that the levels are from, if they were not fitted
-	outside   *int64  // values beyond those that it was fitted to
-
-	isTable               bool
-	column, weightsColumn string
-	skippedRows, totals   int64 // the totals are among the skipped
-	breaks                []float64
+// Report is a fit, and what the command knows of it besides.
+type Report struct {
+	*files.FitResult
+	chosen   string // how k was chosen, if it was not given
+	codebook string // the file that the levels are from, if they were not fitted
 }
 
-// fitExtras are the JSON keys beside the codebook's own.
-type fitExtras struct {
-	Source string `json:"source"`
-	Values int64  `json:"values"`
-	Type   string `json:"type"`
-	Method string `json:"method"`
+func (r *Report) book() *quant.Codebook { return &r.Classes.Codebook }
 
-	Column        string       `json:"column,omitempty"`
-	WeightsColumn string       `json:"weights_column,omitempty"`
-	Breaks        []float64    `json:"breaks,omitzero"`
-	Explained     *finite      `json:"explained,omitempty"`
-	Curve         []curvePoint `json:"curve,omitempty"`
-	Outside       *int64       `json:"outside,omitempty"`
-
-	// These differ between runs, so they are left out unless asked for.
-	Seconds     *float64        `json:"seconds,omitempty"`
-	LoadSeconds float64         `json:"load_seconds,omitempty"`
-	Passes      int             `json:"passes,omitempty"`
-	Threads     int             `json:"threads,omitempty"`
-	Kernels     kernels.Backend `json:"kernels,omitempty"`
-}
-
-func (c *console) printFit(r *fitResult, flags *fitFlags, stats bool) error {
-	if flags.JSON {
-		extras := fitExtras{
-			Source: jsonText(r.source), Values: r.values, Type: r.valueType.String(), Method: flags.Method,
-			Column: r.column, WeightsColumn: r.weightsColumn, Breaks: r.breaks, Explained: r.explained, Curve: r.curvePoints(), Outside: r.outside,
-		}
-		if stats {
-			extras.Seconds, extras.LoadSeconds, extras.Passes = new(r.elapsed.Seconds()), r.loading.Seconds(), r.passes
-			extras.Threads, extras.Kernels = threadCount(flags.Threads), kernels.Active()
-		}
-		return c.printJSONObjects(r.book, extras)
+// Print prints the report, with stats also the time and the threads.
+func (r *Report) Print(c *Console, f *Flags, stats bool) error {
+	if f.JSON {
+		return r.printJSON(c, f, stats)
 	}
-	if len(r.curve) > 0 {
-		c.printTable(r.curveTable())
-		c.printf("\n")
+	if len(r.Curve) > 0 {
+		c.PrintTable(r.curveTable())
+		c.Printf("\n")
 	}
-	if r.isTable {
-		c.printTable(r.classTable())
+	if r.IsTable {
+		c.PrintTable(r.classTable())
 	} else {
-		c.printTable(r.levelTable())
+		c.PrintTable(r.levelTable())
 	}
-	c.printf("\n")
-	summary := r.summary(flags)
+	c.Printf("\n")
+	summary := r.summary(f)
 	if stats {
-		summary.add("time", r.describeTime())
-		summary.add("threads", threadCount(flags.Threads))
-		summary.add("kernels", kernels.Active())
+		summary.Add("time", r.describeTime())
+		summary.Add("threads", ThreadCount(f.Threads))
+		summary.Add("kernels", kernels.Active())
 	}
-	c.printTable(summary)
+	c.PrintTable(summary)
 	return nil
 }
 
-// printJSONObjects prints one object with the keys of two, neither empty.
-func (c *console) printJSONObjects(first, second any) error {
-	a, err := json.Marshal(first)
-	if err != nil {
-		return err
-	}
-	b, err := json.Marshal(second)
-	if err != nil {
-		return err
-	}
-	return c.printJSON(json.RawMessage(slices.Concat(a[:len(a)-1], []byte(","), b[1:])))
-}
-
-func (r *fitResult) levelTable() *table {
-	book, t := r.book, newTable(">code", ">level", ">count", ">min", ">max")
+func (r *Report) levelTable() *Table {
+	book, t := r.book(), NewTable(">code", ">level", ">count", ">min", ">max")
 	for i, level := range book.Levels {
 		if book.Counts[i] == 0 {
-			t.add(i, formatWithin(level, math.Abs(level)), 0, "-", "-")
+			t.Add(i, formatWithin(level, math.Abs(level)), 0, "-", "-")
 			continue
 		}
 		format := func(v float64) string { return r.formatNear(v, book.Max[i]-book.Min[i]) }
-		t.add(i, format(level), book.Counts[i], format(book.Min[i]), format(book.Max[i]))
+		t.Add(i, format(level), book.Counts[i], format(book.Min[i]), format(book.Max[i]))
 	}
 	return t
 }
 
-func (r *fitResult) summary(flags *fitFlags) *table {
-	book, t, unit := r.book, newTable(), "levels"
-	t.add("source", r.source)
-	if r.isTable {
+func (r *Report) summary(f *Flags) *Table {
+	book, t := r.book(), NewTable()
+	unit := "levels"
+	t.Add("source", r.Source)
+	if r.IsTable {
 		unit = "classes"
 		r.describeColumn(t)
 	} else {
-		t.add("values", r.describeValues())
+		t.Add("values", r.describeValues())
 	}
 	switch k := len(book.Levels); {
 	case r.codebook != "":
-		t.add(unit, fmt.Sprintf("%d, from %s", k, r.codebook))
-		t.add("outside", formatCount(*r.outside)+" beyond the range that was fitted")
+		t.Add(unit, fmt.Sprintf("%d, from %s", k, r.codebook))
+		t.Add("outside", Count(*r.Outside)+" beyond the range that was fitted")
 	case r.chosen != "":
-		t.add(unit, fmt.Sprintf("%d: %s", k, r.chosen))
-	case k < r.asked:
-		t.add(unit, fmt.Sprintf("%d: the values need no more", k))
+		t.Add(unit, fmt.Sprintf("%d: %s", k, r.chosen))
+	case k < r.Levels:
+		t.Add(unit, fmt.Sprintf("%d: the values need no more", k))
 	}
-	if len(r.breaks) > 0 {
-		t.add("breaks", r.describeBreaks())
+	if len(r.Classes.Breaks) > 0 {
+		t.Add("breaks", r.describeBreaks())
 	}
-	t.add(costName(book.Objective), r.describeCost(flags))
-	if !r.weighted && !r.isTable && book.Objective == quant.Mean {
-		t.add("RMS error", formatDigits(math.Sqrt(book.SSE/float64(r.values-book.Skipped)), 6))
+	t.Add(costName(book.Objective), r.describeCost(f))
+	if !r.Weighted && !r.IsTable && book.Objective == quant.Mean {
+		t.Add("RMS error", Digits(math.Sqrt(book.SSE/float64(r.Count-book.Skipped)), 6))
 	}
-	if r.explained != nil {
-		t.add("explained", formatShare(float64(*r.explained))+" of the variance")
+	if r.Explained != nil {
+		t.Add("explained", formatShare(*r.Explained)+" of the variance")
 	}
 	return t
 }
 
-func (r *fitResult) describeValues() string {
-	values := fmt.Sprintf("%s %s", formatCount(r.values), r.stored)
-	if r.weighted {
+func (r *Report) describeValues() string {
+	values := fmt.Sprintf("%s %s", Count(r.Count), r.Stored)
+	if r.Weighted {
 		values += ", weighted"
 	}
-	if r.book.Skipped > 0 {
-		values += fmt.Sprintf(", of which %s skipped as not finite", formatCount(r.book.Skipped))
+	if r.book().Skipped > 0 {
+		values += fmt.Sprintf(", of which %s skipped as not finite", Count(r.book().Skipped))
 	}
 	return values
 }
 
-func (r *fitResult) describeCost(flags *fitFlags) string {
+func (r *Report) describeCost(f *Flags) string {
 	quality := "the least possible"
 	if r.codebook != "" {
 		quality = "about the saved levels"
-	} else if fitMethods[flags.Method] == quant.Bisection {
+	} else if f.Quantizer().Method == quant.Bisection {
 		quality = "bisection may miss the optimum"
 	}
-	switch r.book.Cost {
+	switch r.book().Cost {
 	case math.Inf(1):
 		quality = "too large for float64; " + quality
 	case math.SmallestNonzeroFloat64:
 		quality = "too small for float64; " + quality
 	}
-	return fmt.Sprintf("%s (%s)", formatDigits(r.book.Cost, 12), quality)
+	return fmt.Sprintf("%s (%s)", Digits(r.book().Cost, 12), quality)
 }
 
-func (r *fitResult) describeTime() string {
+func (r *Report) describeTime() string {
 	switch {
-	case r.loading > 0:
-		return fmt.Sprintf("%s, after %s of loading", formatDuration(r.elapsed-r.loading), formatDuration(r.loading))
-	case r.passes > 0:
-		return fmt.Sprintf("%s, streaming (passes: %d)", formatDuration(r.elapsed), r.passes)
+	case r.Loading > 0:
+		return fmt.Sprintf("%s, after %s of loading", Duration(r.Elapsed-r.Loading), Duration(r.Loading))
+	case r.Passes > 0:
+		return fmt.Sprintf("%s, streaming (passes: %d)", Duration(r.Elapsed), r.Passes)
 	}
-	return formatDuration(r.elapsed)
+	return Duration(r.Elapsed)
 }
 
 // formatNear writes a number of a cluster that is width wide.
-func (r *fitResult) formatNear(v, width float64) string {
-	if width == 0 && r.valueType != dtype.Float64 {
-		return formatDigits(v, 9) // enough for any float32
+func (r *Report) formatNear(v, width float64) string {
+	if width == 0 && r.Type != dtype.Float64.String() {
+		return Digits(v, 9) // enough for any float32
 	}
 	return formatWithin(v, width)
 }
@@ -201,16 +141,5 @@ func formatWithin(v, width float64) string {
 	if v != 0 {
 		digits = min(max(digits, 5+math.Ceil(math.Log10(math.Abs(v)/width))), 17)
 	}
-	return formatDigits(v, int(digits))
-}
-
-// formatDigits rounds v to at most so many significant digits.
-func formatDigits(v float64, digits int) string {
-	if rounded, err := strconv.ParseFloat(strconv.FormatFloat(v, 'e', digits-1, 64), 64); err == nil {
-		v = rounded
-	}
-	if size := math.Abs(v); size >= 1e-5 && size < 1e16 {
-		return strconv.FormatFloat(v, 'f', -1, 64)
-	}
-	return strconv.FormatFloat(v, 'g', -1, 64)
+	return Digits(v, int(digits))
 }

@@ -22,12 +22,16 @@ func TestStreamedFitEqualsLoadedFit(t *testing.T) {
 		"m --tensor narrow --symmetric", "m m --tensor bits", "text",
 	}
 	if testing.Short() {
-		streamedLength, streamedMemory, lines = 260_000, " --memory 6MB", lines[:2]
+		streamedLength = 260_000
+		streamedMemory = " --memory 6MB"
+		lines = lines[:2]
 	}
 	x, err := synth.Values("normal", streamedLength, 1)
 	require.NoError(t, err)
 	x[len(x)/2] = math.NaN()
-	narrow, bits, weights := make([]float32, len(x)), make([]uint16, len(x)), make([]uint8, len(x))
+	narrow := make([]float32, len(x))
+	bits := make([]uint16, len(x))
+	weights := make([]uint8, len(x))
 	var text bytes.Buffer
 	for i, v := range x {
 		narrow[i], weights[i] = float32(v), uint8(i%5)
@@ -54,8 +58,10 @@ func TestStreamedFitEqualsLoadedFit(t *testing.T) {
 		})
 	}
 
-	fitLine(t, "", "m --tensor w --tensor wide"+streamedMemory).fails(t, fmt.Sprintf(`tensor "wide", index %d:`, len(x)/2))
+	fitLine(t, "", "m --tensor w --tensor wide"+streamedMemory).
+		fails(t, fmt.Sprintf(`tensor "wide", index %d:`, len(x)/2))
 	fitLine(t, "", "text"+streamedMemory).fails(t, fmt.Sprintf("text: line %d:", len(x)/2+1))
-	fitLine(t, "", "m --tensor w --weights-tensor wide"+streamedMemory).fails(t, `tensor "wide", index `, "the weight is negative")
+	fitLine(t, "", "m --tensor w --weights-tensor wide"+streamedMemory).
+		fails(t, `tensor "wide", index `, "the weight is negative")
 	fitLine(t, "", "m --tensor wide --skip-non-finite -k 5000 --memory 1MB").fails(t, "memory limit", "raise --memory")
 }

@@ -53,7 +53,8 @@ SSE        26 (the least possible)
 explained  85.78% of the variance
 `, o.succeeds(t))
 	require.Equal(t, "condense: towns.csv: skipped line 1, above the header: \"Rates 2024\"\n", o.stderr)
-	want := "Rates 2024;;\n\ntown;Rate;people;class\nA;2,0 %;1;1\n'=B;3 %;1;1\nC;NA;1;\nD;7 %;2;1\nE;8 %;;1\nF;19 %;5;2\n"
+	want := "Rates 2024;;\n\ntown;Rate;people;class\nA;2,0 " +
+		"%;1;1\n'=B;3 %;1;1\nC;NA;1;\nD;7 %;2;1\nE;8 %;;1\nF;19 %;5;2\n"
 	require.Equal(t, want, textOf(t, "out.csv"))
 	require.Equal(t, want, fitLine(t, towns, "--column rate -k 2 --out -").succeeds(t))
 }
@@ -93,8 +94,8 @@ func TestFitShowsTheCurve(t *testing.T) {
 	require.Len(t, curve, 3)
 	for i, cost := range []float64{154, 4, 2.5} {
 		require.Equal(t, i+1, curve[i].K)
-		require.InDelta(t, cost, float64(curve[i].Cost), 1e-12)
-		require.InDelta(t, 1-cost/154, float64(curve[i].Explained), 1e-12)
+		require.InDelta(t, cost, curve[i].Cost, 1e-12)
+		require.InDelta(t, 1-cost/154, curve[i].Explained, 1e-12)
 	}
 	require.Regexp(t, `\n2 +4 +97.40% +\S+ +chosen\n`, fitLine(t, "1 2 3 11 12 13", "-k 1..3").succeeds(t))
 }
@@ -115,7 +116,8 @@ func TestCodebookClassesByTheSavedBreaks(t *testing.T) {
 
 	for _, flags := range []string{"", "--centre median", "--stochastic"} {
 		first := fitLine(t, "", "a.txt b.txt -k 3 --json "+flags)
-		require.Equal(t, parseJSON[quant.Codebook](t, first), parseJSON[quant.Codebook](t, fitLine(t, first.stdout, "a.txt b.txt --codebook - --json")))
+		require.Equal(t, parseJSON[quant.Codebook](t, first),
+			parseJSON[quant.Codebook](t, fitLine(t, first.stdout, "a.txt b.txt --codebook - --json")))
 	}
 }
 
@@ -187,7 +189,7 @@ func TestPlotKeepsNamesAsText(t *testing.T) {
 			texts = append(texts, string(text))
 		}
 	}
-	require.Subset(t, texts, []string{printable(name), "Error against k", "10"})
+	require.Subset(t, texts, []string{Printable(name), "Error against k", "10"})
 
 	for _, values := range []string{"5 5", "0", "1e15 1000000000000001", "-1e200 1e200", "1e-200 3e-200"} {
 		fitLine(t, values, "-k 1..3 --plot p.svg").succeeds(t)
@@ -198,10 +200,4 @@ func TestPlotKeepsNamesAsText(t *testing.T) {
 		_, err := png.Decode(strings.NewReader(textOf(t, "p.PNG")))
 		require.NoError(t, err)
 	}
-}
-
-func TestHistogramCountsEveryValueOnce(t *testing.T) {
-	bars := newClassBars(fitBuffer[float64]{x: []float64{0.1, 0.2, 0.3, 0.3, 3}, w: []float64{1, 2, 3, 4, 5}})
-	require.InDelta(t, 0.1, bars.width, 1e-15)
-	require.Equal(t, append(append([]float64{1, 2, 7}, make([]float64, 26)...), 5), bars.heights)
 }

@@ -31,7 +31,9 @@ func saveFitTensors(t *testing.T, path string, tensors ...fitTensor) {
 		var err error
 		body, err = binary.Append(body, binary.LittleEndian, tensor.data)
 		require.NoError(t, err)
-		header[tensor.name] = map[string]any{"dtype": tensor.dtype, "shape": tensor.shape, "data_offsets": []int{start, len(body)}}
+		header[tensor.name] = map[string]any{
+			"dtype": tensor.dtype, "shape": tensor.shape, "data_offsets": []int{start, len(body)},
+		}
 	}
 	text, err := json.Marshal(header)
 	require.NoError(t, err)
@@ -85,7 +87,9 @@ func TestFitLevels(t *testing.T) {
 		{"nan.txt -k 1 --skip-non-finite", "float64", []float64{2}, []int64{2}, 2},
 		{"m.safetensors --tensor x -k 2", "float32", []float64{2, 12}, []int64{3, 3}, 4},
 		{"m.safetensors --tensor x -k 2 --weights-tensor w", "float32", []float64{1, 13}, []int64{3, 3}, 0},
-		{"m.safetensors --tensor x -k 2 --weights importance.safetensors", "float32", []float64{3, 11}, []int64{3, 3}, 0},
+		{"m.safetensors --tensor x -k 2 --weights importance.safetensors", "float32", []float64{
+			3, 11,
+		}, []int64{3, 3}, 0},
 		{"m.safetensors --tensor half", "float16", []float64{1, 2}, []int64{1, 1}, 0},
 		{"m.safetensors --tensor brain", "bfloat16", []float64{3, 4}, []int64{1, 1}, 0},
 		{"m.safetensors --tensor half --tensor brain -k 1", "float32", []float64{2.5}, []int64{4}, 5},
@@ -174,11 +178,17 @@ func TestFitAgreesWithCkmeans(t *testing.T) {
 	require.NotEmpty(t, rows)
 	for _, row := range rows {
 		cells, choose := strings.Fields(row), "--column"
-		file, name, centre, asked, k, sizes := cells[0], cells[1], cells[2], cells[3], cells[4], cells[6]
+		file := cells[0]
+		name := cells[1]
+		centre := cells[2]
+		asked := cells[3]
+		k := cells[4]
+		sizes := cells[6]
 		if strings.HasPrefix(file, "weights/") {
 			choose = "--tensor"
 		}
-		book := parseJSON[quant.Codebook](t, condense(t, "", "fit", shareddata.Path(t, file), choose, name, "--centre", centre, "-k", asked, "--json"))
+		book := parseJSON[quant.Codebook](t,
+			condense(t, "", "fit", shareddata.Path(t, file), choose, name, "--centre", centre, "-k", asked, "--json"))
 		cost, err := strconv.ParseFloat(cells[5], 64)
 		require.NoError(t, err)
 		require.InEpsilon(t, cost, book.Cost, 1e-9, row)
@@ -194,7 +204,8 @@ func TestDemo(t *testing.T) {
 	for _, part := range []string{"synthetic", "2,000 float64", "SSE", "time", string(kernels.Active())} {
 		require.Contains(t, text, part)
 	}
-	book := parseJSON[quant.Codebook](t, condense(t, "", "demo", "-n", "4", "-k", "2", "--distribution", "even", "--json"))
+	book := parseJSON[quant.Codebook](t,
+		condense(t, "", "demo", "-n", "4", "-k", "2", "--distribution", "even", "--json"))
 	require.Equal(t, []float64{0.5, 2.5}, book.Levels)
 	condense(t, "", "demo", "--distribution", "bell").fails(t, "cauchy")
 }

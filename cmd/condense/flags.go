@@ -1,64 +1,36 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
-	"math"
-	"regexp"
 	"runtime"
-	"strconv"
-	"strings"
+
+	"github.com/condense-go/condense/quant"
 )
 
-// threadCount resolves a --threads flag, where 0 means all that Go may use.
-func threadCount(flag int) int {
-	if flag == 0 {
-		return runtime.GOMAXPROCS(0)
+// ValueOf returns the value of a flag, or zero if it was not given.
+func ValueOf[T any](flag *T) (value T) {
+	if flag != nil {
+		value = *flag
 	}
-	return flag
+	return value
 }
 
-// byteSize is a flag such as 256MB or 1.5GiB.
-type byteSize int64
+// ThreadCount resolves --threads, where 0 means all that Go may use.
+func ThreadCount(flag int) int { return cmp.Or(flag, runtime.GOMAXPROCS(0)) }
 
-func (s *byteSize) UnmarshalText(text []byte) error {
-	size, ok := parseScaled(strings.TrimSuffix(strings.ToLower(strings.TrimSpace(string(text))), "b"))
-	if !ok || size < 1 || size >= math.MaxInt64 {
-		return fmt.Errorf("%q is not a size, such as 256MB or 2GiB", text)
+// CheckThreads checks --threads.
+func CheckThreads(n int) error {
+	if n < 0 {
+		return fmt.Errorf("--threads must not be negative, but is %d", n)
 	}
-	*s = byteSize(size)
 	return nil
 }
 
-// valueCount is a flag such as 5000, 10M or 1e7.
-type valueCount int
-
-// maxValueCount keeps a slip of the finger from exhausting memory.
-const maxValueCount = min(1e9, math.MaxInt/32)
-
-func (c *valueCount) UnmarshalText(text []byte) error {
-	count, ok := parseScaled(strings.ToLower(strings.TrimSpace(string(text))))
-	if !ok || count < 1 || count > maxValueCount || math.Abs(count-math.Round(count)) > 1e-6 {
-		return fmt.Errorf("%q is not a count from 1 to %s, such as 5000 or 10M", text, formatCount(int(maxValueCount)))
+// CheckLevels checks -k.
+func CheckLevels(k int) error {
+	if k < 1 || k > quant.MaxLevels {
+		return fmt.Errorf("-k must be from 1 to %d, not %d", quant.MaxLevels, k)
 	}
-	*c = valueCount(math.Round(count))
 	return nil
-}
-
-var scaledNumber = regexp.MustCompile(`^([\d.]+(?:e\+?\d+)?) *(?:([kmgt])(i?))?$`)
-
-// parseScaled reads a lower-case number with an optional decimal or binary prefix.
-func parseScaled(text string) (float64, bool) {
-	match := scaledNumber.FindStringSubmatch(text)
-	if match == nil {
-		return 0, false
-	}
-	value, err := strconv.ParseFloat(match[1], 64)
-	if match[2] != "" {
-		base := 1000.0
-		if match[3] != "" {
-			base = 1024
-		}
-		value *= math.Pow(base, float64(1+strings.Index("kmgt", match[2])))
-	}
-	return value, err == nil
 }

@@ -15,7 +15,8 @@ func TestInterruptStopsEveryLongCommand(t *testing.T) {
 	cancel()
 	for _, command := range []string{"fit", "demo", "bench"} {
 		var stdout, stderr strings.Builder
-		require.Equal(t, exitInterrupted, run(ctx, []string{command, "--json"}, strings.NewReader("1 2"), &stdout, &stderr))
+		require.Equal(t, exitInterrupted,
+			run(ctx, []string{command, "--json"}, strings.NewReader("1 2"), &stdout, &stderr))
 		require.Empty(t, stdout.String())
 		require.Equal(t, "condense: interrupted\n", stderr.String())
 	}

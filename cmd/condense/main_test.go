@@ -30,7 +30,7 @@ type outcome struct {
 }
 
 func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
-	return newConsole(stdin, stdout, stderr).run(ctx, args)
+	return Run(ctx, ConsoleNew(stdin, stdout, stderr), newCommands(), args)
 }
 
 // condense runs the program within the test.
@@ -65,7 +65,7 @@ func parseJSON[T any](t *testing.T, o outcome) (value T) {
 
 func TestEveryHelpHasExamples(t *testing.T) {
 	require.Contains(t, condense(t, "").succeeds(t), "Examples:")
-	for _, command := range kong.Must(&commands{}, helpVars()).Model.Leaves(true) {
+	for _, command := range kong.Must(newCommands(), Vars()).Model.Leaves(true) {
 		words := strings.Fields(command.Path())
 		help := condense(t, "", append(words, "--help")...).succeeds(t)
 		_, examples, _ := strings.Cut(help, "Examples:")
@@ -99,7 +99,7 @@ func TestFailedOutputFailsTheCommand(t *testing.T) {
 
 func TestCPU(t *testing.T) {
 	require.Regexp(t, "kernels +"+string(kernels.Active()), condense(t, "", "cpu").succeeds(t))
-	require.Equal(t, describeMachine(), parseJSON[machineReport](t, condense(t, "", "cpu", "--json")))
+	require.Equal(t, Describe(), parseJSON[Machine](t, condense(t, "", "cpu", "--json")))
 
 	with := func(value string) (string, error) {
 		cmd := process(t, "cpu")
@@ -110,7 +110,7 @@ func TestCPU(t *testing.T) {
 	out, err := with("generic")
 	require.NoError(t, err)
 	require.Contains(t, out, "generic (set by CONDENSE_CPU)")
-	out, err = with("neon")
+	out, err = with("abacus")
 	require.Error(t, err)
-	require.Contains(t, out, `CONDENSE_CPU: backend "neon"`)
+	require.Contains(t, out, `CONDENSE_CPU: backend "abacus"`)
 }

@@ -51,7 +51,9 @@ func TestMemoryLimitHoldsForEveryObjective(t *testing.T) {
 	require.NoError(t, os.WriteFile("x.npy", npyFile("<f8", "False", "(2000000,)", data), 0o666))
 
 	const program = 20e6 // the documented 15 MB, with room for the test binary
-	for _, flags := range []string{"-k 3 --stochastic", "-k 2 --centre median", "-k 1..2 --centre median", "--explain 50%"} {
+	for _, flags := range []string{
+		"-k 3 --stochastic", "-k 2 --centre median", "-k 1..2 --centre median", "--explain 50%",
+	} {
 		refused := 0
 		for limit := 100e6; ; limit *= 1.1 {
 			peak, message, err := peakMemory(t, fmt.Sprintf("fit x.npy %s --memory %.0f", flags, limit))

@@ -20,7 +20,8 @@ import (
 func saveUniformModel(t testing.TB, path string, count int, side int64) {
 	var header safetensors.Header
 	for i := range count {
-		header.Tensors = append(header.Tensors, safetensors.Tensor{Name: strconv.Itoa(i), DType: "F32", Shape: []int64{side, side}, Size: 4 * side * side})
+		header.Tensors = append(header.Tensors,
+			safetensors.Tensor{Name: strconv.Itoa(i), DType: "F32", Shape: []int64{side, side}, Size: 4 * side * side})
 	}
 	start, err := header.Encode(0)
 	require.NoError(t, err)
@@ -42,7 +43,8 @@ func TestFullDiskLeavesTheOldOutput(t *testing.T) {
 	require.NoError(t, os.WriteFile("out", []byte("old"), 0o666))
 	for _, line := range []string{"pack in -o out", "unpack packed -o out"} {
 		program := process(t, strings.Fields(line)...)
-		limited := exec.CommandContext(t.Context(), "sh", append([]string{"-c", `ulimit -f 64 && exec "$@"`, "sh"}, program.Args...)...)
+		limited := exec.CommandContext(t.Context(), "sh",
+			append([]string{"-c", `ulimit -f 64 && exec "$@"`, "sh"}, program.Args...)...)
 		limited.Env = program.Env
 		message, err := limited.CombinedOutput()
 		require.Error(t, err)
@@ -84,7 +86,8 @@ func BenchmarkPackMemory(b *testing.B) {
 					cmd, start := process(b, args...), time.Now()
 					require.NoError(b, cmd.Run())
 					b.ReportMetric(time.Since(start).Seconds(), args[0]+"-s")
-					b.ReportMetric(float64(cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss)*1024/1e6, args[0]+"-peak-MB")
+					b.ReportMetric(float64(cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss)*1024/1e6,
+						args[0]+"-peak-MB")
 				}
 			}
 		})

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"context"
 	"errors"
 	"math"
 	"math/rand/v2"
@@ -10,12 +9,11 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/condense-go/condense/files"
 	"github.com/condense-go/condense/internal/dtype"
 	"github.com/condense-go/condense/internal/input"
 	"github.com/condense-go/condense/internal/safetensors"
@@ -37,7 +35,8 @@ func floatTensor(name string, typ dtype.Type, change func(i int, v float32) floa
 	n, _ := dtype.Extent(shape, 1)
 	r, values := rand.New(rand.NewPCG(1, uint64(n))), make([]float32, n)
 	for i := range values {
-		if values[i] = float32(r.NormFloat64()); change != nil {
+		values[i] = float32(r.NormFloat64())
+		if change != nil {
 			values[i] = change(i, values[i])
 		}
 	}
@@ -66,7 +65,9 @@ func inModelFolder(t *testing.T) {
 		floatTensor("a/w", dtype.Float32, nil, 71, 33),
 		floatTensor("a/w.codes", dtype.Float64, nil, 3, 7, 101),
 		floatTensor("half", dtype.Float16, func(_ int, v float32) float32 { return v * 4e4 }, 64, 64),
-		floatTensor("brain", dtype.BFloat16, func(i int, v float32) float32 { return v * float32(i%3) * 1e-20 }, 2048, 1),
+		floatTensor("brain", dtype.BFloat16, func(i int, v float32) float32 {
+			return v * float32(i%3) * 1e-20
+		}, 2048, 1),
 		floatTensor("bias", dtype.Float32, nil, 5000),
 		floatTensor("small", dtype.Float32, nil, 23, 89),
 		floatTensor("scalar", dtype.Float32, nil),
@@ -80,23 +81,23 @@ func inModelFolder(t *testing.T) {
 
 func condenseLine(t *testing.T, line string) outcome { return condense(t, "", strings.Fields(line)...) }
 
-func packLine(t *testing.T, flags string) packReport {
-	return parseJSON[packReport](t, condenseLine(t, "pack --json "+flags))
+func packLine(t *testing.T, flags string) files.PackReport {
+	return parseJSON[files.PackReport](t, condenseLine(t, "pack --json "+flags))
 }
 
 func openInput(t *testing.T, path string) *input.File {
-	file, err := input.Open(path, nil)
+	file, err := input.OpenIn(input.System, path)
 	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, file.Close()) })
 	return file
 }
 
 func valuesOf(t *testing.T, path, name string) []float64 {
-	array, err := openInput(t, path).Select(name)
+	file, err := files.Open(t.Context(), path)
 	require.NoError(t, err)
-	values, err := loadConverted[float64, float64](t.Context(), array, (*input.Reader).ReadFloat64, nil)
-	require.NoError(t, err)
-	return values
+	array, err := file.ReadArray(t.Context(), name)
+	require.NoError(t, errors.Join(err, file.Close()))
+	return array.Values
 }
 
 func contentOf(t *testing.T, path string) string {
@@ -123,7 +124,8 @@ func TestPackListsWhatItCopied(t *testing.T) {
 	require.Equal(t, map[string]string{
 		"a/w": "", "half": "", "brain": "", "a/w.codes": "matches --keep", "bias": "one-dimensional",
 		"small": "under 2,048 weights", "scalar": "under 2,048 weights", "empty": "under 2,048 weights",
-		"nan": "holds non-finite values", "huge": "outside the range of float32", "fp8": "type FP8", "ints": "type int32",
+		"nan": "holds non-finite values", "huge": "outside the range of float32",
+		"fp8": "type FP8", "ints": "type int32",
 	}, reasons)
 	require.Equal(t, int64(71*33+4096+2048), report.Weights)
 	require.InDelta(t, 4.7, report.BitsPerWeight, 0.1)
@@ -143,7 +145,8 @@ func TestPackFlagsReachTheTensors(t *testing.T) {
 	columns := make([]float32, 33)
 	dtype.Float32.DecodeFloat32(columns, importance.data)
 	for flags, opt := range map[string]packed.Option{
-		"": {}, "--threads 3": {}, "--block 48": packed.WithBlock(48), "--one-table": packed.WithOneTable(), "--zero": packed.WithZero(),
+		"": {}, "--threads 3": {}, "--block 48": packed.WithBlock(48),
+		"--one-table": packed.WithOneTable(), "--zero": packed.WithZero(),
 		"--row-tables 5": packed.WithRowTables(5), "--importance importance": packed.WithImportance(columns),
 	} {
 		packLine(t, "in -o out --bits 3 "+flags)
@@ -164,7 +167,7 @@ func TestBudgetIsSpentBest(t *testing.T) {
 		floatTensor("spiky", dtype.Float32, func(_ int, v float32) float32 { return v * v * v * v * v }, 50, 100),
 		floatTensor("infinite", dtype.Float32, func(i int, v float32) float32 { return v / float32(i) }, 64, 64),
 	)
-	var options [2][]packedTensorReport
+	var options [2][]files.TensorReport
 	for bits := 1; bits <= 8; bits++ {
 		for _, block := range []string{"32", "64"} {
 			rows := packLine(t, "in -o out --block "+block+" --bits "+strconv.Itoa(bits)).Tensors
@@ -229,38 +232,4 @@ func TestPackRefusals(t *testing.T) {
 	}
 	require.Equal(t, before, namesIn(t, "."))
 	require.Equal(t, original, contentOf(t, "in"))
-}
-
-func TestTensorsInMemoryAreNoLargerThanTheLargest(t *testing.T) {
-	const largest = 1 << 20
-	var tensors []*packTensor
-	for i := range 60 {
-		tensors = append(tensors, &packTensor{array: &input.Array{Shape: []int64{largest >> (i * i % 7)}}})
-	}
-	var (
-		mu         sync.Mutex
-		held, most int64
-		used       []*packTensor
-	)
-	hold := func(n int64) {
-		mu.Lock()
-		defer mu.Unlock()
-		held += n
-		most = max(most, held)
-	}
-	work := func(_ context.Context, t *packTensor, _ int) (struct{}, error) {
-		hold(t.array.Len())
-		time.Sleep(time.Millisecond)
-		hold(-t.array.Len())
-		return struct{}{}, nil
-	}
-	require.NoError(t, eachInOrder(t.Context(), tensors, 4, work, func(t *packTensor, _ struct{}) error {
-		used = append(used, t)
-		return nil
-	}))
-	require.True(t, slices.Equal(tensors, used))
-	require.Equal(t, int64(largest), most)
-
-	failure := errors.New("failure")
-	require.Equal(t, failure, eachInOrder(t.Context(), tensors, 4, work, func(*packTensor, struct{}) error { return failure }))
 }

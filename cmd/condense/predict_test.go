@@ -59,7 +59,8 @@ func TestLabelsStayText(t *testing.T) {
 	require.Contains(t, predict("1\ta\t_\tX\t_\t_\t_\t_\t_\t_\n"), `r\x1b[2J`)
 
 	// The third label is ASCII, and reads as the first one's escape.
-	condense(t, "__label__caf\xe9 a\n__label__caf\xe8 b\n__label__caf\\xe9 c\n", "train", "classifier", "-", "-o", model).succeeds(t)
+	condense(t, "__label__caf\xe9 a\n__label__caf\xe8 b\n__label__caf\\xe9 c\n",
+		"train", "classifier", "-", "-o", model).succeeds(t)
 	require.Equal(t, "__label__caf\xe9\n", predict("a"))
 	var answer struct {
 		Label         string

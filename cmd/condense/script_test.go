@@ -48,6 +48,9 @@ func runScripts(t *testing.T, folder string) {
 // These scripts spell out what released programs rely on. They only ever gain lines and keys.
 func TestReleased(t *testing.T) { runScripts(t, "testdata/released") }
 
+// These scripts spell out what the next release adds. They move to the released ones with it.
+func TestAdded(t *testing.T) { runScripts(t, "testdata/added") }
+
 // These scripts hold inputs that once went wrong, and others of their kind.
 func TestFaults(t *testing.T) { runScripts(t, "testdata/faults") }
 
@@ -59,11 +62,13 @@ func TestScriptsUseEveryFlag(t *testing.T) {
 	for _, script := range scripts {
 		text.WriteString(contentOf(t, script))
 	}
-	listed := regexp.MustCompile(`(?m)^  ([a-z]+(?: [a-z]+)?)  `).FindAllStringSubmatch(condense(t, "", "--help").succeeds(t), -1)
+	listed := regexp.MustCompile(`(?m)^  ([a-z]+(?: [a-z]+)?)  `).
+		FindAllStringSubmatch(condense(t, "", "--help").succeeds(t), -1)
 	require.Greater(t, len(listed), 10)
 	for _, command := range listed {
 		var used []string
-		for _, line := range regexp.MustCompile(`(?m)^exec condense `+command[1]+` .*`).FindAllString(text.String(), -1) {
+		for _, line := range regexp.MustCompile(`(?m)^exec condense `+command[1]+` .*`).
+			FindAllString(text.String(), -1) {
 			used = append(used, strings.FieldsFunc(line, func(r rune) bool { return r == ' ' || r == '=' })...)
 		}
 		help := condense(t, "", append(strings.Fields(command[1]), "--help")...).succeeds(t)

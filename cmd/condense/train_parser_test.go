@@ -22,10 +22,13 @@ func TestParserCommandsAgree(t *testing.T) {
 		t.Skip("trains a parser")
 	}
 	model := filepath.Join(t.TempDir(), "model")
-	report := parseJSON[parserReport](t, condense(t, "", "train", "parser", toyTreebank, "--dev", toyTreebank, "-o", model, "--zeta", "2", "--json"))
-	require.Equal(t, attachment{1, 1, 1, 1, 16, 96}, *report.Dev)
-	require.Len(t, positiveLevels(report.Model.Levels), 2)
-	require.Equal(t, parserEvalReport{*report.Dev, sizeOf(report.Model)}, parseJSON[parserEvalReport](t, condense(t, "", "eval", model, toyTreebank, "--json")))
+	train := []string{"train", "parser", toyTreebank, "--dev", toyTreebank, "-o", model, "--zeta", "2", "--json"}
+	report := parseJSON[parserReport](t, condense(t, "", train...))
+	require.Equal(t, attachment{1, 1, 1, 1, 16, 96}, report.Dev)
+	require.Equal(t, 3, report.Model.Distinct) // of the four values that ζ = 2 allows
+	scored := condense(t, "", "eval", model, toyTreebank, "--json")
+	require.Equal(t, report.Dev, parseJSON[attachment](t, scored))
+	require.Equal(t, modelSize{report.Model.NonZero, 3, 0, report.Model.Bytes}, parseJSON[modelSize](t, scored))
 	require.Equal(t, *report.Model, parseJSON[models.Info](t, condense(t, "", "inspect", model, "--json")))
 	require.Regexp(t, `UAS +100.00%`, condense(t, "", "eval", model, toyTreebank).succeeds(t))
 }
@@ -45,8 +48,10 @@ func TestParserFillsInHeads(t *testing.T) {
 
 func TestParserRefusals(t *testing.T) {
 	model := filepath.Join(t.TempDir(), "model")
-	condense(t, "1 a _ X _ _ 2 dep _ _\n2 b _ X _ _ 1 dep _ _\n", "train", "parser", "-", "-o", model).fails(t, "stdin: line 1", "cycle")
-	condense(t, "", "train", "parser", toyTreebank, "-o", model, "--feature-columns", "head").fails(t, `unknown column "head"`)
+	condense(t, "1 a _ X _ _ 2 dep _ _\n2 b _ X _ _ 1 dep _ _\n", "train", "parser", "-", "-o", model).
+		fails(t, "stdin: line 1", "cycle")
+	condense(t, "", "train", "parser", toyTreebank, "-o", model, "--feature-columns", "head").
+		fails(t, `unknown column "head"`)
 	condense(t, "", "train", "parser", toyTreebank, "-o", model, "--epochs", "0").fails(t, "--epochs")
 	require.NoFileExists(t, model)
 	condense(t, "", "eval", toyParser).fails(t, "no sentences")

@@ -33,17 +33,21 @@ func TestTrainEvalAndInspectAgree(t *testing.T) {
 		pointsFile + " --model svm --l1 0.1 --l2 1 --method paper --levels 0.5 --rho 3": {"svm", "paper", 2},
 	} {
 		args := strings.Fields(flags)
-		report := parseJSON[trainReport](t, condense(t, "", append([]string{"train", "classifier", "-o", model, "--dev", args[0], "--json"}, args...)...))
+		report := parseJSON[classifierReport](t, condense(t, "",
+			append([]string{"train", "classifier", "-o", model, "--dev", args[0], "--json"}, args...)...))
 		require.Equal(t, want.algorithm, report.Model.Attributes["algorithm"])
 		require.Equal(t, want.method, report.Model.Attributes["method"])
 		require.Equal(t, want.distinct, report.Model.Distinct, flags)
-		require.Equal(t, newAccuracy(report.Examples, report.Examples), *report.Dev)
+		require.Equal(t, accuracy{1, report.Examples, report.Examples}, *report.Dev)
 
 		file, err := os.Stat(model)
 		require.NoError(t, err)
-		require.Equal(t,
-			evalReport{*report.Dev, modelSize{report.Model.NonZero, want.distinct, len(report.Model.Unconstrained["bias"]), int(file.Size())}},
-			parseJSON[evalReport](t, condense(t, "", "eval", model, args[0], "--json")))
+		scored := condense(t, "", "eval", model, args[0], "--json")
+		require.Equal(t, *report.Dev, parseJSON[accuracy](t, scored))
+		size := modelSize{
+			report.Model.NonZero, want.distinct, len(report.Model.Unconstrained["bias"]), int(file.Size()),
+		}
+		require.Equal(t, size, parseJSON[modelSize](t, scored))
 		require.Equal(t, *report.Model, parseJSON[models.Info](t, condense(t, "", "inspect", model, "--json")))
 	}
 }
@@ -51,20 +55,23 @@ func TestTrainEvalAndInspectAgree(t *testing.T) {
 func TestFoldsNeverScoreWhatTheyTrainedOn(t *testing.T) {
 	// The last two examples have features of their own, and so get the commoner label.
 	data := strings.Repeat("1 1:1\n1\n", 5) + "2 2:9\n2 3:9\n"
-	report := parseJSON[trainReport](t, condense(t, data, "train", "classifier", "-", "--folds", "4", "--json"))
+	report := parseJSON[classifierReport](t, condense(t, data, "train", "classifier", "-", "--folds", "4", "--json"))
 	require.Nil(t, report.Model)
 	require.Len(t, report.Folds, 4)
-	require.Equal(t, newAccuracy(10, 12), *report.CrossValidation)
-	require.Contains(t, condense(t, data, "train", "classifier", "-", "--folds", "4").succeeds(t), "4-fold accuracy  83.33% (10 of 12)")
+	require.Equal(t, accuracy{10.0 / 12, 10, 12}, *report.CrossValidation)
+	require.Contains(t, condense(t, data, "train", "classifier", "-", "--folds", "4").succeeds(t),
+		"4-fold accuracy  83.33% (10 of 12)")
 }
 
 func TestPredict(t *testing.T) {
 	require.Equal(t, "__label__food\n\n__label__sport\n",
 		condense(t, "soup and bread\r\n\r\n__label__food the team won \xff", "predict", topicsModel).succeeds(t))
-	require.Equal(t, "1 0.715368 -1 0.284632\n", condense(t, "5:0.25 0:1 2000000000:1 9:4", "predict", pointsModel, "-", "-p").succeeds(t))
+	require.Equal(t, "1 0.715368 -1 0.284632\n",
+		condense(t, "5:0.25 0:1 2000000000:1 9:4", "predict", pointsModel, "-", "-p").succeeds(t))
 	require.Equal(t, "1\n1\n1\n1\n-1\n-1\n-1\n-1\n", condense(t, "", "predict", pointsModel, pointsFile).succeeds(t))
 
-	got := parseJSON[prediction](t, condense(t, "\nGood CAFÉ soup, she’ll serve", "predict", topicsModel, "--json", "-p"))
+	got := parseJSON[prediction](t,
+		condense(t, "\nGood CAFÉ soup, she’ll serve", "predict", topicsModel, "--json", "-p"))
 	require.Equal(t, 2, got.Line)
 	require.Equal(t, "food", got.Label)
 	require.InDelta(t, 0.007710, got.Probabilities["sport"], 1e-6)
@@ -87,7 +94,8 @@ func TestInspectShowsAModelsLevels(t *testing.T) {
 
 func TestTrainWarnsOfUnlikeScales(t *testing.T) {
 	model := filepath.Join(t.TempDir(), "model")
-	require.Contains(t, condense(t, "1 1:50000 2:1\n2 1:20000", "train", "classifier", "-", "-o", model).stderr, "scale them")
+	require.Contains(t,
+		condense(t, "1 1:50000 2:1\n2 1:20000", "train", "classifier", "-", "-o", model).stderr, "scale them")
 	require.Empty(t, condense(t, "", "train", "classifier", pointsFile, "-o", model).stderr)
 }
 

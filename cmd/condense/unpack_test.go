@@ -14,6 +14,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/condense-go/condense/files"
 	"github.com/condense-go/condense/internal/dtype"
 	"github.com/condense-go/condense/internal/input"
 	"github.com/condense-go/condense/internal/shareddata"
@@ -29,9 +30,9 @@ func bytesOf(t *testing.T, array *input.Array) []byte {
 
 // requireRestored packs and unpacks a model. All must come back as it was, but
 // for packed values, which must have the reported error.
-func requireRestored(t *testing.T, original, restored string) packReport {
+func requireRestored(t *testing.T, original, restored string) files.PackReport {
 	t.Helper()
-	report := parseJSON[packReport](t, condense(t, "", "pack", original, "-o", "packed", "--json"))
+	report := parseJSON[files.PackReport](t, condense(t, "", "pack", original, "-o", "packed", "--json"))
 	condense(t, "", "unpack", "packed", "-o", restored).succeeds(t)
 	want, got := openInput(t, original), openInput(t, restored)
 	require.Equal(t, want.Manifest(), got.Manifest())
@@ -61,7 +62,8 @@ func TestSafetensorsAreRestored(t *testing.T) {
 
 func npyFile(descr, fortranOrder, shape string, data []byte) []byte {
 	header := fmt.Sprintf("{'descr': '%s', 'fortran_order': %s, 'shape': %s}\n", descr, fortranOrder, shape)
-	return append(append(binary.LittleEndian.AppendUint16([]byte("\x93NUMPY\x01\x00"), uint16(len(header))), header...), data...)
+	return append(
+		append(binary.LittleEndian.AppendUint16([]byte("\x93NUMPY\x01\x00"), uint16(len(header))), header...), data...)
 }
 
 func saveNPZ(t *testing.T, path string, members map[string][]byte) {
@@ -85,8 +87,9 @@ func TestNumpyFilesAreRestored(t *testing.T) {
 		"big/fortran": npyFile(">f8", "True", "(30, 100)", swapped),
 		"half":        npyFile("<f2", "False", "(100, 30)", floatTensor("", dtype.Float16, nil, 3000).data),
 		"ints":        npyFile(">i2", "True", "(2, 2)", []byte{0, 1, 0, 2, 0, 3, 0, 4}),
-		"long ints":   npyFile(">i8", "False", "(40000,)", bytes.Repeat([]byte("\x00\x00123456\x00\x00abcdef\x00\x00ABCDEF"), 14000)[:320000]),
-		"text":        npyFile("|S3", "False", "()", []byte("abc")),
+		"long ints": npyFile(">i8", "False", "(40000,)",
+			bytes.Repeat([]byte("\x00\x00123456\x00\x00abcdef\x00\x00ABCDEF"), 14000)[:320000]),
+		"text": npyFile("|S3", "False", "()", []byte("abc")),
 	}
 	saveNPZ(t, "in.npz", members)
 	requireRestored(t, "in.npz", "out")
@@ -111,9 +114,11 @@ func TestNumpyFilesAreRestored(t *testing.T) {
 const shardIndex = "model.safetensors.index.json"
 
 func saveShards(t *testing.T, second string) {
-	saveModel(t, "model/one.safetensors", map[string]string{"format": "pt"}, floatTensor("a", dtype.BFloat16, nil, 64, 64), floatTensor("b", dtype.Float32, nil, 3))
+	saveModel(t, "model/one.safetensors", map[string]string{"format": "pt"},
+		floatTensor("a", dtype.BFloat16, nil, 64, 64), floatTensor("b", dtype.Float32, nil, 3))
 	saveModel(t, filepath.Join("model", second), nil, floatTensor("c", dtype.Float32, nil, 40, 70))
-	index := fmt.Sprintf(`{"metadata": {"total_size": 19404}, "weight_map": {"a": "one.safetensors", "b": "one.safetensors", "c": %q}}`, second)
+	index := fmt.Sprintf(`{"metadata": {"total_size": 19404}, "weight_map": `+
+		`{"a": "one.safetensors", "b": "one.safetensors", "c": %q}}`, second)
 	require.NoError(t, os.WriteFile(filepath.Join("model", shardIndex), []byte(index), 0o666))
 }
 
@@ -167,7 +172,9 @@ func TestDamageLeavesNoOutput(t *testing.T) {
 		"header does not match":     strings.Replace(sound, "one.safe", "One.safe", 1),
 		"version 7 of the packed f": strings.Replace(sound, `version":"1"`, `version":"7"`, 1),
 	} {
-		for _, line := range []string{"unpack - -o old.safetensors", "unpack - -o new/folder", "unpack - -o -", "inspect -"} {
+		for _, line := range []string{
+			"unpack - -o old.safetensors", "unpack - -o new/folder", "unpack - -o -", "inspect -",
+		} {
 			condense(t, damaged, strings.Fields(line)...).fails(t, "stdin: ", want)
 		}
 	}

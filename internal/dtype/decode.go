@@ -158,5 +158,6 @@ func fitsFloat64(magnitude uint64) bool {
 }
 
 func roundingError[I int64 | uint64](v I) error {
-	return fmt.Errorf("float64 would round the integer %d; subtract an offset, or convert the array to float64 first", v)
+	return fmt.Errorf("float64 would round the integer %d; subtract an offset, or convert the array to float64 first",
+		v)
 }

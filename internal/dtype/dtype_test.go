@@ -32,7 +32,9 @@ func TestDecodeEveryTypeInBothByteOrders(t *testing.T) {
 		{Uint32, []uint32{math.MaxUint32, 1}, []float64{0x1p32 - 1, 1}, false},
 		{Int64, []int64{math.MinInt64, 1 - 1<<53, 0, 1<<53 + 2}, []float64{-0x1p63, 1 - 0x1p53, 0, 0x1p53 + 2}, false},
 		{Uint64, []uint64{1<<64 - 2048, 1}, []float64{0x1p64 - 2048, 1}, false},
-		{Float16, []uint16{0x3c00, 0xfbff, 1, 0x03ff, 0x7c00}, []float64{1, -65504, 0x1p-24, 1023 * 0x1p-24, math.Inf(1)}, true},
+		{Float16, []uint16{0x3c00, 0xfbff, 1, 0x03ff, 0x7c00}, []float64{
+			1, -65504, 0x1p-24, 1023 * 0x1p-24, math.Inf(1),
+		}, true},
 		{BFloat16, []uint16{0x3fc0, 1, 0xff80}, []float64{1.5, 0x1p-133, math.Inf(-1)}, true},
 		{Float32, []float32{-1.25, 0x1p-149}, []float64{-1.25, 0x1p-149}, true},
 		{Float64, []float64{0.1, -0x1p-1074}, []float64{0.1, -0x1p-1074}, false},

@@ -3,30 +3,27 @@ package input
 import (
 	"errors"
 	"fmt"
-	"io"
 
 	"github.com/condense-go/condense/internal/dtype"
+	"github.com/condense-go/condense/internal/format"
 	"github.com/condense-go/condense/internal/numbers"
+	"github.com/condense-go/condense/internal/remedy"
 )
 
 // Array is one array or tensor in a File, or all the numbers of a text.
 type Array struct {
-	Name     string            // empty for .npy and text
-	Type     dtype.Type        // Float64 for text
-	Shape    []int64           // nil for text, empty for a scalar
+	// For text, only the Type is set, to Float64.
+	format.Array
 	Headings []numbers.Heading // lines skipped above the numbers of a text
 
-	file *File
-	text *source // nil for binary formats, which set the fields below
-
-	openData    func() (io.Reader, error)
-	openMember  func() (io.Reader, error) // the whole .npy file of a numpy array
-	part        int                       // which of the .safetensors files holds it
-	packed      bool
-	spelling    string
-	bigEndian   bool
-	columnMajor bool
+	file   *File
+	text   *source // nil for binary formats
+	part   int     // which of the .safetensors files holds it
+	packed bool
 }
+
+// ErrPacked means that a packed file was given where plain arrays are needed.
+var ErrPacked = errors.New("is packed")
 
 // Len returns the number of values, or -1 for text. It is backed by the size of
 // the file only if the array passes Check.
@@ -42,9 +39,9 @@ func (a *Array) Len() int64 {
 // that Open would return.
 func (a *Array) Check() error {
 	if a.packed {
-		return a.wrap(errors.New(`is packed; restore it with "condense unpack" first`))
+		return a.wrap(remedy.UnpackFirst.Mark(ErrPacked))
 	}
-	if err := a.Type.Check(a.spelling); err != nil {
+	if err := a.Type.Check(a.Spelling); err != nil {
 		return a.wrap(err)
 	}
 	return nil
@@ -54,10 +51,11 @@ func (a *Array) Check() error {
 // memory, except that an array in Fortran order is loaded whole.
 func (a *Array) Open() (*Reader, error) {
 	r, err := a.OpenStored()
-	if err != nil || !a.columnMajor {
+	if err != nil || !a.ColumnMajor {
 		return r, err
 	}
-	if r.data, err = transpose(r.data, a.Shape, a.Len(), a.Type.Size()); err != nil {
+	r.data, err = transpose(r.data, a.Shape, a.Len(), a.Type.Size())
+	if err != nil {
 		return nil, a.wrap(dataError(err))
 	}
 	r.columnMajor = false
@@ -73,16 +71,16 @@ func (a *Array) OpenStored() (*Reader, error) {
 	if err := a.Check(); err != nil {
 		return nil, err
 	}
-	data, err := a.openData()
+	data, err := a.OpenData()
 	if err != nil {
 		return nil, a.wrap(dataError(err))
 	}
-	return &Reader{array: a, data: data, length: a.Len(), columnMajor: a.columnMajor}, nil
+	return &Reader{array: a, data: data, length: a.Len(), columnMajor: a.ColumnMajor}, nil
 }
 
 // String names the array for messages: FILE, or FILE: tensor "NAME".
 func (a *Array) String() string {
-	if !a.file.named {
+	if !a.file.format.Named {
 		return a.file.name
 	}
 	return fmt.Sprintf("%s: tensor %.200q", a.file.name, a.Name)
@@ -96,7 +94,7 @@ func (a *Array) Locate(index int64) string {
 			return fmt.Sprintf("%s: line %d", a, line)
 		}
 	}
-	if a.file.named {
+	if a.file.format.Named {
 		return fmt.Sprintf("%s, index %d", a, index)
 	}
 	return fmt.Sprintf("%s: index %d", a, index)

@@ -6,9 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"strings"
 
+	"github.com/condense-go/condense/internal/format"
 	"github.com/condense-go/condense/internal/packfile"
+	"github.com/condense-go/condense/internal/remedy"
 )
 
 // maxListedNames bounds the names in a message; a model has hundreds.
@@ -18,53 +21,75 @@ const maxListedNames = 20
 // one goroutine, until Close.
 type File struct {
 	name    string
-	named   bool // the format gives arrays names
+	format  *format.Format
 	arrays  []*Array
 	sources []*source
-	origin  packfile.Manifest // without its tensors
-	textErr error             // why text does not start as plain numbers
+	origin  packfile.Manifest // without its format and tensors
+	// notArrays says why a model, or text that does not start as plain numbers, has no arrays to read.
+	notArrays error
 }
 
-// Open opens the file at path, or stdin if path is "-", and tells its format by
-// its content. What can be read only once, such as a pipe, is copied first. A
-// folder stands for the model in it.
-func Open(path string, stdin io.Reader) (*File, error) {
-	f, err := OpenAnyText(path, stdin)
-	if err == nil && f.textErr != nil {
-		_ = f.Close() // textErr says more
-		return nil, fmt.Errorf("%s: %w", f.name, f.textErr)
-	}
-	return f, err
-}
-
-// OpenAnyText is Open, except that text which is not plain numbers, such as a
-// table, is refused only when its array is read.
-func OpenAnyText(path string, stdin io.Reader) (*File, error) {
-	f := &File{name: path}
-	var (
-		src *source
-		err error
-	)
+// Open opens the arrays in the file at path, or in stdin if path is "-".
+func Open(path string, stdin io.Reader) (f *File, err error) {
 	if path == "-" {
-		f.name = "stdin"
-		src, err = sourceOf(stdin)
-	} else if path, err = modelIn(path); err == nil {
-		f.name = path
-		src, err = openSource(path)
+		f, err = OpenStream("stdin", stdin)
+	} else {
+		f, err = OpenIn(System, path)
 	}
+	if err != nil {
+		return nil, err
+	}
+	if err := f.Check(); err != nil {
+		_ = f.Close() // err says more
+		return nil, err
+	}
+	return f, nil
+}
+
+// OpenIn opens a file, and tells its format by its content. What can be read only once, such as
+// a pipe, is copied first. A folder stands for the model in it.
+func OpenIn(fsys fs.FS, path string) (*File, error) {
+	model, err := modelIn(fsys, path)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return newFile(model, func() (*source, error) { return openSource(fsys, model) })
+}
+
+// OpenStream is OpenIn for what is left of a stream, which it leaves open.
+func OpenStream(name string, stream io.Reader) (*File, error) {
+	return newFile(name, func() (*source, error) { return sourceOf(stream) })
+}
+
+// OpenReaderAt is OpenIn for size bytes that are used where they lie.
+func OpenReaderAt(name string, r io.ReaderAt, size int64) (*File, error) {
+	return newFile(name, func() (*source, error) { return inPlace(io.NewSectionReader(r, 0, size)), nil })
+}
+
+func newFile(name string, openSource func() (*source, error)) (*File, error) {
+	f := &File{name: name}
+	src, err := openSource()
 	if err == nil {
 		f.sources = append(f.sources, src)
 		err = f.load(src)
 	}
 	if err != nil {
 		_ = f.Close() // err says more
-		return nil, fmt.Errorf("%s: %w", f.name, err)
+		return nil, fmt.Errorf("%s: %w", name, err)
 	}
 	return f, nil
 }
 
-// IsText reports whether the file is in none of the binary formats.
-func (f *File) IsText() bool { return len(f.arrays) == 1 && f.arrays[0].text != nil }
+// Check returns an error if the file is a model, or text that does not start as plain numbers.
+func (f *File) Check() error {
+	if f.notArrays != nil {
+		return fmt.Errorf("%s: %w", f.name, f.notArrays)
+	}
+	return nil
+}
+
+// Format returns what the file's first bytes say that it is.
+func (f *File) Format() *format.Format { return f.format }
 
 // Bytes starts a pass over the file as it is stored.
 func (f *File) Bytes() io.Reader { return f.sources[0].fromStart() }
@@ -78,21 +103,24 @@ func (f *File) Arrays() []*Array { return f.arrays }
 // Select returns the array called name, or the only array if name is empty.
 func (f *File) Select(name string) (*Array, error) {
 	switch {
+	case f.format == format.Model:
+		return nil, f.Check()
 	case len(f.arrays) == 0:
 		return nil, fmt.Errorf("%s: holds no tensors", f.name)
 	case name == "" && len(f.arrays) == 1:
 		return f.arrays[0], nil
 	case name == "":
-		return nil, fmt.Errorf("%s: holds %d tensors; choose one with --tensor: %s", f.name, len(f.arrays), f.listNames(""))
-	case !f.named:
-		return nil, fmt.Errorf("%s: holds one array without a name, so there is no tensor %q; leave out --tensor", f.name, name)
+		return nil, remedy.ChooseTensor.With(f.listNames(""), fmt.Errorf("%s: holds %d tensors", f.name, len(f.arrays)))
+	case !f.format.Named:
+		err := fmt.Errorf("%s: holds one array without a name, so there is no tensor %q", f.name, name)
+		return nil, remedy.OmitTensor.Mark(err)
 	}
 	for _, a := range f.arrays {
 		if a.Name == name {
 			return a, nil
 		}
 	}
-	return nil, fmt.Errorf("%s: has no tensor %q; choose one with --tensor: %s", f.name, name, f.listNames(name))
+	return nil, remedy.ChooseTensor.With(f.listNames(name), fmt.Errorf("%s: has no tensor %q", f.name, name))
 }
 
 // listNames quotes the first few names, starting with those that contain wanted.
@@ -118,7 +146,7 @@ func (f *File) Close() error {
 	var err error
 	for _, src := range f.sources {
 		err = errors.Join(err, src.close())
+		src.close = func() error { return nil } // a second Close is harmless
 	}
-	f.sources = nil
 	return err
 }

@@ -56,7 +56,8 @@ func safetensorsFile(t testing.TB, tensors ...tensor) string {
 	for _, x := range tensors {
 		begin := len(data)
 		data += encode(t, binary.LittleEndian, x.values)
-		entries = append(entries, fmt.Sprintf(`%q:{"dtype":%q,"shape":[%s],"data_offsets":[%d,%d]}`, x.name, x.dtype, x.shape, begin, len(data)))
+		entries = append(entries, fmt.Sprintf(`%q:{"dtype":%q,"shape":[%s],"data_offsets":[%d,%d]}`,
+			x.name, x.dtype, x.shape, begin, len(data)))
 	}
 	header := "{" + strings.Join(entries, ",") + "}"
 	return encode(t, binary.LittleEndian, uint64(len(header))) + header + data

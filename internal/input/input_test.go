@@ -14,6 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/condense-go/condense/internal/numbers"
+	"github.com/condense-go/condense/internal/remedy"
 )
 
 func everyFormat(t testing.TB) map[string]string {
@@ -87,11 +88,12 @@ func TestSelect(t *testing.T) {
 	assert.Equal(t, []float64{7}, values(t, choose(t, model, "layer7")))
 
 	_, err := model.Select("")
-	assert.Regexp(t, `^stdin: holds 30 tensors; choose one with --tensor: "layer0", .* "layer19" and 10 more$`, err)
+	assert.Regexp(t, `^stdin: holds 30 tensors; choose a tensor: "layer0", .* "layer19" and 10 more$`,
+		remedy.Spell(err))
 	_, err = model.Select("r29")
-	assert.ErrorContains(t, err, `has no tensor "r29"; choose one with --tensor: "layer29", "layer0"`)
+	assert.Contains(t, remedy.Spell(err), `has no tensor "r29"; choose a tensor: "layer29", "layer0"`)
 	_, err = openContent(t, "1").Select("w")
-	assert.ErrorContains(t, err, "leave out --tensor")
+	assert.Contains(t, remedy.Spell(err), remedy.OmitTensor)
 	_, err = openContent(t, safetensorsFile(t)).Select("")
 	assert.EqualError(t, err, "stdin: holds no tensors")
 }

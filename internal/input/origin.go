@@ -1,31 +1,29 @@
 package input
 
 import (
-	"errors"
 	"fmt"
 	"io"
 	"io/fs"
-	"os"
-	"path/filepath"
-	"strings"
 
+	"github.com/condense-go/condense/internal/format"
 	"github.com/condense-go/condense/internal/packfile"
 	"github.com/condense-go/condense/internal/safetensors"
 )
 
 // Manifest describes the file and its arrays, in the order of Arrays, well
-// enough to write them again. Its Format is empty for text.
+// enough to write them again.
 func (f *File) Manifest() *packfile.Manifest {
 	m := f.origin
+	m.Format = f.format.Name
 	m.Tensors = make([]packfile.Tensor, len(f.arrays))
 	for i, a := range f.arrays {
-		t := packfile.Tensor{Name: a.Name, Form: packfile.Plain, DType: a.spelling, Shape: a.Shape, Part: a.part}
+		t := packfile.Tensor{Name: a.Name, Form: packfile.Plain, DType: a.Spelling, Shape: a.Shape, Part: a.part}
 		switch {
-		case a.openMember == nil:
+		case a.OpenNPY == nil:
 		case a.Type.Size() == 0:
 			t.Form = packfile.Member
 		default:
-			t.DType, t.BigEndian = safetensors.Spell(a.Type), a.bigEndian
+			t.DType, t.BigEndian = safetensors.Spell(a.Type), a.BigEndian
 		}
 		m.Tensors[i] = t
 	}
@@ -45,7 +43,7 @@ func (f *File) IsPacked() bool {
 // Packed opens the file as a packed one.
 func (f *File) Packed() (*packfile.File, error) {
 	container, err := (*packfile.File)(nil), packfile.ErrNotPacked
-	if f.origin.Format == packfile.Safetensors {
+	if f.format == format.Safetensors {
 		container, err = packfile.Open(f.sources[0], f.sources[0].Size())
 	}
 	if err != nil {
@@ -63,14 +61,14 @@ func (f *File) Size() int64 {
 	return size
 }
 
-// Paths lists the file and its shards, but for a stream.
-func (f *File) Paths() (paths []string) {
+// Infos describes the file and its shards, where they are files of the operating system.
+func (f *File) Infos() (infos []fs.FileInfo) {
 	for _, src := range f.sources {
-		if src.path != "" {
-			paths = append(paths, src.path)
+		if src.info != nil {
+			infos = append(infos, src.info)
 		}
 	}
-	return paths
+	return infos
 }
 
 // OpenBytes returns the array's bytes, little-endian and row-major, whatever its
@@ -80,9 +78,9 @@ func (a *Array) OpenBytes() (io.Reader, error) {
 		r, err := a.Open()
 		return &byteReader{r: r}, err
 	}
-	open := a.openData
-	if a.openMember != nil {
-		open = a.openMember
+	open := a.OpenData
+	if a.OpenNPY != nil {
+		open = a.OpenNPY
 	}
 	data, err := open()
 	if err != nil {
@@ -100,7 +98,8 @@ type byteReader struct {
 func (b *byteReader) Read(p []byte) (int, error) {
 	if len(b.rest) == 0 {
 		size := b.r.array.Type.Size()
-		n, err := read(b.r, make([]struct{}, chunkSize/size), func(dst []struct{}, _ []byte) (int, error) { return len(dst), nil })
+		decodeNothing := func(dst []struct{}, _ []byte) (int, error) { return len(dst), nil }
+		n, err := read(b.r, make([]struct{}, chunkSize/size), decodeNothing)
 		if err != nil {
 			return 0, err
 		}
@@ -109,35 +108,4 @@ func (b *byteReader) Read(p []byte) (int, error) {
 	n := copy(p, b.rest)
 	b.rest = b.rest[n:]
 	return n, nil
-}
-
-// modelIn returns path, or if it is a folder the model in it: its one index or,
-// without any, its one .safetensors file.
-func modelIn(path string) (string, error) {
-	if info, err := os.Stat(path); err != nil || !info.IsDir() {
-		return path, nil //nolint:nilerr // opening it reports the error
-	}
-	entries, err := os.ReadDir(path)
-	if err != nil {
-		return "", withoutPath(err)
-	}
-	for _, suffix := range []string{".safetensors.index.json", ".safetensors"} {
-		switch names := namesEndingIn(entries, suffix); {
-		case len(names) == 1:
-			return filepath.Join(path, names[0]), nil
-		case len(names) > 1:
-			return "", fmt.Errorf("is a folder with %d %s files, such as %q and %q; name one", len(names), suffix, names[0], names[1])
-		}
-	}
-	return "", errors.New("is a folder without a .safetensors file or index; name a file in it")
-}
-
-func namesEndingIn(entries []fs.DirEntry, suffix string) []string {
-	var names []string
-	for _, entry := range entries {
-		if name := entry.Name(); !entry.IsDir() && !strings.HasPrefix(name, ".") && strings.HasSuffix(strings.ToLower(name), suffix) {
-			names = append(names, name)
-		}
-	}
-	return names
 }

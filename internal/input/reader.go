@@ -106,7 +106,7 @@ func (r *Reader) readChunk(size int) error {
 	if _, err := io.ReadFull(r.data, r.chunk); err != nil {
 		return err
 	}
-	if r.array.bigEndian {
+	if r.array.BigEndian {
 		r.array.Type.SwapBytes(r.chunk)
 	}
 	return nil

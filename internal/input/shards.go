@@ -4,11 +4,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 
+	"github.com/condense-go/condense/internal/format"
 	"github.com/condense-go/condense/internal/packfile"
 	"github.com/condense-go/condense/internal/safetensors"
 )
@@ -16,7 +17,6 @@ import (
 // loadShards lists the tensors of every shard that the index in src names.
 // Where two shards hold a name, the index decides.
 func (f *File) loadShards(src *source) error {
-	f.named = true
 	index, err := safetensors.ReadIndex(src, src.Size())
 	if err != nil {
 		return err
@@ -28,16 +28,16 @@ func (f *File) loadShards(src *source) error {
 	if err != nil {
 		return withoutPath(err)
 	}
-	f.origin.Format, f.origin.Index = packfile.Sharded, packfile.NewIndex(filepath.Base(src.path), string(text))
+	f.origin.Index = packfile.NewIndex(filepath.Base(src.path), string(text))
 
 	found := map[string]bool{}
 	for _, name := range index.Shards() {
-		shard, header, err := f.openShard(filepath.Join(filepath.Dir(src.path), name))
+		shard, err := f.openShard(src.fsys, join(src.fsys, filepath.Dir(src.path), name))
 		if err != nil {
 			return fmt.Errorf("shard %.200q: %w", name, err)
 		}
-		f.origin.Parts = append(f.origin.Parts, packfile.Part{Name: name, Metadata: header.Metadata})
-		for _, tensor := range header.Tensors {
+		f.origin.Parts = append(f.origin.Parts, packfile.Part{Name: name, Metadata: shard.Metadata})
+		for _, tensor := range shard.Arrays {
 			if home, listed := index[tensor.Name]; listed && home != name {
 				continue
 			}
@@ -45,7 +45,7 @@ func (f *File) loadShards(src *source) error {
 				return fmt.Errorf("tensor %.200q is in several shards and not in the index", tensor.Name)
 			}
 			found[tensor.Name] = true
-			f.addTensor(shard, tensor)
+			f.add(tensor)
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(index)) {
@@ -57,15 +57,14 @@ func (f *File) loadShards(src *source) error {
 }
 
 // openShard follows symbolic links: Hugging Face's cache is made of them.
-func (f *File) openShard(path string) (*source, safetensors.Header, error) {
-	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
-		return nil, safetensors.Header{}, errors.New("is not a regular file")
+func (f *File) openShard(fsys fs.FS, path string) (format.Contents, error) {
+	if info, err := fs.Stat(fsys, path); err == nil && !info.Mode().IsRegular() {
+		return format.Contents{}, errors.New("is not a regular file")
 	}
-	shard, err := openSource(path)
+	shard, err := openSource(fsys, path)
 	if err != nil {
-		return nil, safetensors.Header{}, err
+		return format.Contents{}, err
 	}
 	f.sources = append(f.sources, shard)
-	header, err := safetensors.ReadHeader(shard, shard.Size())
-	return shard, header, err
+	return format.Safetensors.Read(shard, shard.Size())
 }

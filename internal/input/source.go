@@ -17,39 +17,70 @@ const maxInMemory = 1 << 20
 // source is bytes that can be read at any offset.
 type source struct {
 	*io.SectionReader
-	path  string // empty for a stream
+	// fsys and path say where the file is, unless it is a stream.
+	fsys  fs.FS
+	path  string
+	info  fs.FileInfo // nil unless it is a file of the operating system
 	close func() error
 }
 
 func (s *source) fromStart() io.Reader { return io.NewSectionReader(s, 0, s.Size()) }
 
-func closeNothing() error { return nil }
+// inPlace returns a source that needs no closing.
+func inPlace(section *io.SectionReader) *source {
+	outer, _, _ := section.Outer()
+	return &source{SectionReader: section, info: InfoOf(outer), close: func() error { return nil }}
+}
 
-func openSource(path string) (*source, error) {
-	file, err := os.Open(path)
+// InfoOf describes a stream that is an open file of the operating system, and otherwise returns nil.
+func InfoOf(stream any) fs.FileInfo {
+	file, ok := stream.(*os.File)
+	if !ok {
+		return nil
+	}
+	info, _ := file.Stat()
+	return info
+}
+
+func openSource(fsys fs.FS, path string) (*source, error) {
+	file, err := fsys.Open(path)
 	if err != nil {
 		return nil, withoutPath(err)
 	}
 	if section, ok := sectionOf(file); ok {
-		return &source{section, path, file.Close}, nil
+		return &source{section, fsys, path, InfoOf(file), file.Close}, nil
 	}
 	defer func() { _ = file.Close() }() // only read
-	return spool(file)
+	src, err := sourceOf(file)
+	if err == nil && fsys != System { // such as a member of a zip archive, which has neighbours
+		src.fsys, src.path = fsys, path
+	}
+	return src, err
 }
 
 // sourceOf leaves stream open.
 func sourceOf(stream io.Reader) (*source, error) {
-	if file, ok := stream.(*os.File); ok {
-		if section, ok := sectionOf(file); ok {
-			return &source{section, "", closeNothing}, nil
-		}
+	if section, ok := sectionOf(stream); ok {
+		return inPlace(section), nil
 	}
-	return spool(stream)
+	src, err := spool(stream)
+	if err == nil {
+		src.info = InfoOf(stream)
+	}
+	return src, err
 }
 
 // sectionOf returns the unread part of a regular file. A size of zero is not
 // believed, since the files in /proc report it.
-func sectionOf(file *os.File) (*io.SectionReader, bool) {
+func sectionOf(stream io.Reader) (*io.SectionReader, bool) {
+	file, ok := stream.(interface {
+		fs.File
+		io.ReaderAt
+		io.Seeker
+	})
+	if !ok {
+		return nil, false
+	}
 	info, err := file.Stat()
 	if err != nil || !info.Mode().IsRegular() {
 		return nil, false
@@ -68,7 +99,7 @@ func spool(stream io.Reader) (*source, error) {
 		return nil, withoutPath(err)
 	}
 	if len(head) < maxInMemory {
-		return &source{io.NewSectionReader(bytes.NewReader(head), 0, int64(len(head))), "", closeNothing}, nil
+		return inPlace(io.NewSectionReader(bytes.NewReader(head), 0, int64(len(head)))), nil
 	}
 
 	file, discard, err := wholefile.Scratch()
@@ -80,7 +111,12 @@ func spool(stream io.Reader) (*source, error) {
 		discard()
 		return nil, fmt.Errorf("copying to a temporary file: %w", err)
 	}
-	return &source{io.NewSectionReader(file, 0, size), "", func() error { discard(); return nil }}, nil
+	src := &source{SectionReader: io.NewSectionReader(file, 0, size)}
+	src.close = func() error {
+		discard()
+		return nil
+	}
+	return src, nil
 }
 
 // withoutPath drops the path from an error whose message will start with it.

@@ -73,7 +73,8 @@ func (t *transposer) Read(dst []byte) (int, error) {
 func (t *transposer) advance() {
 	for i := len(t.axes) - 1; i >= 0; i-- {
 		a := &t.axes[i]
-		if a.position++; a.position < a.length {
+		a.position++
+		if a.position < a.length {
 			t.offset += a.stride
 			return
 		}

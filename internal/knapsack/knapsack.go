@@ -1,10 +1,10 @@
 // Package knapsack solves the multiple-choice knapsack problem exactly: take
 // one option of each item so that the sizes fit and the total cost is least.
 //
-// At a price for size, every choice costs a lower bound plus the regrets of its
-// options plus the price of the room left over. So dynamic programming over
-// sizes may drop each partial choice whose regret exceeds the gap between that
-// bound and a known solution.
+// It is dynamic programming over sizes, with reduced-cost fixing. By Lagrangian relaxation at
+// a price for size, every choice costs a lower bound, plus the reduced costs of its options, plus
+// the price of the room left over. So a partial choice may be dropped if its reduced cost exceeds
+// the gap between that bound and a known solution. At worst the time is O(options · capacity).
 package knapsack
 
 import (
@@ -34,17 +34,18 @@ func Solve(ctx context.Context, items [][]Option, capacity int64) ([]int, error)
 	priced := slices.Clone(best)
 	rounding := 1e-12 * total(items, best).Cost
 
-	// A narrow search is quick, and what it finds narrows the gap for the last.
-	for regret := (total(items, best).Cost - bound) / 4096; ; regret *= 4 {
+	// A narrow search is quick, and what it finds narrows the gap for the last. There are at most seven.
+	const firstShare, growth = 1.0 / 4096, 4
+	for limit := (total(items, best).Cost - bound) * firstShare; ; limit *= growth {
 		gap := total(items, best).Cost - bound
-		found, err := search(ctx, items, capacity, price, priced, min(regret, gap)+rounding)
+		found, err := search(ctx, items, capacity, price, priced, min(limit, gap)+rounding)
 		if err != nil {
 			return nil, err
 		}
 		if total(items, found).Cost < total(items, best).Cost {
 			best = found
 		}
-		if regret+rounding >= total(items, best).Cost-bound {
+		if limit+rounding >= total(items, best).Cost-bound {
 			return best, nil
 		}
 	}
@@ -68,7 +69,8 @@ func atLeastPrice(items [][]Option, capacity int64) (choice []int, price float64
 			choice[i] = 0
 			for j, o := range options {
 				held := options[choice[i]]
-				if cmp.Or(cmp.Compare(o.Cost-held.Cost, price*float64(held.Size-o.Size)), cmp.Compare(o.Size, held.Size)) < 0 {
+				byPricedCost := cmp.Compare(o.Cost-held.Cost, price*float64(held.Size-o.Size))
+				if cmp.Or(byPricedCost, cmp.Compare(o.Size, held.Size)) < 0 {
 					choice[i] = j
 				}
 			}
@@ -99,9 +101,11 @@ type state struct {
 	changes *change
 }
 
-// search returns the best choice whose regret against priced is within limit.
-func search(ctx context.Context, items [][]Option, capacity int64, price float64, priced []int, limit float64) ([]int, error) {
-	regretOf := func(added Option) float64 { return added.Cost + price*float64(added.Size) }
+// search returns the best choice whose reduced cost against priced is within limit.
+func search(
+	ctx context.Context, items [][]Option, capacity int64, price float64, priced []int, limit float64,
+) ([]int, error) {
+	reducedCost := func(added Option) float64 { return added.Cost + price*float64(added.Size) }
 	states := []state{{}}
 	for i, options := range items {
 		if err := ctx.Err(); err != nil {
@@ -110,11 +114,11 @@ func search(ctx context.Context, items [][]Option, capacity int64, price float64
 		held, before := options[priced[i]], states
 		for j, o := range options {
 			added := Option{o.Size - held.Size, o.Cost - held.Cost}
-			if j == priced[i] || regretOf(added) > limit {
+			if j == priced[i] || reducedCost(added) > limit {
 				continue
 			}
 			for _, s := range before {
-				if sum := (Option{s.Size + added.Size, s.Cost + added.Cost}); regretOf(sum) <= limit {
+				if sum := (Option{s.Size + added.Size, s.Cost + added.Cost}); reducedCost(sum) <= limit {
 					states = append(states, state{sum, &change{i, j, s.changes}})
 				}
 			}
@@ -140,7 +144,9 @@ func search(ctx context.Context, items [][]Option, capacity int64, price float64
 
 // undominated keeps the states that cost less than all smaller ones, by size.
 func undominated(states []state) []state {
-	slices.SortFunc(states, func(a, b state) int { return cmp.Or(cmp.Compare(a.Size, b.Size), cmp.Compare(a.Cost, b.Cost)) })
+	slices.SortFunc(states, func(a, b state) int {
+		return cmp.Or(cmp.Compare(a.Size, b.Size), cmp.Compare(a.Cost, b.Cost))
+	})
 	kept := states[:1]
 	for _, s := range states[1:] {
 		if s.Cost < kept[len(kept)-1].Cost {

@@ -60,7 +60,8 @@ func TestLargeModel(t *testing.T) {
 		n := 8 * (1e5 + r.Int64N(1e7))
 		weights += n
 		for bits := range int64(8) {
-			items[i] = append(items[i], Option{n * (bits + 1), float64(n) * (1 + r.Float64()/100) / math.Pow(4, float64(bits))})
+			items[i] = append(items[i],
+				Option{n * (bits + 1), float64(n) * (1 + r.Float64()/100) / math.Pow(4, float64(bits))})
 		}
 	}
 	choice, err := Solve(t.Context(), items, weights*7/2)

@@ -123,6 +123,7 @@ func TestCoreLinksLittle(t *testing.T) {
 		out, err := list.Output()
 		require.NoError(t, err)
 		require.Contains(t, string(out), path.Clean(module))
-		require.Subset(t, []string{path.Clean(module), "github.com/klauspost/cpuid/v2", "golang.org/x/sys"}, strings.Fields(string(out)))
+		require.Subset(t, []string{path.Clean(module), "github.com/klauspost/cpuid/v2", "golang.org/x/sys"},
+			strings.Fields(string(out)))
 	}
 }

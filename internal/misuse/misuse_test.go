@@ -9,6 +9,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/condense-go/condense/files"
 	"github.com/condense-go/condense/models"
 	"github.com/condense-go/condense/models/corpus"
 	"github.com/condense-go/condense/models/crf"
@@ -51,8 +52,10 @@ func TestZeroValuesDoNotPanic(t *testing.T) {
 		new(corpus.Reader), new(corpus.ColumnReader), &corpus.ColumnReader{RequireTags: true}, new(corpus.TreeReader),
 		new(corpus.Dataset), new(corpus.Tagged), new(corpus.Tree), new(corpus.TagScore), new(corpus.TreeScore),
 		new(corpus.LineError), new(corpus.EntityCounts),
-		new(linear.Model), new(crf.Model), new(parser.Model), (*linear.Model)(nil), (*crf.Model)(nil), (*parser.Model)(nil),
-		new(linear.Settings), new(crf.Settings), new(parser.Settings),
+		new(linear.Model), new(crf.Model), new(parser.Model),
+		(*linear.Model)(nil), (*crf.Model)(nil), (*parser.Model)(nil),
+		new(linear.Settings), new(crf.Settings), new(parser.Settings), new(quant.Settings),
+		new(files.File), (*files.File)(nil), new(files.FitResult), new(files.PackSettings), new(files.SettingError),
 	} {
 		value := reflect.ValueOf(zero)
 		for method, f := range value.Methods() {
@@ -63,12 +66,14 @@ func TestZeroValuesDoNotPanic(t *testing.T) {
 
 func TestNilArgumentsDoNotPanic(t *testing.T) {
 	for _, f := range []any{
-		quant.Fit[float64], quant.FitInto[float64], quant.FitRows[float64], quant.FitColumns[float64], quant.Curve[float64],
-		quant.FitByBIC[float64], quant.FitWithin[float64], quant.FitExplaining[float64], quant.Explained[float64],
-		quant.Describe[float64], quant.Encode[uint8, float64], quant.EncodeStochastic[uint8, float64],
-		quant.Decode[float64, uint8], quant.NewSketch, quant.Add[float64],
+		quant.Fit[float64], quant.FitInto[float64], quant.FitRows[float64], quant.FitColumns[float64],
+		quant.Curve[float64], quant.FitByBIC[float64], quant.FitWithin[float64], quant.FitExplaining[float64],
+		quant.Explained[float64], quant.Describe[float64], quant.Encode[uint8, float64],
+		quant.EncodeStochastic[uint8, float64], quant.Decode[float64, uint8], quant.NewSketch, quant.Add[float64],
 		packed.Pack[float32], packed.Save, packed.Open, packed.OpenBytes, solver.Solve, models.Inspect, models.IsModel,
 		corpus.ReadDataset, corpus.ReadTreebank, corpus.EachLine, corpus.Entities,
+		corpus.AppendCoNLLU, linear.CrossValidate, solver.ParseMethod, quant.ParseMethod, quant.ParseObjective,
+		files.Open, files.OpenFS, files.OpenReader, files.OpenReaderAt, files.Fit, files.Pack, files.Unpack,
 		linear.Train, linear.Load, crf.Train, crf.Load, parser.Train, parser.Load,
 	} {
 		callWithZeros(t, reflect.TypeOf(f).String(), reflect.ValueOf(f))
@@ -81,11 +86,13 @@ func TestMisuseIsNamed(t *testing.T) {
 	require.NoError(t, quant.FitInto(nil, nil, x, 2))
 	require.ErrorContains(t, quant.Add(nil, x), "NewSketch")
 	require.ErrorContains(t, second(solver.Solve(t.Context(), nil, 3, solver.Settings{})), "no learner")
-	require.ErrorContains(t, second(solver.Solve(t.Context(), solver.LearnerFunc(nil), 3, solver.Settings{})), "no learner")
+	require.ErrorContains(t,
+		second(solver.Solve(t.Context(), solver.LearnerFunc(nil), 3, solver.Settings{})), "no learner")
 	require.ErrorContains(t, second((&corpus.ColumnReader{RequireTags: true}).Read()), "NewColumnReader")
 	require.ErrorContains(t, second(new(corpus.Reader).Read()), "NewReader")
 	require.ErrorContains(t, second(new(linear.Model).MarshalBinary()), "Train or Load")
 	require.ErrorContains(t, second(new(crf.Model).Tag([]string{"a"})), "Train or Load")
 	require.Empty(t, new(linear.Model).Predict(corpus.Example{Text: "a"}))
-	require.Equal(t, []corpus.Word{{Form: "a", Head: corpus.NoHead}}, new(parser.Model).Parse([]corpus.Word{{Form: "a"}}))
+	require.Equal(t, []corpus.Word{{Form: "a", Head: corpus.NoHead}},
+		new(parser.Model).Parse([]corpus.Word{{Form: "a"}}))
 }

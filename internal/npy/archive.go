@@ -50,7 +50,8 @@ func OpenArchive(r io.ReaderAt, size int64) ([]Array, error) {
 		arrays = append(arrays, array)
 	}
 	if len(arrays) == 0 && len(archive.File) > 0 {
-		return nil, errors.New("a zip archive without .npy arrays; save a PyTorch checkpoint as .safetensors, and a spreadsheet as text")
+		return nil, errors.New(
+			"a zip archive without .npy arrays; save a PyTorch checkpoint as .safetensors, and a spreadsheet as text")
 	}
 	return arrays, nil
 }
@@ -70,7 +71,8 @@ func openMember(member *zip.File) (Array, error) {
 	}
 	if member.UncompressedSize64/trustedRatio > member.CompressedSize64 {
 		if _, err := io.Copy(io.Discard, content); err != nil {
-			return Array{}, fmt.Errorf("does not inflate to the %d bytes that it claims: %w", member.UncompressedSize64, err)
+			return Array{}, fmt.Errorf("does not inflate to the %d bytes that it claims: %w",
+				member.UncompressedSize64, err)
 		}
 	}
 	whole := func() (io.Reader, error) { return member.Open() }
@@ -91,7 +93,8 @@ func checkMemberSize(member *zip.File) error {
 	case member.Flags&encryptedFlag != 0:
 		return errors.New("encrypted archives are not supported")
 	case member.Method != zip.Store && member.Method != zip.Deflate:
-		return fmt.Errorf("zip compression method %d is not supported; only stored and deflated members are", member.Method)
+		return fmt.Errorf("zip compression method %d is not supported; only stored and deflated members are",
+			member.Method)
 	case member.Method == zip.Store && claimed != stored, claimed/maxDeflateRatio > stored:
 		return fmt.Errorf("claims %d bytes, which its %d bytes in the archive cannot hold", claimed, stored)
 	}

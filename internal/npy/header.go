@@ -100,10 +100,12 @@ func parseHeader(text string) (Header, error) {
 	}
 
 	var ok bool
-	if header.FortranOrder, ok = entries["fortran_order"].(bool); !ok {
+	header.FortranOrder, ok = entries["fortran_order"].(bool)
+	if !ok {
 		return Header{}, errors.New("fortran_order must be True or False")
 	}
-	if header.Shape, ok = integers(entries["shape"]); !ok {
+	header.Shape, ok = integers(entries["shape"])
+	if !ok {
 		return Header{}, errors.New("shape must be a tuple of integers")
 	}
 	return header, nil
@@ -126,7 +128,8 @@ func (h Header) checkDataSize(held int64) error {
 	case err != nil || h.Type.Size() == 0:
 		return err
 	case held < needed:
-		return fmt.Errorf("truncated: %s values of shape %v take %d bytes, but the file holds %d", h.Type, h.Shape, needed, held)
+		return fmt.Errorf("truncated: %s values of shape %v take %d bytes, but the file holds %d",
+			h.Type, h.Shape, needed, held)
 	case held > needed:
 		return fmt.Errorf("%d bytes follow the array; to keep several arrays in one file, use .npz", held-needed)
 	}

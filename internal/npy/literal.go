@@ -22,7 +22,8 @@ func parseLiteral(text string) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	if p.skipSpace(); p.rest != "" {
+	p.skipSpace()
+	if p.rest != "" {
 		return nil, p.unexpected()
 	}
 	return value, nil

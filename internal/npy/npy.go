@@ -1,8 +1,11 @@
-// Package npy reads numpy's .npy files, versions 1.0 to 3.0, and the .npz
-// archives made of them. It also writes the header of a .npy file.
+// Package npy reads and writes numpy's .npy files, versions 1.0 to 3.0, and the .npz
+// archives made of them.
 package npy
 
-import "io"
+import (
+	"io"
+	"strings"
+)
 
 // Array is a .npy file, alone or in an archive.
 type Array struct {
@@ -26,4 +29,9 @@ func Open(r io.ReaderAt, size int64) (Array, error) {
 	return Array{Header: header, OpenFile: whole, OpenData: func() (io.Reader, error) {
 		return io.NewSectionReader(r, header.dataOffset, size-header.dataOffset), nil
 	}}, nil
+}
+
+// Starts reports whether head is the start of a .npy file, even of one that is cut short in its magic.
+func Starts(head string) bool {
+	return head != "" && strings.HasPrefix(Magic, head[:min(len(head), len(Magic))])
 }

@@ -183,7 +183,8 @@ func FuzzOpen(f *testing.F) {
 }
 
 func FuzzOpenArchive(f *testing.F) {
-	f.Add(archive(f, member{name: "a.npy", content: twoBytes}, member{name: "b.npy", content: twoBytes, method: zip.Deflate}))
+	f.Add(archive(f, member{name: "a.npy", content: twoBytes},
+		member{name: "b.npy", content: twoBytes, method: zip.Deflate}))
 	f.Fuzz(func(t *testing.T, content string) {
 		arrays, _ := openArchive(content)
 		for _, array := range arrays {

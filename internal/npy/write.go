@@ -1,10 +1,13 @@
 package npy
 
 import (
+	"archive/zip"
 	"encoding/binary"
 	"fmt"
+	"io"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/condense-go/condense/internal/dtype"
 )
@@ -43,4 +46,21 @@ func EncodeHeader(t dtype.Type, bigEndian bool, shape []int64) ([]byte, error) {
 	text += strings.Repeat(" ", 63-(prefixSize+len(text))%64) + "\n"
 	out := binary.LittleEndian.AppendUint16([]byte(Magic+"\x01\x00"), uint16(len(text)))
 	return append(out, text...), nil
+}
+
+// WriteArchive writes a .npz file, without compression. For each name, fill writes a .npy file.
+func WriteArchive(w io.Writer, names []string, fill func(i int, member io.Writer) error) error {
+	// The first date that zip has, which numpy writes too.
+	date := time.Date(1980, 1, 1, 0, 0, 0, 0, time.UTC)
+	archive := zip.NewWriter(w)
+	for i, name := range names {
+		member, err := archive.CreateHeader(&zip.FileHeader{Name: name + ".npy", Method: zip.Store, Modified: date})
+		if err != nil {
+			return err
+		}
+		if err := fill(i, member); err != nil {
+			return err
+		}
+	}
+	return archive.Close()
 }

@@ -5,6 +5,8 @@ import (
 	"regexp"
 	"strings"
 	"unicode"
+
+	"github.com/condense-go/condense/internal/remedy"
 )
 
 const (
@@ -49,7 +51,7 @@ func (r *Reader) skipHeading() error {
 
 func (r *Reader) noNumbersError() error {
 	first := r.headings[0]
-	return lineError(first.Line, "expected numbers, found %.60q; of a table, give one column of numbers", first.Text)
+	return remedy.GiveOneColumn.Mark(lineError(first.Line, "expected numbers, found %.60q", first.Text))
 }
 
 // isHeading reports whether line starts with a word that cannot be meant as a

@@ -33,13 +33,15 @@ var (
 		char:      ',',
 		oneNumber: commaInNumber,
 		likely:    commaInNumber,
-		advice:    "the comma may be a decimal comma or a thousands separator; write one number like 1234.5, or put a space after a comma between numbers",
+		advice: "the comma may be a decimal comma or a thousands separator; " +
+			"write one number like 1234.5, or put a space after a comma between numbers",
 	}
 	spaceJoint = joint{
 		char:      ' ',
 		oneNumber: regexp.MustCompile(`^[-+]?[1-9]\d{0,2}( \d{3})+(\.\d*)?$`),
 		likely:    regexp.MustCompile(`^[-+]?\d\d? `), // 100 200 300 is a list
-		advice:    "the space may be a thousands separator; write one number like 1234.5, or put a comma and a space between numbers",
+		advice: "the space may be a thousands separator; " +
+			"write one number like 1234.5, or put a comma and a space between numbers",
 	}
 )
 
@@ -63,14 +65,17 @@ func (j *joiner) extend(word []byte, before gap) bool {
 	if j.words == 0 || len(word) == 0 || !before.is(j.char) {
 		return false
 	}
-	if j.words++; j.words <= maxRunWords {
+	j.words++
+	if j.words <= maxRunWords {
 		j.run = append(append(j.run, byte(j.char)), word...)
 	}
 	return true
 }
 
 func (j *joiner) start(word []byte, before gap, line int64) {
-	j.run, j.words, j.line = append(j.run[:0], word...), 1, line
+	j.run = append(j.run[:0], word...)
+	j.words = 1
+	j.line = line
 	j.quoted = classify(before.last) == quote
 }
 
@@ -78,7 +83,8 @@ func (j *joiner) start(word []byte, before gap, line int64) {
 // it is one number; other doubts wait for the verdict.
 func (j *joiner) end(after gap) error {
 	words := j.words
-	if j.words = 0; words < 2 {
+	j.words = 0
+	if words < 2 {
 		return nil
 	}
 	if j.quoted && classify(after.first) == quote && j.couldBeOneNumber(words) {
@@ -91,7 +97,8 @@ func (j *joiner) end(after gap) error {
 	case !j.couldBeOneNumber(words):
 		j.separating++
 	case j.likely.Match(j.run):
-		if j.doubtful++; j.doubtful == 1 {
+		j.doubtful++
+		if j.doubtful == 1 {
 			j.firstDoubt, j.firstDoubtWords = j.doubt(), words
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"io"
 	"unicode/utf8"
 
+	"github.com/condense-go/condense/internal/remedy"
 	"github.com/condense-go/condense/internal/textio"
 )
 
@@ -45,7 +46,8 @@ func (r *Reader) Read(dst []float64) (int, error) {
 	}
 	n := 0
 	for n < len(dst) && r.err == nil {
-		if dst[n], r.err = r.next(); r.err == nil {
+		dst[n], r.err = r.next()
+		if r.err == nil {
 			n++
 		}
 	}
@@ -78,7 +80,8 @@ func (r *Reader) next() (float64, error) {
 	if err != nil {
 		return 0, r.wordError(err)
 	}
-	if r.count++; r.count == 1 {
+	r.count++
+	if r.count == 1 {
 		r.rows.setHeadings(r.headings)
 	}
 	return value, nil
@@ -88,7 +91,8 @@ func (r *Reader) next() (float64, error) {
 func (r *Reader) checkLayout() error {
 	atEnd := len(r.word) == 0
 	if !atEnd && r.count > 0 && r.isGroupMark() {
-		return lineError(r.line, "%+q before %.40q may be a thousands separator; write one number like 1234.5", r.gap.first, r.word)
+		return lineError(r.line, "%+q before %.40q may be a thousands separator; write one number like 1234.5",
+			r.gap.first, r.word)
 	}
 	if err := cmp.Or(r.join(&r.commas), r.join(&r.spaces)); err != nil {
 		return err
@@ -107,7 +111,8 @@ func (r *Reader) checkLayout() error {
 		r.bareLine = cmp.Or(r.bareLine, r.line)
 	}
 	if r.bareLine > 0 && r.bracketLine > 0 {
-		return lineError(max(r.bareLine, r.bracketLine), "numbers stand both inside and outside [ ]; remove indices such as R's [1], or make one list")
+		return lineError(max(r.bareLine, r.bracketLine),
+			"numbers stand both inside and outside [ ]; remove indices such as R's [1], or make one list")
 	}
 	return nil
 }
@@ -171,7 +176,7 @@ func (r *Reader) wordError(err error) error {
 	switch {
 	case r.rows.firstWidth > 0 || r.depth > 0 || isMissingValue(string(r.word)):
 	case len(r.headings) > 0 && countCells(r.headings[len(r.headings)-1].Text) > 1:
-		return lineError(r.line, "%v; of a table, give one column of numbers", err)
+		return remedy.GiveOneColumn.Mark(lineError(r.line, "%v", err))
 	default:
 		return lineError(r.line, "%v (if the line is a heading, start it with #)", err)
 	}

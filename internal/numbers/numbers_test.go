@@ -12,6 +12,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"golang.org/x/text/encoding/unicode"
+
+	"github.com/condense-go/condense/internal/remedy"
 )
 
 func readAll(r *Reader) ([]float64, error) {
@@ -116,7 +118,7 @@ func TestRefusals(t *testing.T) {
 		"1\n(2)":                        `line 2: "(2)" is not a number; write a negative`,
 		"count\nabout 5\n6":             `line 2: "about" is not a number`,
 		"about 0.5\n6":                  `line 1: "about" is not a number`,
-		"x,note\n1,checked":             `line 2: "checked" is not a number; of a table, give one column`,
+		"x,note\n1,checked":             `line 2: "checked" is not a number; give one column`,
 		"1\n2,5\n3":                     `line 2: "2,5" is ambiguous: the comma may be a decimal comma`,
 		"1,5;2,5":                       `line 1: "1,5" is ambiguous`,
 		"price\n1,5\n2,5":               `line 2: "1,5" is ambiguous`,
@@ -135,7 +137,7 @@ func TestRefusals(t *testing.T) {
 		"a,b\n1,2\n3,4":                 "line 2: 2 columns",
 		",value\n0,1.5":                 "line 2: 2 columns",
 		"\"x\"\n\"1\" 0.5\n\"2\" 0.7":   "line 3: 2 columns",
-		"name,size\na,1\nb,2":           `line 2: "a" is not a number; of a table, give one column`,
+		"name,size\na,1\nb,2":           `line 2: "a" is not a number; give one column`,
 		"name\nab\ncd":                  `line 1: expected numbers, found "name"`,
 		"[1] 0.5 0.7":                   "line 1: numbers stand both inside and outside",
 		"\n[1,\n2,":                     `line 2: "[" is never closed`,
@@ -145,7 +147,7 @@ func TestRefusals(t *testing.T) {
 		strings.Repeat("x\n", 60) + "1": "line 1: expected numbers",
 	} {
 		_, err := parse(text)
-		assert.ErrorContains(t, err, want, "%.40q", text)
+		assert.Contains(t, remedy.Spell(err), want, "%.40q", text)
 	}
 }
 

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"math"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 )
@@ -38,7 +37,8 @@ func parseNumber(word []byte) (float64, error) {
 	case err != nil:
 		return 0, fmt.Errorf("%.40q is not a number", word)
 	case math.Abs(value) >= 1<<53 && isRoundedInteger(string(word), value):
-		return 0, fmt.Errorf("float64 would round the integer %.40s; subtract an offset, or append .0 to accept that", word)
+		return 0, fmt.Errorf("float64 would round the integer %.40s; subtract an offset, or append .0 to accept that",
+			word)
 	}
 	return value, nil
 }
@@ -53,8 +53,4 @@ func isRoundedInteger(word string, value float64) bool {
 	}
 	return digits != strconv.FormatFloat(math.Abs(value), 'f', 0, 64) &&
 		digits != strconv.FormatFloat(math.Abs(value), 'f', -1, 64)
-}
-
-func isMissingValue(word string) bool {
-	return slices.Contains([]string{"na", "n/a", "n.a.", "<na>", "null", "none", "nil", "missing", "?", "-"}, strings.ToLower(word))
 }

@@ -48,7 +48,8 @@ func (r *rows) add(line int64, before gap) {
 // end closes the current row, if there is one.
 func (r *rows) end() error {
 	width := r.width
-	if r.width = 0; width == 0 {
+	r.width = 0
+	if width == 0 {
 		return nil
 	}
 	if r.firstWidth == 0 {
@@ -61,7 +62,8 @@ func (r *rows) end() error {
 	r.wide++
 	for _, names := range r.names {
 		if r.isNamedBy(names, width) {
-			return lineError(r.line, "%d columns under the header %.60q on line %d; give one column, or start that line with # to pool them all", width, names.Text, names.Line)
+			return lineError(r.line, "%d columns under the header %.60q on line %d; "+
+				"give one column, or start that line with # to pool them all", width, names.Text, names.Line)
 		}
 	}
 	return nil

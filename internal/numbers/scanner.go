@@ -123,14 +123,17 @@ func (s *scanner) scan() error {
 		if err != nil {
 			return err
 		}
-		if c = plain(c); c < 0 {
+		c = plain(c)
+		if c < 0 {
 			continue
 		}
 		switch role := classify(c); {
 		case role == control:
-			return lineError(s.line, "found byte %#02x, so this is not text: it is a binary format other than .npy, .npz and .safetensors, or UTF-16 without a byte-order mark", c)
+			return lineError(s.line, "found byte %#02x, so this is not text: "+
+				"it is a binary format other than .npy, .npz and .safetensors, or UTF-16 without a byte-order mark", c)
 		case role == wordPart, role == comment && s.inWindowsInfinity():
-			if s.word = utf8.AppendRune(s.word, c); len(s.word) > maxWordSize {
+			s.word = utf8.AppendRune(s.word, c)
+			if len(s.word) > maxWordSize {
 				return lineError(s.line, "%.20q... is too long for a number", s.word)
 			}
 		case len(s.word) > 0:
@@ -163,11 +166,13 @@ func (s *scanner) pass(c rune, role class) error {
 	case role == comment:
 		return s.skipComment()
 	case c == '[':
-		if s.depth++; s.depth == 1 {
+		s.depth++
+		if s.depth == 1 {
 			s.bracketLine = s.line
 		}
 	case c == ']':
-		if s.depth--; s.depth < 0 {
+		s.depth--
+		if s.depth < 0 {
 			return lineError(s.line, `"]" closes no list`)
 		}
 	}

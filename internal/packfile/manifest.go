@@ -12,6 +12,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/condense-go/condense/internal/dtype"
+	"github.com/condense-go/condense/internal/format"
 	"github.com/condense-go/condense/internal/safetensors"
 )
 
@@ -23,17 +24,6 @@ const (
 	versionKey  = "condense.version"
 	manifestKey = "condense.manifest"
 	checksumKey = "condense.crc32"
-)
-
-// Format is the kind of file that was packed.
-type Format string
-
-// The formats.
-const (
-	Safetensors Format = "safetensors"
-	Sharded     Format = "sharded"
-	NPZ         Format = "npz"
-	NPY         Format = "npy"
 )
 
 // Form is how a tensor is stored.
@@ -48,7 +38,7 @@ const (
 
 // Manifest says what was packed, so that it can be restored.
 type Manifest struct {
-	Format  Format   `json:"format"`
+	Format  string   `json:"format"` // a name in package format
 	Parts   []Part   `json:"parts,omitempty"`
 	Index   *Index   `json:"index,omitempty"`
 	Tensors []Tensor `json:"tensors"` // in their original order
@@ -125,22 +115,18 @@ func IsPacked(metadata map[string]string) bool {
 }
 
 func (m *Manifest) check() error {
-	var partsFit bool
-	switch m.Format {
-	case Safetensors:
-		partsFit = len(m.Parts) == 1
-	case Sharded:
+	original := format.OfArrays(m.Format)
+	parts := 0
+	if original != nil && original.HasMetadata {
+		parts = 1
+	}
+	if original == format.Sharded {
 		if err := m.checkShards(); err != nil {
 			return err
 		}
-		partsFit = true
-	case NPZ:
-		partsFit = len(m.Parts) == 0
-	case NPY:
-		partsFit = len(m.Parts) == 0 && len(m.Tensors) == 1
-	}
-	if !partsFit {
-		return fmt.Errorf("the format %.40q cannot have %d parts and %d tensors", m.Format, len(m.Parts), len(m.Tensors))
+	} else if original == nil || len(m.Parts) != parts || !original.Named && len(m.Tensors) != 1 {
+		return fmt.Errorf("the format %.40q cannot have %d parts and %d tensors",
+			m.Format, len(m.Parts), len(m.Tensors))
 	}
 	for i := range m.Tensors {
 		if err := m.checkTensor(&m.Tensors[i]); err != nil {
@@ -151,7 +137,7 @@ func (m *Manifest) check() error {
 }
 
 func (m *Manifest) checkTensor(t *Tensor) error {
-	fromNumpy := m.Format == NPZ || m.Format == NPY
+	fromNumpy := !format.OfArrays(m.Format).HasMetadata
 	switch {
 	case t.Part < 0 || t.Part >= len(m.Parts) && (t.Part > 0 || !fromNumpy):
 		return fmt.Errorf("there is no part %d", t.Part)

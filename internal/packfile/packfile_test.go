@@ -10,6 +10,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/condense-go/condense/internal/format"
 	"github.com/condense-go/condense/internal/safetensors"
 )
 
@@ -21,7 +22,7 @@ func (m *memory) WriteAt(p []byte, offset int64) (int, error) {
 }
 
 func TestRoundTripIsAligned(t *testing.T) {
-	manifest := &Manifest{Format: NPZ, Tensors: []Tensor{
+	manifest := &Manifest{Format: format.NPZ.Name, Tensors: []Tensor{
 		{Name: "text", Form: Member, DType: "<U1", Shape: []int64{1}},
 		{Name: "half", Form: Plain, DType: "F16", Shape: []int64{3}, BigEndian: true},
 		{Name: "matrix", Form: Plain, DType: "F32", Shape: []int64{1 << 20, 1 << 20}},
@@ -68,7 +69,8 @@ func openWith(t testing.TB, manifest string) (*File, error) {
 	return Open(bytes.NewReader(append(data, make([]byte, 8)...)), int64(len(data))+8)
 }
 
-const sound = `{"format":"sharded","parts":[{"name":"one"}],"index":{"name":"i.json","text":"{\"weight_map\":{\"a\":\"./one\"}}"},` +
+const sound = `{"format":"sharded","parts":[{"name":"one"}],` +
+	`"index":{"name":"i.json","text":"{\"weight_map\":{\"a\":\"./one\"}}"},` +
 	`"tensors":[{"name":"a","form":"packed","dtype":"F32","shape":[2,2]}]}`
 
 func TestFalseManifestsAreRefused(t *testing.T) {
@@ -106,7 +108,7 @@ func FuzzManifest(f *testing.F) {
 		}
 		require.Equal(t, int64(8), file.Tensors[0].Size)
 		for _, part := range file.Parts {
-			require.True(t, file.Format != Sharded || filepath.IsLocal(part.Name))
+			require.True(t, file.Format != format.Sharded.Name || filepath.IsLocal(part.Name))
 		}
 	})
 }

@@ -9,11 +9,13 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/condense-go/condense/internal/dtype"
+	"github.com/condense-go/condense/internal/remedy"
 	"github.com/condense-go/condense/internal/safetensors"
 )
 
 // ErrNotPacked is returned for a sound .safetensors file that is not a container.
-var ErrNotPacked = errors.New(`is not a packed file; make one with "condense pack"`)
+var ErrNotPacked = remedy.PackFirst.Mark(errors.New("is not a packed file"))
 
 // File is an open container whose header is sound.
 type File struct {
@@ -32,11 +34,13 @@ func Open(r io.ReaderAt, size int64) (*File, error) {
 		return nil, ErrNotPacked
 	}
 	f := &File{data: r}
-	if f.Version, err = strconv.Atoi(header.Metadata[versionKey]); err != nil || f.Version < 1 {
+	f.Version, err = strconv.Atoi(header.Metadata[versionKey])
+	if err != nil || f.Version < 1 {
 		return nil, fmt.Errorf("damaged: its version is %.40q", header.Metadata[versionKey])
 	}
 	if f.Version > Version {
-		return nil, fmt.Errorf("has version %d of the packed format, but this release reads up to version %d; upgrade condense", f.Version, Version)
+		return nil, fmt.Errorf("has version %d of the packed format, but this release reads up to version %d; "+
+			"update condense", f.Version, Version)
 	}
 	if len(header.Tensors) > 0 {
 		size = header.Tensors[0].Offset
@@ -124,4 +128,12 @@ func (r *checkedReader) Read(p []byte) (int, error) {
 		}
 	}
 	return n, err
+}
+
+// CheckShape returns an error unless the shape within a packed tensor's bytes is the one listed.
+func (t *Tensor) CheckShape(stored []int) error {
+	if listed, ok := dtype.IntShape(t.Shape); !ok || !slices.Equal(listed, stored) {
+		return fmt.Errorf("it has shape %v, but is listed with %v", stored, t.Shape)
+	}
+	return nil
 }

@@ -67,7 +67,8 @@ func NewWriter(out io.WriterAt, m *Manifest) (*Writer, error) {
 func AlignedOrder(tensors []Tensor) []int {
 	order, widths := make([]int, len(tensors)), make([]int64, len(tensors))
 	for i := range tensors {
-		if order[i] = i; tensors[i].Form != Member {
+		order[i] = i
+		if tensors[i].Form != Member {
 			_, widths[i] = safetensors.TypeOf(tensors[i].DType)
 		}
 	}
@@ -82,7 +83,10 @@ func (w *Writer) Order() []int { return w.order }
 func (w *Writer) Put(form Form, data io.Reader) error {
 	t, sum := &w.manifest.Tensors[w.order[w.written]], crc32.NewIEEE()
 	size, err := io.CopyBuffer(io.MultiWriter(io.NewOffsetWriter(w.out, w.end), sum), data, w.buffer)
-	t.Form, t.Checksum, t.Offset, t.Size = form, spellChecksum(sum.Sum32()), w.end, size
+	t.Form = form
+	t.Checksum = spellChecksum(sum.Sum32())
+	t.Offset = w.end
+	t.Size = size
 	w.end += size
 	w.written++
 	return err
@@ -95,7 +99,8 @@ func (w *Writer) Finish() (int64, error) {
 		return 0, err
 	}
 	if w.written != len(w.order) || len(header) != w.headerSize {
-		return 0, fmt.Errorf("wrote %d of %d tensors, and %d bytes of header in room for %d", w.written, len(w.order), len(header), w.headerSize)
+		return 0, fmt.Errorf("wrote %d of %d tensors, and %d bytes of header in room for %d",
+			w.written, len(w.order), len(header), w.headerSize)
 	}
 	copy(checksumDigits(header), spellChecksum(crc32.ChecksumIEEE(header)))
 	_, err = w.out.WriteAt(header, 0)
@@ -111,7 +116,9 @@ func (w *Writer) header() ([]byte, error) {
 		return nil, err
 	}
 	// JSON sorts the keys, so the checksum comes first.
-	h := safetensors.Header{Metadata: map[string]string{checksumKey: noChecksum, manifestKey: string(manifest), versionKey: strconv.Itoa(Version)}}
+	h := safetensors.Header{Metadata: map[string]string{
+		checksumKey: noChecksum, manifestKey: string(manifest), versionKey: strconv.Itoa(Version),
+	}}
 	for _, i := range w.order {
 		h.Tensors = append(h.Tensors, w.manifest.Tensors[i].stored())
 	}

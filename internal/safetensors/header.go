@@ -88,7 +88,8 @@ func parseTensor(decoder *json.Decoder, name string) (Tensor, error) {
 		return Tensor{}, err
 	}
 	if elementBits > 0 && (bits%8 != 0 || bits/8 != end-begin) {
-		return Tensor{}, fmt.Errorf("%s values of shape %v do not take the %d bytes that data_offsets give", typ, entry.Shape, end-begin)
+		return Tensor{}, fmt.Errorf("%s values of shape %v do not take the %d bytes that data_offsets give",
+			typ, entry.Shape, end-begin)
 	}
 	return Tensor{Name: name, Type: typ, DType: entry.DType, Shape: entry.Shape, Offset: begin, Size: end - begin}, nil
 }

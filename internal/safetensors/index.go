@@ -26,7 +26,8 @@ func ReadIndex(r io.ReaderAt, size int64) (Index, error) {
 		return nil, fmt.Errorf("invalid safetensors index: %w", plainJSONError(err))
 	}
 	if file.WeightMap == nil {
-		return nil, errors.New(`a JSON object without "weight_map" is not a safetensors index; give numbers as a list, such as [1, 2]`)
+		return nil, errors.New(
+			`a JSON object without "weight_map" is not a safetensors index; give numbers as a list, such as [1, 2]`)
 	}
 	for _, shard := range file.WeightMap.Shards() {
 		if !filepath.IsLocal(shard) {

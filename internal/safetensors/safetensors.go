@@ -12,6 +12,8 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
+	"unicode/utf8"
 
 	"github.com/condense-go/condense/internal/dtype"
 )
@@ -49,7 +51,8 @@ func ReadHeader(r io.ReaderAt, size int64) (Header, error) {
 		return Header{}, err
 	}
 	if length > uint64(size-lengthSize) {
-		return Header{}, fmt.Errorf("truncated: the safetensors header claims %d bytes, but the file holds %d", length, size)
+		return Header{}, fmt.Errorf("truncated: the safetensors header claims %d bytes, but the file holds %d",
+			length, size)
 	}
 	if length > maxHeaderSize {
 		return Header{}, fmt.Errorf("the safetensors header has %d bytes; the limit is %d", length, maxHeaderSize)
@@ -75,10 +78,12 @@ func place(tensors []Tensor, dataStart, fileSize int64) error {
 	for i := range tensors {
 		t := &tensors[i]
 		if t.Offset != next-dataStart {
-			return fmt.Errorf("tensor %.200q starts at byte %d of the data, not %d: tensors may not overlap or leave gaps", t.Name, t.Offset, next-dataStart)
+			return fmt.Errorf("tensor %.200q starts at byte %d of the data, not %d: "+
+				"tensors may not overlap or leave gaps", t.Name, t.Offset, next-dataStart)
 		}
 		if t.Size > fileSize-next {
-			return fmt.Errorf("truncated: tensor %.200q takes %d bytes, but the file holds %d of them", t.Name, t.Size, fileSize-next)
+			return fmt.Errorf("truncated: tensor %.200q takes %d bytes, but the file holds %d of them",
+				t.Name, t.Size, fileSize-next)
 		}
 		t.Offset = next
 		next += t.Size
@@ -87,4 +92,18 @@ func place(tensors []Tensor, dataStart, fileSize int64) error {
 		return fmt.Errorf("%d bytes follow the last tensor", fileSize-next)
 	}
 	return nil
+}
+
+// Starts reports whether head is a binary length of 8 bytes and the start of a JSON
+// object. The format has no magic number.
+func Starts(head string) bool {
+	if len(head) < lengthSize {
+		return false
+	}
+	length, header := head[:lengthSize], strings.TrimLeft(head[lengthSize:], " \t\r\n")
+	if length[4:] == "\x00\x00\x00\x00" {
+		return header == "" || header[0] == '{'
+	}
+	absurdLength := strings.Contains(length, "\x00") || !utf8.ValidString(length)
+	return absurdLength && (strings.HasPrefix(header, `{"`) || strings.HasPrefix(header, "{}"))
 }

@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"encoding/json"
 	"fmt"
+	"io"
 	"strings"
 	"unicode/utf8"
 
@@ -46,18 +47,37 @@ func (h Header) Encode(atLeast int) ([]byte, error) {
 		if t.Name == metadataKey || !utf8.ValidString(t.Name) {
 			return nil, fmt.Errorf("a .safetensors file cannot hold a tensor named %.200q; rename it", t.Name)
 		}
-		members = append(members, member(t.Name, entry{t.DType, append([]int64{}, t.Shape...), [2]int64{offset, offset + t.Size}}))
+		members = append(members,
+			member(t.Name, entry{t.DType, append([]int64{}, t.Shape...), [2]int64{offset, offset + t.Size}}))
 		offset += t.Size
 	}
 
 	out := fmt.Appendf(make([]byte, lengthSize), "{%s}", bytes.Join(members, []byte(",")))
 	size := (max(len(out), atLeast) + 7) &^ 7
 	if size-lengthSize > maxHeaderSize {
-		return nil, fmt.Errorf("the safetensors header would have %d bytes; the limit is %d", size-lengthSize, maxHeaderSize)
+		return nil, fmt.Errorf("the safetensors header would have %d bytes; the limit is %d",
+			size-lengthSize, maxHeaderSize)
 	}
 	out = append(out, bytes.Repeat([]byte(" "), size-len(out))...)
 	binary.LittleEndian.PutUint64(out, uint64(size-lengthSize))
 	return out, nil
+}
+
+// Write writes a whole file: the header, and then each tensor's data by writeData.
+func (h Header) Write(w io.Writer, writeData func(i int) error) error {
+	start, err := h.Encode(0)
+	if err != nil {
+		return err
+	}
+	if _, err := w.Write(start); err != nil {
+		return err
+	}
+	for i := range h.Tensors {
+		if err := writeData(i); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // member returns "key":value in JSON.

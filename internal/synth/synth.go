@@ -48,7 +48,9 @@ func Values(name string, n int, seed uint64) ([]float64, error) {
 	if at < 0 {
 		return nil, fmt.Errorf("no distribution is called %q: choose from %s", name, strings.Join(Names(), ", "))
 	}
-	s, r, x := shapes[at], rand.New(rand.NewPCG(seed, 0)), make([]float64, n)
+	s := shapes[at]
+	r := rand.New(rand.NewPCG(seed, 0))
+	x := make([]float64, n)
 	for i := range x {
 		x[i] = s.draw(r, i, n)
 	}

@@ -18,7 +18,9 @@ import (
 // ratio to encoding/csv reusing its record: alone, and with strconv.ParseFloat.
 func BenchmarkRead(b *testing.B) {
 	const rows, distinct = 10_000_000, 100_000
-	for _, c := range []struct{ name, format string }{{"plain", "%.2f"}, {"17digits", "%.17g"}, {"currency", `"$1,%06.2f"`}} {
+	for _, c := range []struct{ name, format string }{
+		{"plain", "%.2f"}, {"17digits", "%.17g"}, {"currency", `"$1,%06.2f"`},
+	} {
 		b.Run(c.name, func(b *testing.B) {
 			var block strings.Builder
 			random := rand.New(rand.NewPCG(1, 2))

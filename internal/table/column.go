@@ -4,6 +4,9 @@ import (
 	"errors"
 	"fmt"
 	"unicode/utf8"
+
+	"github.com/condense-go/condense/internal/numbers"
+	"github.com/condense-go/condense/internal/remedy"
 )
 
 // witness is a cell that a message may point to.
@@ -18,7 +21,7 @@ type columnReader struct {
 	skipInfinite bool
 
 	current number
-	dress   dress
+	affixes affixes
 	values  []float64
 
 	mark     Mark
@@ -41,8 +44,10 @@ func (t *Table) newColumnReader(index int) *columnReader {
 
 // parse sets current to the row's number, if it has one.
 func (c *columnReader) parse(cell string, line int) (found bool, err error) {
-	if c.current, found = parseShort(cell); !found {
-		if found, err = c.parseDressed(cell, line); !found {
+	c.current, found = parseShort(cell)
+	if !found {
+		found, err = c.parseAffixed(cell, line)
+		if !found {
 			return false, err
 		}
 	}
@@ -51,22 +56,25 @@ func (c *columnReader) parse(cell string, line int) (found bool, err error) {
 	case c.mark == Unknown:
 		c.mark, c.markedBy = n.mark, witness{line, cell}
 	case c.markedBy.line == 0:
-		return false, c.errorAt(line, cell, fmt.Errorf("is not a number with --decimal %s", c.mark))
+		return false, c.errorAt(line, cell, remedy.RecheckDecimal.With(c.mark.String(), errNotNumber))
 	default:
-		return false, c.errorAt(line, cell, fmt.Errorf("needs a decimal %s, but %.40q on line %d needs a decimal %s; write them alike", n.mark, c.markedBy.text, c.markedBy.line, c.mark))
+		return false, c.errorAt(line, cell, fmt.Errorf(
+			"needs a decimal %s, but %.40q on line %d needs a decimal %s; write them alike",
+			n.mark, c.markedBy.text, c.markedBy.line, c.mark))
 	}
 	return true, nil
 }
 
-func (c *columnReader) parseDressed(cell string, line int) (found bool, err error) {
-	c.current, err = c.dress.parse(cell)
-	switch unit := c.dress.unit; {
+func (c *columnReader) parseAffixed(cell string, line int) (found bool, err error) {
+	c.current, err = c.affixes.parse(cell)
+	switch unit := c.affixes.unit; {
 	case err == nil && (unit == "" || unit == c.unit):
 	case err == nil && c.unit == "":
 		c.unit, c.unitBy = unit, witness{line, cell}
 	case err == nil:
-		return false, c.errorAt(line, cell, fmt.Errorf("has another unit than %.40q on line %d", c.unitBy.text, c.unitBy.line))
-	case isMissing(cell), c.skipInfinite && errors.Is(err, errInfinite):
+		return false, c.errorAt(line, cell,
+			fmt.Errorf("has another unit than %.40q on line %d", c.unitBy.text, c.unitBy.line))
+	case numbers.IsMissingCell(cell), c.skipInfinite && errors.Is(err, errInfinite):
 		return false, nil
 	case !utf8.ValidString(cell):
 		return false, c.errorAt(line, cell, errors.New("is not UTF-8; "+saveAsUTF8))

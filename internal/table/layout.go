@@ -3,11 +3,15 @@ package table
 import (
 	"slices"
 	"strings"
+
+	"github.com/condense-go/condense/internal/numbers"
 )
 
 const (
+	// sampleRows are enough to see a column's type, and few enough to split by every separator.
 	sampleRows = 1000
-	maxTitles  = 50
+	// maxTitles is the most rows that may stand above the header.
+	maxTitles = 50
 )
 
 // separators are in the order that breaks ties: a comma is the likeliest to be
@@ -92,7 +96,7 @@ func splitSample(sample string, separator rune, name string) (rows []row) {
 			r.span, r.filled = i+1, r.filled+1
 			if looksNumeric(cell) {
 				r.numbers++
-			} else if isMissing(cell) {
+			} else if numbers.IsMissingCell(cell) {
 				r.missing++
 			}
 			r.named = r.named || name != "" && len(rows) <= maxTitles && fold(cell) == wanted
@@ -139,7 +143,8 @@ func (l *layout) findHeader() bool {
 	if l.header < 0 || !l.namesColumns() {
 		return false
 	}
-	header, body, even := l.rows[l.header], l.rows[l.header+1:], 0
+	header, body := l.rows[l.header], l.rows[l.header+1:]
+	even := 0
 	for _, r := range body {
 		if len(r.cells) >= header.span && r.span <= len(header.cells) {
 			even++
@@ -158,7 +163,8 @@ func (l *layout) commonest(measure func(row) int) (mode int) {
 			continue
 		}
 		m := measure(r)
-		if counts[m]++; counts[m] > counts[mode] || counts[m] == counts[mode] && m > mode {
+		counts[m]++
+		if counts[m] > counts[mode] || counts[m] == counts[mode] && m > mode {
 			mode = m
 		}
 	}
@@ -175,8 +181,8 @@ func (l *layout) replacesHeader(r row) bool {
 	case !r.isText():
 		return false
 	}
-	return r.afterBlank || r.filled > header.filled || header.numbers > 0 && r.filled == header.filled && !header.named ||
-		header.isComment() && !r.isComment() || header.isProse() && !r.isProse()
+	isFuller := r.filled > header.filled || r.filled == header.filled && header.numbers > 0 && !header.named
+	return r.afterBlank || isFuller || header.isComment() && !r.isComment() || header.isProse() && !r.isProse()
 }
 
 // namesColumns tells a header from a first row of data: over a column of numbers
@@ -185,7 +191,7 @@ func (l *layout) namesColumns() bool {
 	header, years := l.rows[l.header], 0
 	for i, column := range profiles(l.rows[l.header+1:], len(header.cells)) {
 		name := strings.TrimSpace(header.cells[i])
-		if column.isNumeric() && !looksNumeric(name) && !isMissing(name) {
+		if column.isNumeric() && !looksNumeric(name) && !numbers.IsMissingCell(name) {
 			return true
 		}
 		if len(name) == 4 && name >= "1800" && name < "2200" && strings.Trim(name, "0123456789") == "" {
@@ -251,7 +257,7 @@ func profiles(rows []row, width int) []profile {
 				fallthrough
 			case looksNumeric(cell):
 				columns[i].numbers++
-			case !isMissing(cell):
+			case !numbers.IsMissingCell(cell):
 				columns[i].words++
 			}
 		}

@@ -4,12 +4,12 @@ import (
 	"cmp"
 	"errors"
 	"math"
-	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/condense-go/condense/internal/numbers"
+	"github.com/condense-go/condense/internal/remedy"
 )
 
 // Mark is a decimal mark.
@@ -38,15 +38,8 @@ type number struct {
 var (
 	errNotNumber = errors.New("is not a number")
 	errRange     = errors.New("is too large for float64 to hold exactly; rescale the column")
-	errInfinite  = errors.New("is infinite; --skip-non-finite leaves such values out")
+	errInfinite  = remedy.SkipNonFinite.Mark(errors.New("is infinite"))
 )
-
-var missingWords = []string{"", "na", "n/a", "#n/a", "#na", "n.a.", "<na>", "nan", "-nan", "null", "none", "nil", "missing", `\n`, "?", "-", "--", "–", "—", ".", "..", "...", "…"}
-
-func isMissing(cell string) bool {
-	cell = strings.TrimSpace(cell)
-	return len(cell) < 8 && slices.Contains(missingWords, strings.ToLower(cell))
-}
 
 // looksNumeric is true also of cells that are meant as numbers but cannot be used.
 func looksNumeric(cell string) bool {
@@ -58,7 +51,7 @@ func parseCell(cell string) (number, error) {
 	if n, ok := parseShort(cell); ok {
 		return n, nil
 	}
-	n, err := new(dress).parse(cell)
+	n, err := new(affixes).parse(cell)
 	return n, err
 }
 
@@ -106,7 +99,9 @@ func parseDigits(text string) (n number, err error) {
 	if n, ok := parseShort(text); ok {
 		return n, nil
 	}
-	end, at, marks := len(text), -1, [Comma + 1]int{} // of the mantissa, and of its last mark
+	end := len(text)         // of the mantissa
+	at := -1                 // its last mark
+	var marks [Comma + 1]int // how often each occurs
 	for i := 0; i < end; i++ {
 		switch c := text[i]; c {
 		case '.', ',':
@@ -116,9 +111,11 @@ func parseDigits(text string) (n number, err error) {
 			end = i
 		}
 	}
-	whole, fraction, exponent := text[:end], "", text[end:]
+	whole, exponent := text[:end], text[end:]
+	fraction := ""
 	if at >= 0 {
-		if n.mark = markOf(text[at]); marks[n.mark] > 1 {
+		n.mark = markOf(text[at])
+		if marks[n.mark] > 1 {
 			n.mark = n.mark.other() // what repeats separates thousands
 		} else {
 			whole, fraction = text[:at], text[at+1:end]
@@ -137,7 +134,8 @@ func parseDigits(text string) (n number, err error) {
 		n.value = short.value
 		return n, nil
 	}
-	if n.value, err = strconv.ParseFloat(string(plain), 64); err == nil && n.value >= 1<<53 {
+	n.value, err = strconv.ParseFloat(string(plain), 64)
+	if err == nil && n.value >= 1<<53 {
 		n.value, err = numbers.Parse(string(plain)) // which refuses to round an integer
 	}
 	if err != nil {
@@ -164,23 +162,28 @@ func countDigits(text string) (n int) {
 // between its groups of three, or India's groups of two and a last of three.
 func ungroup(digits []byte, whole string) (_ []byte, ok bool) {
 	n := countDigits(whole)
-	if digits = append(digits, whole[:n]...); n == len(whole) {
+	digits = append(digits, whole[:n]...)
+	if n == len(whole) {
 		return digits, true
 	}
 	mark, size := utf8.DecodeRuneInString(whole[n:])
 	if n == 0 || n > 3 || whole[0] == '0' || !strings.ContainsRune(",.'’ \u00a0\u202f\u2009", mark) {
 		return nil, false
 	}
-	separator, rest, middle := whole[n:n+size], whole[n:], 0
+	separator, rest := whole[n:n+size], whole[n:]
+	middle := 0 // the digits in each group but the first and the last
 	for {
-		if rest, ok = strings.CutPrefix(rest, separator); !ok {
+		rest, ok = strings.CutPrefix(rest, separator)
+		if !ok {
 			return nil, false
 		}
 		n = countDigits(rest)
-		if digits, rest = append(digits, rest[:n]...), rest[n:]; rest == "" {
+		digits, rest = append(digits, rest[:n]...), rest[n:]
+		if rest == "" {
 			return digits, n == 3
 		}
-		if middle = cmp.Or(middle, n); n != middle || n != 3 && (n != 2 || mark != ',') {
+		middle = cmp.Or(middle, n)
+		if n != middle || n != 3 && (n != 2 || mark != ',') {
 			return nil, false
 		}
 	}

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/condense-go/condense/internal/remedy"
 )
 
 // ErrTooManyRows means that a table is past Options.MaxRows.
@@ -21,7 +23,7 @@ type Data struct {
 	Skipped []int
 	Totals  int // how many of them are totals
 	// Notes tell of what was assumed or looks wrong.
-	Notes []string
+	Notes []error
 
 	decimal Mark
 }
@@ -85,7 +87,10 @@ func (t *Table) read(column, weights int) (*Data, error) {
 	data.decimal = cmp.Or(columns[0].mark, Point)
 	if slices.Contains([]string{"total", "totals", "grand total"}, strings.TrimSuffix(fold(last.label), ":")) {
 		data.skipLast(rows)
-		data.Totals, data.Notes = 1, append(data.Notes, fmt.Sprintf("skipped line %d, %q, as a sum of the other rows; rename it if it is not", last.line, last.label))
+		data.Totals = 1
+		note := fmt.Errorf("skipped line %d, %q, as a sum of the other rows; rename it if it is not",
+			last.line, last.label)
+		data.Notes = append(data.Notes, note)
 	}
 	return data, nil
 }
@@ -121,11 +126,12 @@ func (t *Table) settleMark(c *columnReader, data *Data) error {
 		c.mark = Point
 	case c.doubted == Point && others == Unknown && (t.separator != ';' || len(t.Names) == 1):
 		c.mark = Point
-		data.Notes = append(data.Notes, fmt.Sprintf("line %d: read %q with a decimal point; if it separates thousands, give --decimal comma", c.firstDoubt.line, c.firstDoubt.text))
+		note := fmt.Errorf("line %d: read %q with a decimal point", c.firstDoubt.line, c.firstDoubt.text)
+		data.Notes = append(data.Notes, remedy.TryDecimalComma.Mark(note))
 	}
 	if c.mark == Unknown {
 		return c.errorAt(c.firstDoubt.line, c.firstDoubt.text,
-			errors.New("could have three decimals or a thousands separator; name the decimal mark with --decimal point or --decimal comma"))
+			remedy.GiveDecimal.Mark(errors.New("could have three decimals or a thousands separator")))
 	}
 	return nil
 }

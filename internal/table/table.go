@@ -12,6 +12,8 @@ import (
 
 	"golang.org/x/text/cases"
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/condense-go/condense/internal/remedy"
 )
 
 const (
@@ -35,6 +37,11 @@ type Options struct {
 	MaxRows int64
 	// Size, the bytes in the file, spares Read the copies of a growing slice.
 	Size int64
+}
+
+// IsSeparator reports whether text is one character that can part cells.
+func IsSeparator(text string) bool {
+	return utf8.RuneCountInString(text) == 1 && !strings.ContainsAny(text, "\"\r\n\x00\ufffd")
 }
 
 // Table is a file whose header has been found.
@@ -124,9 +131,11 @@ func (t *Table) Find(name string) (int, error) {
 	case len(found) == 1:
 		return found[0], nil
 	case len(found) > 1:
-		return 0, fmt.Errorf("line %d: columns %d and %d are both called %.60q; rename one", t.HeaderLine, found[0]+1, found[1]+1, name)
+		return 0, fmt.Errorf("line %d: columns %d and %d are both called %.60q; rename one",
+			t.HeaderLine, found[0]+1, found[1]+1, name)
 	}
-	err := fmt.Errorf("has no column %.60q; the header on line %d has %s", name, t.HeaderLine, t.list(t.indices(func(i int) bool { return t.Names[i] != "" })))
+	named := t.indices(func(i int) bool { return t.Names[i] != "" })
+	err := fmt.Errorf("has no column %.60q; the header on line %d has %s", name, t.HeaderLine, t.list(named))
 	if !utf8.ValidString(strings.Join(t.Names, " ")) {
 		err = fmt.Errorf("%w, and is not UTF-8; %s", err, saveAsUTF8)
 	}
@@ -140,11 +149,12 @@ func (t *Table) OnlyNumeric(except int) (int, error) {
 	switch len(found) {
 	case 0:
 		named := t.indices(func(i int) bool { return t.Names[i] != "" })
-		return 0, fmt.Errorf("found no column of numbers under the header on line %d; choose one with --column: %s", t.HeaderLine, t.list(named))
+		err := fmt.Errorf("found no column of numbers under the header on line %d", t.HeaderLine)
+		return 0, remedy.ChooseColumn.With(t.list(named), err)
 	case 1:
 		return found[0], nil
 	}
-	return 0, fmt.Errorf("has %d columns of numbers; choose one with --column: %s", len(found), t.list(found))
+	return 0, remedy.ChooseColumn.With(t.list(found), fmt.Errorf("has %d columns of numbers", len(found)))
 }
 
 func (t *Table) indices(keep func(int) bool) (kept []int) {

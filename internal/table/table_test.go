@@ -2,6 +2,7 @@ package table
 
 import (
 	"bytes"
+	"errors"
 	"io"
 	"math"
 	"slices"
@@ -11,6 +12,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 	"golang.org/x/text/encoding/unicode"
+
+	"github.com/condense-go/condense/internal/remedy"
 )
 
 func openText(text string, options Options) (*Table, error) {
@@ -120,9 +123,10 @@ func TestTheColumnDecidesItsMark(t *testing.T) {
 
 func TestRefusals(t *testing.T) {
 	for text, message := range map[string]string{
-		"n,x\na,5\nb,\"1,234\"":       `line 3: "1,234" in column "x" could have three decimals or a thousands separator; name the decimal mark with --decimal`,
-		"n;x\na;1.234":                "--decimal",
-		"y;x\n1.5;1,234":              "--decimal",
+		"n,x\na,5\nb,\"1,234\"": `line 3: "1,234" in column "x" could ` +
+			`have three decimals or a thousands separator; give the decimal mark`,
+		"n;x\na;1.234":                "give the decimal mark",
+		"y;x\n1.5;1,234":              "give the decimal mark",
 		"n;x\na;1,5\nb;2.5":           `line 3: "2.5" in column "x" needs a decimal point, but "1,5" on line 2`,
 		"n,x\na,$5\nb,€5":             "line 3: \"€5\" in column \"x\" has another unit",
 		"n,x\na,pending\nb,1\nc,2":    `line 2: "pending" in column "x" is not a number`,
@@ -137,21 +141,24 @@ func TestRefusals(t *testing.T) {
 		"n,y\na,1":                    `has no column "x"; the header on line 1 has "n", "y"`,
 		"a,1\nb,2\nc,3":               "no header",
 		"":                            "no header",
-		"n,x\na,inf\nb,1":             "--skip-non-finite",
+		"n,x\na,inf\nb,1":             "skip what is not finite",
 		"n,x\na,1e999":                "too large",
 		"n,x\na,9007199254740993":     "too large",
 	} {
 		_, _, err := readText(text, Options{Column: "x"})
-		require.ErrorContains(t, err, message, text)
+		require.Contains(t, remedy.Spell(err), message, text)
 	}
-	for _, cell := range []string{"1.2.3", "1,23,4", "12 kg", "$5M", "5k", "<5", "--5", "(-5)", "1-2", "2024-01-02", "1/2", "1e", "1e+", "e5", "1 23", "0x10", "1_0", "#DIV/0!", "5%%", "$5%", "1.5,2", "12:30"} {
+	for _, cell := range []string{
+		"1.2.3", "1,23,4", "12 kg", "$5M", "5k", "<5", "--5", "(-5)", "1-2", "2024-01-02", "1/2",
+		"1e", "1e+", "e5", "1 23", "0x10", "1_0", "#DIV/0!", "5%%", "$5%", "1.5,2", "12:30",
+	} {
 		_, err := parseCell(cell)
 		require.ErrorIs(t, err, errNotNumber, cell)
 	}
 	_, _, err := readText("id,name,rate\n1,a,2", Options{})
-	require.ErrorContains(t, err, `--column: "id", "rate"`)
+	require.Contains(t, remedy.Spell(err), `choose a column: "id", "rate"`)
 	_, _, err = readText(clean, Options{Decimal: Comma})
-	require.ErrorContains(t, err, "not a number with --decimal comma")
+	require.Contains(t, remedy.Spell(err), "not a number; check the decimal mark: comma")
 	_, _, err = readText(clean, Options{MaxRows: 2})
 	require.ErrorIs(t, err, ErrTooManyRows)
 }
@@ -165,14 +172,16 @@ func TestAnOpenQuoteIsRefusedBeforeTheEnd(t *testing.T) {
 }
 
 func TestMissingCellsAreCounted(t *testing.T) {
-	table, err := openText("n,x,w\na,NA,1\nb,1,2\n,,\nc,,1\nd,2,\ne,#N/A,1\nf,3,0\nTotal,6,5\nSource: none\n", Options{})
+	table, err := openText("n,x,w\na,NA,1\nb,1,2\n,,\nc,,1\nd,2,\ne,#N/A,1\nf,3,0\nTotal,6,5\nSource: none\n",
+		Options{})
 	require.NoError(t, err)
 	data, err := table.Read(1, 2)
 	require.NoError(t, err)
 	require.Equal(t, []float64{1, 3}, data.Values)
 	require.Equal(t, []float64{2, 0}, data.Weights)
 	require.Equal(t, []int{0, 2, 3, 4, 6, 7}, data.Skipped)
-	require.Equal(t, []string{`skipped line 9, "Total", as a sum of the other rows; rename it if it is not`}, data.Notes)
+	require.Equal(t,
+		[]error{errors.New(`skipped line 9, "Total", as a sum of the other rows; rename it if it is not`)}, data.Notes)
 	require.Equal(t, 1, data.Totals)
 }
 
@@ -213,13 +222,16 @@ func written(t *testing.T, table *Table, data *Data) string {
 
 func TestWriteKeepsTheFilesHabits(t *testing.T) {
 	for text, want := range map[string]string{
-		markUTF8 + "Title\r\n\r\nn;x\r\n\xe9;1,5\r\n;\r\nb;NA\r\nc\r\n\"d;\";2\r\n": markUTF8 + "Title\r\n\r\nn;x;class\r\n\xe9;1,5;0\r\n;\r\nb;NA;\r\nc;;\r\n\"d;\";2;1\r\n",
-		utf16(unicode.LittleEndian, "é\tx\na\t1\n"):                                 utf16(unicode.LittleEndian, "é\tx\tclass\na\t1\t0\n"),
+		markUTF8 + "Title\r\n\r\nn;x\r\n\xe9;1,5\r\n;\r\nb;NA\r\nc\r\n\"d;\";2\r\n": markUTF8 +
+			"Title\r\n\r\nn;x;class\r\n\xe9;1,5;0\r\n;\r\nb;NA;\r\nc;;\r\n\"d;\";2;1\r\n",
+		utf16(unicode.LittleEndian, "é\tx\na\t1\n"): utf16(unicode.LittleEndian,
+			"é\tx\tclass\na\t1\t0\n"),
 		"Class,x\ra,1\r":         "Class,x,class_2\ra,1,0\r",
 		"x\n1,5\n":               "x;class\n1,5;0\n",
 		"x\n1.5\n":               "x,class\n1.5,0\n",
 		"n,x\n\"a\nb\",1\nc,2\n": "n,x,class\n\"a\nb\",1,0\nc,2,1\n",
-		"=t\n@n,x\n=1+1,-5\n+a,+5\n-2+3,-$5\n-,-.5\n\t=a,1\n": "'=t\n'@n,x,class\n'=1+1,-5,0\n'+a,+5,1\n'-2+3,-$5,2\n-,-.5,3\n'\t=a,1,4\n",
+		"=t\n@n,x\n=1+1,-5\n+a,+5\n-2+3,-$5\n-,-.5\n\t=a,1\n": "'=t\n'@n,x,class\n" +
+			"'=1+1,-5,0\n'+a,+5,1\n'-2+3,-$5,2\n-,-.5,3\n'\t=a,1,4\n",
 	} {
 		table, data, err := readText(text, Options{Column: "x"})
 		require.NoError(t, err, text)
@@ -233,16 +245,6 @@ func TestWriteNoticesAChangedFile(t *testing.T) {
 		require.NoError(t, err)
 		table.open = func() io.Reader { return strings.NewReader(later) }
 		require.ErrorIs(t, table.Write(io.Discard, data, "class", strconv.Itoa), errChanged)
-	}
-}
-
-func TestRoundest(t *testing.T) {
-	for _, c := range [][3]float64{
-		{8, 19, 10}, {0.062, 0.063, 0.062}, {0.0621, 0.0629, 0.0625}, {-3, 4, 0}, {-2.5, 0, -1}, {100, 103, 100}, {96.8, 100, 98},
-		{1234, 1890, 1500}, {-1890, -1234, -1500}, {21, 48, 30}, {9, 900, 500}, {1.1e308, math.MaxFloat64, 1.5e308},
-		{0.1 + 1e-17*2, math.Nextafter(0.1+1e-17*2, 1), 0.1 + 1e-17*2}, {5e-324, 1e-323, 5e-324},
-	} {
-		require.Equal(t, c[2], Roundest(c[0], c[1]), c)
 	}
 }
 
@@ -274,7 +276,9 @@ func FuzzTable(f *testing.F) {
 
 // FuzzCell holds the cell parser to strconv, wherever both read a number.
 func FuzzCell(f *testing.F) {
-	for _, cell := range []string{"0.097", "-12.5", "123456789012345", "0.1234567890123456789", "1e-7", "+.5", "5.", "$1,234.5"} {
+	for _, cell := range []string{
+		"0.097", "-12.5", "123456789012345", "0.1234567890123456789", "1e-7", "+.5", "5.", "$1,234.5",
+	} {
 		f.Add(cell)
 	}
 	f.Fuzz(func(t *testing.T, cell string) {
@@ -287,7 +291,9 @@ func FuzzCell(f *testing.F) {
 
 func TestCellsKeepTheirLineBreaks(t *testing.T) {
 	for _, end := range []string{"\n", "\r\n", "\r"} {
-		for _, cell := range []string{"a\nb", "a\r\nb", "a\rb", "\r\r\n\n\r", "1\n2\n3\n4\n5\n6\n7", "1\r2\r3\r4\r5\r6\r7"} {
+		for _, cell := range []string{
+			"a\nb", "a\r\nb", "a\rb", "\r\r\n\n\r", "1\n2\n3\n4\n5\n6\n7", "1\r2\r3\r4\r5\r6\r7",
+		} {
 			rows := strings.NewReplacer("¶", end, "CELL", `"`+cell+`"`).Replace
 			table, data, err := readText(rows("note,rate,more¶¶CELL,1.5,CELL¶c,2.5,CELL¶"), Options{})
 			require.NoError(t, err)

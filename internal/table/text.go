@@ -88,7 +88,9 @@ func (f *feed) Read(p []byte) (int, error) {
 
 func newCSV(r io.Reader, separator rune, lenient bool) *csv.Reader {
 	reader := csv.NewReader(r)
-	reader.Comma, reader.FieldsPerRecord, reader.LazyQuotes = separator, -1, lenient
+	reader.Comma = separator
+	reader.FieldsPerRecord = -1
+	reader.LazyQuotes = lenient
 	return reader
 }
 
@@ -129,7 +131,9 @@ func (t *Table) eachRowOf(text io.Reader, visit func(cells []string, line int) e
 // other cells or rows.
 func (t *Table) mayHideCells(cells []string) bool {
 	for _, cell := range cells {
-		if strings.Contains(cell, "\n") || len(cells) < len(t.Names) && strings.Contains(cell, `"`) && strings.ContainsRune(cell, t.separator) {
+		hidesCells := len(cells) < len(t.Names) && strings.Contains(cell, `"`) &&
+			strings.ContainsRune(cell, t.separator)
+		if hidesCells || strings.Contains(cell, "\n") {
 			return true
 		}
 	}
@@ -150,5 +154,6 @@ func explainRowError(err error, lastLine int) error {
 }
 
 func quoteError(line int) error {
-	return fmt.Errorf(`line %d: a quoted cell does not end where it should; close it, and write a quote inside a cell as "" with quotes around the cell`, line)
+	return fmt.Errorf(`line %d: a quoted cell does not end where it should; close it, `+
+		`and write a quote inside a cell as "" with quotes around the cell`, line)
 }

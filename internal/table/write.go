@@ -17,7 +17,8 @@ func (t *Table) Write(w io.Writer, data *Data, name string, cell func(i int) str
 	if err != nil {
 		return err
 	}
-	rows, kept, skipped := 0, 0, data.Skipped
+	var rows, kept int
+	skipped := data.Skipped
 	err = t.eachRowOf(io.TeeReader(t.openText(), &out.breaks), func(cells []string, line int) error {
 		var added string
 		switch {

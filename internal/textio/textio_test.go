@@ -18,7 +18,8 @@ func linesOf(r io.Reader) (lines []string) {
 
 func TestLines(t *testing.T) {
 	for _, text := range []string{
-		"a\nb\n", "a\r\nb", "a\rb\r", "a\r\r\nb\n", "\ufeffa\nb", "\xff\xfea\x00\n\x00b\x00", "\xfe\xff\x00a\x00\n\x00b",
+		"a\nb\n", "a\r\nb", "a\rb\r", "a\r\r\nb\n", "\ufeffa\nb",
+		"\xff\xfea\x00\n\x00b\x00", "\xfe\xff\x00a\x00\n\x00b",
 	} {
 		require.Equal(t, []string{"a", "b"}, linesOf(iotest.OneByteReader(strings.NewReader(text))), "%q", text)
 	}

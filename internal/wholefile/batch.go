@@ -1,7 +1,6 @@
 package wholefile
 
 import (
-	"bufio"
 	"cmp"
 	"errors"
 	"io"
@@ -13,31 +12,6 @@ import (
 
 	"github.com/natefinch/atomic"
 )
-
-// Write replaces the file at path with what fill writes, unless fill fails.
-func Write(path string, fill func(io.Writer) error) error {
-	target, err := Resolve(path)
-	if err != nil {
-		return err
-	}
-	var batch Batch
-	defer batch.Discard()
-	file, err := batch.Create(target)
-	if err != nil {
-		return err
-	}
-	if err := Buffered(file, fill); err != nil {
-		return err
-	}
-	return batch.Commit()
-}
-
-// Buffered calls fill with a buffer before w. It reports any write that failed, even one that fill ignored.
-func Buffered(w io.Writer, fill func(io.Writer) error) error {
-	buffer := bufio.NewWriterSize(w, 1<<16)
-	fillErr := fill(buffer)
-	return cmp.Or(buffer.Flush(), fillErr)
-}
 
 // Batch stages files that appear together or not at all. The zero Batch is
 // ready to use; defer its Discard.

@@ -58,7 +58,9 @@ func temporaryName(dir string) string { return filepath.Join(dir, ".condense-"+r
 
 func temporaryFile(dir string, mode os.FileMode) (*temporary, error) {
 	path := temporaryName(dir)
-	return makeTemporary(path, func() (*os.File, error) { return os.OpenFile(path, os.O_RDWR|os.O_CREATE|os.O_EXCL, mode) })
+	return makeTemporary(path, func() (*os.File, error) {
+		return os.OpenFile(path, os.O_RDWR|os.O_CREATE|os.O_EXCL, mode)
+	})
 }
 
 // erase can fail only harmlessly: after a commit, or on a folder that holds others' files.

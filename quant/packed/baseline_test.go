@@ -60,7 +60,8 @@ var nf4Levels = func() []float32 {
 	levels := []float32{0}
 	for sign, count := range map[float64]int{1: 8, -1: 7} {
 		for i := 1; i <= count; i++ {
-			levels = append(levels, float32(sign*math.Erfinv((2*outermost-1)*float64(i)/float64(count))/math.Erfinv(2*outermost-1)))
+			levels = append(levels,
+				float32(sign*math.Erfinv((2*outermost-1)*float64(i)/float64(count))/math.Erfinv(2*outermost-1)))
 		}
 	}
 	slices.Sort(levels)
@@ -88,7 +89,9 @@ var iq4Levels = []float32{-127, -104, -83, -65, -49, -35, -22, -10, 1, 13, 25, 3
 func restoreIQ4NL(block []float32) {
 	extreme := signedExtreme(block)
 	var scale, gain float64
-	for _, target := range []float32{127, -134, -133, -132, -131, -130, -129, -128, -127, -126, -125, -124, -123, -122, -121, -120} {
+	for _, target := range []float32{
+		127, -134, -133, -132, -131, -130, -129, -128, -127, -126, -125, -124, -123, -122, -121, -120,
+	} {
 		var cross, square float64
 		for _, v := range block {
 			x, level := float64(v), float64(nearestOf(iq4Levels, v/extreme*target))

@@ -28,10 +28,14 @@ func BenchmarkError(b *testing.B) {
 			})
 		}
 		ours := func(format string, bits int, layout Option) {
-			run(format, func(b *testing.B, model []weights) (float64, float64) { return packModel(b, model, bits, layout) })
+			run(format, func(b *testing.B, model []weights) (float64, float64) {
+				return packModel(b, model, bits, layout)
+			})
 		}
 		for _, known := range knowns {
-			run(known.name, func(_ *testing.B, model []weights) (float64, float64) { return known.bits(), known.errorOn(model) })
+			run(known.name, func(_ *testing.B, model []weights) (float64, float64) {
+				return known.bits(), known.errorOn(model)
+			})
 		}
 		for _, bits := range []int{2, 3, 4, 6, 8} {
 			ours(fmt.Sprintf("bits=%d", bits), bits, Option{})
@@ -78,17 +82,22 @@ func BenchmarkPack(b *testing.B) {
 	for _, name := range models {
 		run(name, func(b *testing.B) []weights { return loadModel(b, name) })
 	}
-	run("normal-2048x2048", func(*testing.B) []weights { return []weights{{shape: []int{2048, 2048}, values: normal(1, 2048*2048)}} })
+	run("normal-2048x2048", func(*testing.B) []weights {
+		return []weights{{shape: []int{2048, 2048}, values: normal(1, 2048*2048)}}
+	})
 }
 
 // BenchmarkMulVec compares a product with gonum's in float32, which runs on one
 // thread too.
 func BenchmarkMulVec(b *testing.B) {
 	for _, c := range []struct{ rows, columns, bits, block int }{
-		{4096, 4096, 4, 32}, {4096, 4096, 4, 64}, {4096, 4096, 2, 32}, {4096, 4096, 3, 32}, {4096, 4096, 6, 32}, {4096, 4096, 8, 32}, {20000, 300, 4, 32},
+		{4096, 4096, 4, 32}, {4096, 4096, 4, 64}, {4096, 4096, 2, 32}, {4096, 4096, 3, 32},
+		{4096, 4096, 6, 32}, {4096, 4096, 8, 32}, {20000, 300, 4, 32},
 	} {
 		b.Run(fmt.Sprintf("%dx%d,bits=%d,block=%d", c.rows, c.columns, c.bits, c.block), func(b *testing.B) {
-			matrix := blas32.General{Rows: c.rows, Cols: c.columns, Stride: c.columns, Data: normal(1, c.rows*c.columns)}
+			matrix := blas32.General{
+				Rows: c.rows, Cols: c.columns, Stride: c.columns, Data: normal(1, c.rows*c.columns),
+			}
 			x := blas32.Vector{N: c.columns, Inc: 1, Data: normal(2, c.columns)}
 			y := blas32.Vector{N: c.rows, Inc: 1, Data: make([]float32, c.rows)}
 			tensor, _, err := Pack(matrix.Data, []int{c.rows, c.columns}, c.bits, WithBlock(c.block))
@@ -139,7 +148,9 @@ func BenchmarkNeighbours(b *testing.B) {
 			kept := 0
 			for b.Loop() {
 				for row, neighbours := range tenNearest(restore(), columns, distinct) {
-					kept += len(slices.DeleteFunc(neighbours, func(other int) bool { return !slices.Contains(original[row], other) }))
+					kept += len(slices.DeleteFunc(neighbours, func(other int) bool {
+						return !slices.Contains(original[row], other)
+					}))
 				}
 			}
 			b.ReportMetric(float64(kept)/float64(b.N*len(distinct)), "of-10")

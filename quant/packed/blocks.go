@@ -17,18 +17,27 @@ type plan struct {
 // newPlan sizes the search so that tables cost at most 1/80 bit a weight, and
 // learning them takes time in proportion to the tensor.
 func newPlan(n, bits, block int, scales scaleRange) plan {
-	const mostCandidates, mostRatios, valuesPerLevel = 64, 16, 256
-	p := plan{bits: bits, block: block, spread: 0.4 / float32(max(bits, 2))}
-	p.tables = max(1, min(n/(80*16<<bits), mostCandidates, scales.roomForTables(bits)))
+	const (
+		// A block's search takes time in proportion to its candidates, each a table and a ratio.
+		mostCandidates, mostRatios = 64, 16
+		// valuesPerLevel in the sample put a level within about 1/16 of its values' deviation.
+		valuesPerLevel = 256
+		// A level takes 16 bits, and each bit of the tables must serve 80 weights.
+		weightsPerLevel = 80 * 16
+		// widestSpread, over the bits, was tuned. With more levels the best scale lies nearer the extreme.
+		widestSpread = 0.4
+	)
+	p := plan{bits: bits, block: block, spread: widestSpread / float32(max(bits, 2))}
+	p.tables = max(1, min(n/(weightsPerLevel<<bits), mostCandidates, scales.roomForTables(bits)))
 	p.ratios = min(mostCandidates/p.tables, mostRatios)
-	p.cells = min(max(16<<bits, 64), 2048)
+	p.cells = min(max(16<<bits, 64), 2048) // 16 to a level, while the costs stay in cache
 	p.sample = ceilDiv(p.tables*valuesPerLevel<<bits, block)
 	return p
 }
 
-// surprise is how far a tensor's error may exceed what its sample foretold
+// sampleTolerance is how far a tensor's error may exceed what its sample predicted
 // before the sample is taken to have missed a kind of block.
-const surprise = 1.25
+const sampleTolerance = 1.25
 
 // packBlocks learns a few tables, and gives each block one of them and a scale.
 // If the tables serve some blocks badly, it tries again with those in the sample.
@@ -51,10 +60,10 @@ func packBlocks(src *source, h *header, set *settings) (*Tensor, error) {
 	drawn := draw(shares, shares, p.sample)
 	first, err := attempt(drawn)
 	firstCost := totalCost(shares, costs)
-	if err != nil || firstCost <= surprise*drawn.foretell(costs) {
+	if err != nil || firstCost <= sampleTolerance*drawn.estimateCost(costs) {
 		return first, err
 	}
-	second, err := attempt(draw(shares, interestAfter(shares, costs), 2*p.sample))
+	second, err := attempt(draw(shares, sizesAfter(shares, costs), 2*p.sample))
 	if err != nil || totalCost(shares, costs) < firstCost {
 		return second, err
 	}
@@ -62,9 +71,15 @@ func packBlocks(src *source, h *header, set *settings) (*Tensor, error) {
 }
 
 // encode packs every block with the learned tables, and sets its cost.
-func (s *search) encode(src *source, h *header, extremes []float32, scales scaleRange, costs []float32, set *settings) (*Tensor, error) {
+func (s *search) encode(
+	src *source, h *header, extremes []float32, scales scaleRange, costs []float32, set *settings,
+) (*Tensor, error) {
 	grid := scales.grid(s.tables, s.reach, magnitude(kernels.Extreme(s.levels)))
-	h.levelSize, h.block, h.count, h.base, h.step = s.levelSize(), s.block, s.tables, uint32(grid.base), uint32(grid.step)
+	h.levelSize = s.levelSize()
+	h.block = s.block
+	h.count = s.tables
+	h.base = uint32(grid.base)
+	h.step = uint32(grid.step)
 	t, err := newTensor(h, s.levels)
 	if err != nil {
 		return nil, err
@@ -80,7 +95,7 @@ func (s *search) encode(src *source, h *header, extremes []float32, scales scale
 			}
 			s.choose(blocks)
 			for i := range blocks {
-				le.PutUint16(t.coded.Words[2*(first+i):], s.settle(&blocks[i], extremes[first+i], grid))
+				le.PutUint16(t.coded.Words[2*(first+i):], s.roundScale(&blocks[i], extremes[first+i], grid))
 				costs[first+i] = blocks[i].cost + s.costBeyondCells(&blocks[i])
 			}
 			lo := first * s.block
@@ -89,9 +104,9 @@ func (s *search) encode(src *source, h *header, extremes []float32, scales scale
 	})
 }
 
-// settle rounds a block's scale to the grid, sets its codes for that scale, and
+// roundScale rounds a block's scale to the grid, sets its codes for that scale, and
 // returns its word.
-func (s *search) settle(b *block, extreme float32, grid scaleGrid) uint16 {
+func (s *search) roundScale(b *block, extreme float32, grid scaleGrid) uint16 {
 	scale, word := grid.nearest(extreme * b.ratio)
 	if word == 0 {
 		clear(b.codes)

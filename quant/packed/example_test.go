@@ -24,7 +24,8 @@ func ExamplePack() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	fmt.Printf("%v at %.1f bits a weight, error under 1%%: %t\n", tensor.Shape(), tensor.BitsPerWeight(), relativeError < 0.01)
+	fmt.Printf("%v at %.1f bits a weight, error under 1%%: %t\n",
+		tensor.Shape(), tensor.BitsPerWeight(), relativeError < 0.01)
 	// Output: [256 128] at 4.5 bits a weight, error under 1%: true
 }
 

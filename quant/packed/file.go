@@ -11,6 +11,7 @@ import (
 	"slices"
 
 	"github.com/condense-go/condense/internal/dtype"
+	"github.com/condense-go/condense/internal/format"
 	"github.com/condense-go/condense/internal/packfile"
 )
 
@@ -76,16 +77,16 @@ func (f *File) Tensor(name string) (*Tensor, error) {
 }
 
 func parseEntry(entry *packfile.Tensor, data []byte) (*Tensor, error) {
+	if entry.Form == packfile.Packed {
+		t, err := parseTensor(data)
+		if err != nil {
+			return nil, err
+		}
+		return t, entry.CheckShape(t.shape)
+	}
 	shape, ok := dtype.IntShape(entry.Shape)
 	if !ok {
 		return nil, fmt.Errorf("shape %v is too large for this machine", entry.Shape)
-	}
-	if entry.Form == packfile.Packed {
-		t, err := parseTensor(data)
-		if err == nil && !slices.Equal(t.shape, shape) {
-			err = fmt.Errorf("it has shape %v, but is listed with %v", t.shape, shape)
-		}
-		return t, err
 	}
 	rows, columns, err := flatten(shape)
 	if err == nil {
@@ -119,7 +120,9 @@ func decodePlain(dst []float32, typ dtype.Type, data []byte) error {
 // Save writes a packed file of the tensors, in the order of their names.
 // "condense unpack" restores them as float32.
 func Save(w io.Writer, tensors map[string]*Tensor) error {
-	manifest := &packfile.Manifest{Format: packfile.Safetensors, Parts: []packfile.Part{{}}, Tensors: []packfile.Tensor{}}
+	manifest := &packfile.Manifest{
+		Format: format.Safetensors.Name, Parts: []packfile.Part{{}}, Tensors: []packfile.Tensor{},
+	}
 	for _, name := range slices.Sorted(maps.Keys(tensors)) {
 		if t := tensors[name]; t == nil || t.data == nil && t.plain == nil {
 			return fmt.Errorf("tensor %q is nil or was never set", name)

@@ -10,6 +10,7 @@ import (
 	"github.com/x448/float16"
 
 	"github.com/condense-go/condense/internal/dtype"
+	"github.com/condense-go/condense/internal/packfile"
 	"github.com/condense-go/condense/kernels"
 )
 
@@ -20,7 +21,7 @@ const (
 	headerSize = 20
 	maxTables  = 256
 	// maxWeights keeps every count of bits within an int64.
-	maxWeights = min(math.MaxInt-maxBlock, 1<<48)
+	maxWeights = min(math.MaxInt-packfile.MaxBlock, 1<<48)
 )
 
 var le = binary.LittleEndian
@@ -39,7 +40,8 @@ type header struct {
 func flatten(shape []int) (rows, columns int, err error) {
 	wide := make([]int64, len(shape))
 	for i, dim := range shape {
-		if wide[i] = int64(dim); wide[i] > math.MaxUint32 {
+		wide[i] = int64(dim)
+		if wide[i] > math.MaxUint32 {
 			return 0, 0, fmt.Errorf("shape %v has a dimension of 2³² or more", shape)
 		}
 	}
@@ -121,11 +123,11 @@ func parseHeader(data []byte) (*header, error) {
 		return nil, err
 	case rows*columns == 0:
 		return nil, fmt.Errorf("shape %v holds no weights", h.shape)
-	case h.bits < 1 || h.bits > 8 || h.levelSize != 2 && h.levelSize != 4:
+	case !packfile.IsBits(h.bits) || h.levelSize != 2 && h.levelSize != 4:
 		return nil, fmt.Errorf("it has codes of %d bits and levels of %d bytes", h.bits, h.levelSize)
 	case h.block == 0 && (h.count < 1 || h.count > rows || h.step != 0):
 		return nil, fmt.Errorf("it has a table for every %d of %d rows, and a scale step of %d", h.count, rows, h.step)
-	case h.block != 0 && (!validBlock(h.block) || h.count < 1 || h.count > maxTables):
+	case h.block != 0 && (!packfile.IsBlock(h.block) || h.count < 1 || h.count > maxTables):
 		return nil, fmt.Errorf("it has blocks of %d and %d tables", h.block, h.count)
 	}
 	if _, _, _, end := h.sections(); (end+7)&^7 != int64(len(data)) {
@@ -150,7 +152,9 @@ func parseTensor(data []byte) (*Tensor, error) {
 		t.span = h.count * t.columns
 		c.Words, c.Block = []byte{1, 0}, math.MaxInt&^31
 	} else {
-		c.Words, c.Block, c.TableMask = data[words:codes], h.block, tableMask(h.count)
+		c.Words = data[words:codes]
+		c.Block = h.block
+		c.TableMask = tableMask(h.count)
 		for at := 0; h.count <= c.TableMask && at < len(c.Words); at += 2 {
 			if table := int(c.Words[at]) & c.TableMask; table >= h.count {
 				return nil, fmt.Errorf("block %d uses table %d of %d", at/2, table, h.count)
@@ -167,7 +171,8 @@ func parseTensor(data []byte) (*Tensor, error) {
 	c.Prepare()
 	scaleBits := func(m int) int64 { return int64(int32(h.base)) + int64(m)*int64(h.step) }
 	least, greatest := scaleBits(c.TableMask+1), scaleBits(wordValues-1-c.TableMask)
-	if least < 0 || greatest > greatestBits || magnitudeBits(kernels.Extreme(c.Levels)*math.Float32frombits(uint32(greatest))) > greatestBits {
+	greatestValue := kernels.Extreme(c.Levels) * math.Float32frombits(uint32(greatest))
+	if least < 0 || greatest > greatestBits || magnitudeBits(greatestValue) > greatestBits {
 		return nil, errors.New("its levels times its scales are not all finite")
 	}
 	return t, nil

@@ -8,14 +8,16 @@ import (
 )
 
 const (
+	// Each of the learningRounds costs a search of the whole sample.
 	learningRounds = 2
-	// overshoot moves a level past its mean, as further rounds would.
-	overshoot = 1.6
+	// overRelaxation moves a level past its mean, as further rounds would. It converges below 2.
+	overRelaxation = 1.6
 )
 
 // learn fits the tables to a sample of the blocks. Blocks of similar shape first
 // share the table that is optimal for them. Then, in each round, every block
-// chooses a table and a scale, and every level moves to the values that chose it.
+// chooses a table and a scale, and every level moves to the values that chose it:
+// Lloyd's algorithm for a gain-shape quantizer with several codebooks.
 func (s *search) learn(src *source, extremes []float32, drawn sample, set *settings) error {
 	if len(drawn.indices) == 0 {
 		s.tabulate()
@@ -73,7 +75,8 @@ func reachOf(blocks []block) float32 {
 // levelSize returns the bytes to store a level in. Just below 1, float16 has
 // steps of 2⁻¹¹, which may be too coarse beside the cells.
 func (s *search) levelSize() int {
-	if s.cellScale > 1<<11 && slices.ContainsFunc(s.levels, func(level float32) bool { return roundToHalf(level) != level }) {
+	isInexact := func(level float32) bool { return roundToHalf(level) != level }
+	if s.cellScale > 1<<11 && slices.ContainsFunc(s.levels, isInexact) {
 		return 4
 	}
 	return 2
@@ -110,7 +113,8 @@ func (s *search) seed(blocks []block, weights []float64, set *settings) error {
 					used++
 				}
 			}
-			errs[table] = quant.FitInto(&book, &workspace, sums[:used], 1<<s.bits, quant.WithWeights(masses[:used]), quant.WithThreads(1), zero)
+			errs[table] = quant.FitInto(&book, &workspace, sums[:used], 1<<s.bits,
+				quant.WithWeights(masses[:used]), quant.WithThreads(1), zero)
 			if errs[table] == nil {
 				fillTable(s.table(table), book.Levels, 1)
 			}
@@ -156,7 +160,9 @@ func (s *search) moveLevels(blocks []block, weights []float64, zero bool) {
 	all := make([]moments, len(s.levels))
 	for i := range blocks {
 		b := &blocks[i]
-		table, ratio, u := all[b.table<<s.bits:], float64(b.ratio), b.u[:len(b.codes)]
+		table := all[b.table<<s.bits:]
+		ratio := float64(b.ratio)
+		u := b.u[:len(b.codes)]
 		weight := float64(weights[i] * ratio)
 		for j, code := range b.codes {
 			w, m := b.weigh(j, weight), &table[code]
@@ -166,7 +172,7 @@ func (s *search) moveLevels(blocks []block, weights []float64, zero bool) {
 	}
 	for i, m := range all {
 		if m.square > 0 && (!zero || s.levels[i] != 0) {
-			s.levels[i] += float32(overshoot * (m.cross/m.square - float64(s.levels[i])))
+			s.levels[i] += float32(overRelaxation * (m.cross/m.square - float64(s.levels[i])))
 		}
 	}
 }

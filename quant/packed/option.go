@@ -4,11 +4,8 @@ import (
 	"context"
 	"fmt"
 	"runtime"
-)
 
-const (
-	defaultBlock = 32
-	maxBlock     = 4096
+	"github.com/condense-go/condense/internal/packfile"
 )
 
 // Option changes how [Pack] works. The zero Option does nothing, and the last
@@ -65,16 +62,16 @@ func WithThreads(n int) Option { return Option{func(s *settings) { s.threads = n
 // WithContext makes Pack return ctx's error soon after ctx ends.
 func WithContext(ctx context.Context) Option { return Option{func(s *settings) { s.ctx = ctx }} }
 
-func settle(opts []Option) (*settings, error) {
-	s := &settings{size: defaultBlock}
+func readOptions(opts []Option) (*settings, error) {
+	s := &settings{size: packfile.DefaultBlock}
 	for _, opt := range opts {
 		if opt.apply != nil {
 			opt.apply(s)
 		}
 	}
 	switch {
-	case s.layout == scaledBlocks && !validBlock(s.size):
-		return nil, fmt.Errorf("a block must be a multiple of 8 from 8 to %d, not %d", maxBlock, s.size)
+	case s.layout == scaledBlocks && !packfile.IsBlock(s.size):
+		return nil, fmt.Errorf("a block must be a multiple of 8 from 8 to %d, not %d", packfile.MaxBlock, s.size)
 	case s.layout == rowTables && s.size < 1:
 		return nil, fmt.Errorf("a table must serve at least one row, not %d", s.size)
 	case s.threads < 0:
@@ -87,5 +84,3 @@ func settle(opts []Option) (*settings, error) {
 	}
 	return s, nil
 }
-
-func validBlock(size int) bool { return size >= 8 && size <= maxBlock && size%8 == 0 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/condense-go/condense/internal/packfile"
 	"github.com/condense-go/condense/kernels"
 	"github.com/condense-go/condense/quant"
 )
@@ -15,11 +16,11 @@ import (
 // A weight that is not finite gives a [quant.InputError], and a tensor without
 // weights [quant.ErrEmpty].
 func Pack[T quant.Value](x []T, shape []int, bits int, opts ...Option) (t *Tensor, relativeError float64, err error) {
-	s, err := settle(opts)
+	s, err := readOptions(opts)
 	if err != nil {
 		return nil, 0, err
 	}
-	if bits < 1 || bits > 8 {
+	if !packfile.IsBits(bits) {
 		return nil, 0, fmt.Errorf("codes must have 1 to 8 bits, not %d", bits)
 	}
 	h := &header{bits: bits, shape: slices.Clone(shape)}
@@ -45,7 +46,8 @@ func Pack[T quant.Value](x []T, shape []int, bits int, opts ...Option) (t *Tenso
 	if err != nil {
 		return nil, 0, err
 	}
-	if relativeError, err = measure(t, src, s); err != nil {
+	relativeError, err = measure(t, src, s)
+	if err != nil {
 		return nil, 0, err
 	}
 	return t, relativeError, nil

@@ -95,7 +95,9 @@ func TestEveryShapeDecodesAndMultiplies(t *testing.T) {
 			n *= shape[i]
 		}
 		bits, x := 1+round%8, normal(uint64(round), n)
-		layout := []Option{{}, WithBlock(8 * (1 + r.IntN(20))), WithOneTable(), WithRowTables(1 + r.IntN(25))}[r.IntN(4)]
+		layout := []Option{
+			{}, WithBlock(8 * (1 + r.IntN(20))), WithOneTable(), WithRowTables(1 + r.IntN(25)),
+		}[r.IntN(4)]
 		tensor, reported, err := Pack(x, shape, bits, layout)
 		require.NoError(t, err)
 		require.Equal(t, shape, tensor.Shape())
@@ -105,7 +107,9 @@ func TestEveryShapeDecodesAndMultiplies(t *testing.T) {
 		require.Less(t, reported, 4/math.Pow(4, float64(bits)), "round %d", round)
 
 		rows, columns := tensor.Dims()
-		vector, row, products := normal(7, columns), make([]float32, columns), make([]float32, rows)
+		vector := normal(7, columns)
+		row := make([]float32, columns)
+		products := make([]float32, rows)
 		require.NoError(t, tensor.MulVec(products, vector))
 		for i := range rows {
 			require.NoError(t, tensor.Row(row, i))
@@ -155,9 +159,12 @@ func TestAnyMagnitude(t *testing.T) {
 	x := normal(1, 2000)
 	for name, layout := range layouts {
 		usual := relativeError(x, roundTrip(t, x, 4, layout), nil)
-		for _, factor := range []float32{1e-41, 1e-30, 1e-7, 1e6, 1e30, math.MaxFloat32 / 1.0001 / magnitude(kernels.Extreme(x))} {
+		for _, factor := range []float32{
+			1e-41, 1e-30, 1e-7, 1e6, 1e30, math.MaxFloat32 / 1.0001 / magnitude(kernels.Extreme(x)),
+		} {
 			scaled := mapped(x, func(_ int, v float32) float32 { return v * factor })
-			require.InEpsilon(t, usual, relativeError(scaled, roundTrip(t, scaled, 4, layout), nil), 0.1, "%s times %g", name, factor)
+			require.InEpsilon(t, usual, relativeError(scaled, roundTrip(t, scaled, 4, layout), nil),
+				0.1, "%s times %g", name, factor)
 		}
 	}
 }
@@ -210,10 +217,13 @@ func TestZerosStayZero(t *testing.T) {
 
 func TestImportanceMovesTheError(t *testing.T) {
 	x := normal(1, 4000)
-	byColumn := mapped(x[:100], func(i int, _ float32) float32 { return []float32{1e20, 0, 1e17, 1e17, 0, 0, 0, 0, 0, 0}[i%10] })
+	byColumn := mapped(x[:100], func(i int, _ float32) float32 {
+		return []float32{1e20, 0, 1e17, 1e17, 0, 0, 0, 0, 0, 0}[i%10]
+	})
 	for name, layout := range layouts {
 		y := roundTrip(t, x, 4, layout, WithImportance(byColumn))
-		require.Less(t, relativeError(x, y, byColumn), 0.85*relativeError(x, roundTrip(t, x, 4, layout), byColumn), name)
+		require.Less(t, relativeError(x, y, byColumn),
+			0.85*relativeError(x, roundTrip(t, x, 4, layout), byColumn), name)
 		require.Equal(t, y, roundTrip(t, x, 4, layout, WithImportance(slices.Repeat(byColumn, 40))))
 		require.Equal(t, roundTrip(t, x, 4, layout), roundTrip(t, x, 4, layout, WithImportance(make([]float32, 100))))
 	}
@@ -221,12 +231,16 @@ func TestImportanceMovesTheError(t *testing.T) {
 
 func TestTypesAgree(t *testing.T) {
 	type named float32
-	x := mapped(normal(1, 2100), func(_ int, v float32) float32 { return float32(int(v*32)) / 32 }) // exact in every type
+	x := mapped(normal(1, 2100), func(_ int, v float32) float32 {
+		return float32(int(v*32)) / 32
+	}) // exact in every type
 	want := marshalled(t, x)
 	require.Equal(t, want, marshalled(t, mapped(x, func(_ int, v float32) float64 { return float64(v) })))
 	require.Equal(t, want, marshalled(t, mapped(x, func(_ int, v float32) named { return named(v) })))
-	require.Equal(t, want, marshalled(t, mapped(x, func(_ int, v float32) quant.Float16 { return quant.Float16(float16.Fromfloat32(v)) })))
-	require.Equal(t, want, marshalled(t, mapped(x, func(_ int, v float32) quant.BFloat16 { return quant.BFloat16(math.Float32bits(v) >> 16) })))
+	require.Equal(t, want,
+		marshalled(t, mapped(x, func(_ int, v float32) quant.Float16 { return quant.Float16(float16.Fromfloat32(v)) })))
+	require.Equal(t, want, marshalled(t,
+		mapped(x, func(_ int, v float32) quant.BFloat16 { return quant.BFloat16(math.Float32bits(v) >> 16) })))
 }
 
 func TestSameBytesOnAnyThreadsAndBackend(t *testing.T) {
@@ -305,7 +319,8 @@ func FuzzPack(f *testing.F) {
 			x[i] = math.Float32frombits(le.Uint32(data[4*i:]))
 		}
 		opts := []Option{WithBlock(8), WithThreads(1)}
-		for i, opt := range []Option{WithZero(), WithOneTable(), WithImportance(mapped(x, func(i int, _ float32) float32 { return magnitude(x[len(x)-1-i]) }))} {
+		for i, opt := range []Option{WithZero(), WithOneTable(), WithImportance(
+			mapped(x, func(i int, _ float32) float32 { return magnitude(x[len(x)-1-i]) }))} {
 			if flags>>i&1 == 1 {
 				opts = append(opts, opt)
 			}

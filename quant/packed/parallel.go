@@ -6,20 +6,14 @@ import "github.com/condense-go/condense/internal/parallel"
 // newWorker once, so that a worker can own its buffers.
 func (s *settings) inParallel(count int, newWorker func() func(job int)) error {
 	threads := max(1, min(s.threads, count))
-	return parallel.Do(s.ctx, threads, count, &crew{newWorker, make([]func(int), threads)})
-}
-
-type crew struct {
-	newWorker func() func(job int)
-	workers   []func(job int)
-}
-
-func (c *crew) Run(worker, job int) error {
-	if c.workers[worker] == nil {
-		c.workers[worker] = c.newWorker()
-	}
-	c.workers[worker](job)
-	return nil
+	workers := make([]func(job int), threads)
+	return parallel.For(s.ctx, threads, count, func(worker, job int) error {
+		if workers[worker] == nil {
+			workers[worker] = newWorker()
+		}
+		workers[worker](job)
+		return nil
+	})
 }
 
 // ceilDiv returns how many parts of a size it takes to hold n, which is not negative.

@@ -34,17 +34,17 @@ func totalCost(shares, costs []float32) (total float64) {
 	return total
 }
 
-// interestAfter raises the shares of the blocks that cost more than most.
-func interestAfter(shares, costs []float32) []float32 {
+// sizesAfter returns the sizes for a second draw: the shares, raised for blocks that cost more than most.
+func sizesAfter(shares, costs []float32) []float32 {
 	var total float64
 	for _, share := range shares {
 		total += float64(share)
 	}
-	interest, meanCost := make([]float32, len(shares)), totalCost(shares, costs)/total
+	sizes, meanCost := make([]float32, len(shares)), totalCost(shares, costs)/total
 	for i, share := range shares {
-		interest[i] = float32(float64(share) * (1 + float64(costs[i])/meanCost))
+		sizes[i] = float32(float64(share) * (1 + float64(costs[i])/meanCost))
 	}
-	return interest
+	return sizes
 }
 
 // sample is the blocks to learn from. A block's weight is its share over its
@@ -54,48 +54,51 @@ type sample struct {
 	weights []float64
 }
 
-// foretell estimates totalCost from the sample.
-func (s sample) foretell(costs []float32) (total float64) {
+// estimateCost estimates totalCost from the sample.
+func (s sample) estimateCost(costs []float32) (total float64) {
 	for i, index := range s.indices {
 		total += float64(s.weights[i] * float64(costs[index]))
 	}
 	return total
 }
 
-// draw picks about count blocks, each with a chance in proportion to its
-// interest, up to certainty: interests add up along a line on which every
-// interval holds one draw.
-func draw(shares, interest []float32, count int) (drawn sample) {
-	interval := intervalFor(interest, count)
+// draw picks about count blocks by systematic sampling with probability proportional to size.
+// The sizes are laid end to end, and one point is drawn in each interval of that line. A block
+// as long as an interval is certain. The weights are Horvitz and Thompson's.
+func draw(shares, sizes []float32, count int) (drawn sample) {
+	interval := intervalFor(sizes, count)
 	jitter := rand.New(rand.NewPCG(1, 1)) // keeps the draws out of step with the rows
 	var due float64
 	next := float64(jitter.Float64() * interval)
-	for i, v := range interest {
+	for i, v := range sizes {
 		length, weight := float64(v), float64(shares[i])
 		if weight == 0 {
 			continue
 		}
 		if length < interval {
-			if due += length; due <= next {
+			due += length
+			if due <= next {
 				continue
 			}
-			due, next, weight = due-interval, float64(jitter.Float64()*interval), weight*interval/length
+			due -= interval
+			next = float64(jitter.Float64() * interval)
+			weight = weight * interval / length
 		}
 		drawn.indices, drawn.weights = append(drawn.indices, i), append(drawn.weights, weight)
 	}
 	return drawn
 }
 
-// intervalFor shrinks the interval until the blocks that fill one leave the
-// others about their due.
-func intervalFor(interest []float32, count int) float64 {
-	if count >= len(interest) {
+// intervalFor returns the interval that gives about count draws. A certain block is one draw however
+// long it is, so it solves interval = Σ min(size, interval)/count, by three steps of fixed-point iteration.
+func intervalFor(sizes []float32, count int) float64 {
+	if count >= len(sizes) {
 		return 0
 	}
 	interval := math.MaxFloat64
 	for range 3 {
 		var length float64
-		for _, v := range interest {
+		for _, v := range sizes {
 			if float64(v) < interval {
 				length += float64(v)
 			} else {

@@ -36,13 +36,15 @@ func rangeOf(extremes []float32) scaleRange {
 	if count == 0 {
 		return scaleRange{}
 	}
+	// The median of 64 to 128 evenly spaced ones will do. An odd stride keeps out of step with the rows.
 	some := make([]int64, 0, 128)
 	stride, skip := count/64|1, 0
 	for _, v := range extremes {
 		if v == 0 {
 			continue
 		}
-		if skip--; skip < 0 {
+		skip--
+		if skip < 0 {
 			some, skip = append(some, magnitudeBits(v)), stride-1
 		}
 	}
@@ -87,7 +89,9 @@ func (r scaleRange) grid(tables int, reach, greatestLevel float32) scaleGrid {
 
 // nearest returns the scale that is closest to wanted, and its part of a word.
 func (g scaleGrid) nearest(wanted float32) (scale float32, word uint16) {
-	sign, bits, spacing := math.Float32bits(wanted)&(1<<31), magnitudeBits(wanted), g.unit*g.step
+	sign := math.Float32bits(wanted) & (1 << 31)
+	bits := magnitudeBits(wanted)
+	spacing := g.unit * g.step
 	m := int64(uint32(max(bits-g.base, 0)+spacing/2)/uint32(spacing)) * g.unit
 	m = min(max(m, g.unit), wordValues-g.unit)
 	nearest := g.base + m*g.step

@@ -66,7 +66,9 @@ func (s *search) tabulate() {
 		distinct := min(candidate, s.tables*s.ratios-1)
 		table, ratio := distinct/s.ratios, s.ratioList[distinct%s.ratios]
 		kernels.NearestLevels(codes, centres, nil, s.tree(table), s.bits, 1/ratio)
-		levels, costs, stride := s.table(table), s.costs[candidate:], s.candidates
+		levels := s.table(table)
+		costs := s.costs[candidate:]
+		stride := s.candidates
 		for cell, code := range codes {
 			miss := centres[cell] - float32(levels[code]*ratio)
 			costs[cell*stride] = miss * miss
@@ -88,7 +90,10 @@ type block struct {
 // newBlocks returns room for count blocks, whose codes are consecutive.
 func newBlocks(count, size int, weighted bool) ([]block, []uint8) {
 	n := count * size
-	blocks, u, cells, codes := make([]block, count), make([]float32, n), make([]uint16, n), make([]uint8, n)
+	blocks := make([]block, count)
+	u := make([]float32, n)
+	cells := make([]uint16, n)
+	codes := make([]uint8, n)
 	var w []float32
 	if weighted {
 		w = make([]float32, n)
@@ -107,7 +112,9 @@ func newBlocks(count, size int, weighted bool) ([]block, []uint8) {
 func (s *search) load(b *block, src *source, index int, extreme float32) {
 	lo := index * s.block
 	if n := min(s.block, src.n-lo); n != len(b.u) {
-		b.u, b.cells, b.codes = b.u[:n], b.cells[:n], b.codes[:n]
+		b.u = b.u[:n]
+		b.cells = b.cells[:n]
+		b.codes = b.codes[:n]
 	}
 	if b.w != nil {
 		b.w = src.importances(b.w[:len(b.u)], lo)
@@ -122,7 +129,9 @@ func (s *search) choose(blocks []block) {
 	for i := range blocks {
 		b := &blocks[i]
 		candidate, cost := kernels.CheapestColumn(s.costs, s.candidates, b.cells, b.w)
-		b.table, b.ratio, b.cost = candidate/s.ratios, s.ratioList[candidate%s.ratios], cost
+		b.table = candidate / s.ratios
+		b.ratio = s.ratioList[candidate%s.ratios]
+		b.cost = cost
 	}
 	for i := range blocks {
 		b := &blocks[i]

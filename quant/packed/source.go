@@ -95,7 +95,8 @@ func (src *source) importances(buffer []float32, lo int) []float32 {
 	at := lo % len(src.importance)
 	for i := range buffer {
 		buffer[i] = float32(max(float64(src.importance[at])*src.importanceScale, leastImportance))
-		if at++; at == len(src.importance) {
+		at++
+		if at == len(src.importance) {
 			at = 0
 		}
 	}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/x448/float16"
 
+	"github.com/condense-go/condense/internal/packfile"
 	"github.com/condense-go/condense/kernels"
 	"github.com/condense-go/condense/quant"
 )
@@ -15,7 +16,7 @@ const roundingAllowance = 0.01
 
 // packTables gives each group of rows its optimal table.
 func packTables[T quant.Value](x []T, src *source, h *header, s *settings) (*Tensor, error) {
-	if _, err := src.extremes(s, maxBlock); err != nil {
+	if _, err := src.extremes(s, packfile.MaxBlock); err != nil {
 		return nil, err
 	}
 	rows, columns, _ := flatten(h.shape) // checked by Pack
@@ -38,7 +39,9 @@ func packTables[T quant.Value](x []T, src *source, h *header, s *settings) (*Ten
 	scale := halfScale(books)
 	h.levelSize, h.base = 2, math.Float32bits(float32(scale))
 	if scale == 0 {
-		scale, h.levelSize, h.base = 1, 4, math.Float32bits(1)
+		scale = 1
+		h.levelSize = 4
+		h.base = math.Float32bits(1)
 	}
 	levels := make([]float32, len(books)<<h.bits)
 	for i := range books {

@@ -37,7 +37,9 @@ func (w *writer) bits(v uint64, n int) {
 		}
 		take := min(n, w.free)
 		w.data[len(w.data)-1] |= byte(v&(1<<take-1)) << (8 - w.free)
-		v, n, w.free = v>>take, n-take, w.free-take
+		v >>= take
+		n -= take
+		w.free -= take
 	}
 }
 
@@ -71,7 +73,9 @@ type reader struct {
 
 func (r *reader) check(ok bool, fault string) bool {
 	if !ok && r.err == nil {
-		r.data, r.used, r.err = nil, 0, errors.New(fault)
+		r.data = nil
+		r.used = 0
+		r.err = errors.New(fault)
 	}
 	return r.err == nil
 }
@@ -124,7 +128,9 @@ func (r *reader) bits(n int) (v uint64) {
 		}
 		take := min(n-have, 8-r.used)
 		v |= uint64(r.data[0]>>r.used) & (1<<take - 1) << have
-		if have, r.used = have+take, r.used+take; r.used == 8 {
+		have += take
+		r.used += take
+		if r.used == 8 {
 			r.data, r.used = r.data[1:], 0
 		}
 	}

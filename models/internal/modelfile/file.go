@@ -60,7 +60,8 @@ func Parse(data []byte) (*File, error) {
 	}
 	r := &reader{data: data[len(Magic):end]}
 	if version := r.number(math.MaxUint64); r.err == nil && version != Version {
-		return nil, fmt.Errorf("the model has format version %d, and this release reads up to %d: update condense", version, Version)
+		return nil, fmt.Errorf("the model has format version %d, and this release reads up to %d: update condense",
+			version, Version)
 	}
 	f := &File{Kind: r.text()}
 	for range r.count(8) {

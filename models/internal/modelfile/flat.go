@@ -69,7 +69,8 @@ func (f *Flat) Gather(weights []float32, keys []uint64) {
 		}
 		for i, tag := range tags[:n] {
 			b := &buckets[at[i]]
-			bits := b.weights[0]&same(b.tags[0], tag) | b.weights[1]&same(b.tags[1], tag) | b.weights[2]&same(b.tags[2], tag)
+			bits := b.weights[0]&same(b.tags[0], tag) | b.weights[1]&same(b.tags[1], tag) |
+				b.weights[2]&same(b.tags[2], tag)
 			switch {
 			case ends[i] != crowded:
 				weights[i] = math.Float32frombits(bits | b.weights[3]&same(ends[i], tag))

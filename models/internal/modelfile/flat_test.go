@@ -14,7 +14,9 @@ func TestFlatAgreesWithTable(t *testing.T) {
 	}
 	for _, odds := range []uint64{0, 2, 1 << 12, 1 << 24, 1 << 32} {
 		for _, n := range []int{0, 1, len(keys)} {
-			table, err := NewTable(Layout{Columns: 2, Odds: odds}, keys[:n], func(i, column int) float64 { return float64((i+column)%5 - 2) })
+			table, err := NewTable(Layout{Columns: 2, Odds: odds}, keys[:n], func(i, column int) float64 {
+				return float64((i+column)%5 - 2)
+			})
 			require.NoError(t, err)
 			want, got := make([]float32, len(asked)), make([]float32, len(asked))
 			for i, key := range asked {

@@ -69,7 +69,8 @@ func (t *Table) writeWeight(w *writer, weight float64) {
 func readTable(r *reader) *Table {
 	t := &Table{columns: int(r.number(maxColumns)), start: []uint32{0}}
 	r.check(t.columns > 0, "it has no columns")
-	if t.dense = r.number(asFloat32) == asFloat32; !t.dense {
+	t.dense = r.number(asFloat32) == asFloat32
+	if !t.dense {
 		t.levels = r.floats()
 		r.check(len(t.levels) <= maxLevels, "it has too many levels")
 	}
@@ -106,7 +107,8 @@ func (t *Table) readRow(r *reader) {
 		size = r.gamma()
 	}
 	for column, left := -1, size; left > 0 && r.err == nil; left-- {
-		if column++; size < t.columns {
+		column++
+		if size < t.columns {
 			column += r.gamma() - 1
 		}
 		r.check(column < t.columns, "a column is out of range")

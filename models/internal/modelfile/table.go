@@ -6,6 +6,8 @@ import (
 	"math"
 	"math/bits"
 	"slices"
+
+	"github.com/condense-go/condense/models/internal/hashing"
 )
 
 // Limits of a table.
@@ -69,7 +71,9 @@ func NewTable(layout Layout, keys []uint64, weight func(i, column int) float64) 
 			}
 		}
 	}
-	t := &Table{columns: layout.Columns, dense: layout.Dense, space: uint64(len(rows)) * layout.Odds, start: []uint32{0}}
+	t := &Table{
+		columns: layout.Columns, dense: layout.Dense, space: uint64(len(rows)) * layout.Odds, start: []uint32{0},
+	}
 	for _, row := range t.place(rows, keys, layout.Odds) {
 		for column := range layout.Columns {
 			w := weight(row.index, column)
@@ -122,10 +126,7 @@ func (t *Table) shorten(key uint64) uint64 {
 	if t.space == 0 {
 		return key
 	}
-	x := key + t.seed
-	x = (x ^ x>>30) * 0xbf58476d1ce4e5b9
-	x = (x ^ x>>27) * 0x94d049bb133111eb
-	short, _ := bits.Mul64(x^x>>31, t.space)
+	short, _ := bits.Mul64(hashing.Mix(key+t.seed), t.space)
 	return short
 }
 
@@ -135,7 +136,8 @@ func (t *Table) collectLevels() error {
 	}
 	for _, e := range t.entries {
 		if at, found := slices.BinarySearch(t.levels, math.Abs(e.Weight)); !found {
-			if t.levels = slices.Insert(t.levels, at, math.Abs(e.Weight)); len(t.levels) > maxLevels {
+			t.levels = slices.Insert(t.levels, at, math.Abs(e.Weight))
+			if len(t.levels) > maxLevels {
 				return fmt.Errorf("a condensed model has at most %d levels", maxLevels)
 			}
 		}
