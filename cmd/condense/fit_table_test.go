@@ -12,6 +12,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/condense-go/condense/cmd/condense/internal/show"
 	"github.com/condense-go/condense/quant"
 )
 
@@ -189,7 +190,7 @@ func TestPlotKeepsNamesAsText(t *testing.T) {
 			texts = append(texts, string(text))
 		}
 	}
-	require.Subset(t, texts, []string{Printable(name), "Error against k", "10"})
+	require.Subset(t, texts, []string{show.Printable(name), "Error against k", "10"})
 
 	for _, values := range []string{"5 5", "0", "1e15 1000000000000001", "-1e200 1e200", "1e-200 3e-200"} {
 		fitLine(t, values, "-k 1..3 --plot p.svg").succeeds(t)

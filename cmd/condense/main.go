@@ -4,14 +4,30 @@ package main
 
 import (
 	"github.com/alecthomas/kong"
+
+	"github.com/condense-go/condense/cmd/condense/internal/bench"
+	"github.com/condense-go/condense/cmd/condense/internal/classifier"
+	"github.com/condense-go/condense/cmd/condense/internal/cli"
+	"github.com/condense-go/condense/cmd/condense/internal/cpu"
+	"github.com/condense-go/condense/cmd/condense/internal/demo"
+	"github.com/condense-go/condense/cmd/condense/internal/eval"
+	"github.com/condense-go/condense/cmd/condense/internal/fit"
+	"github.com/condense-go/condense/cmd/condense/internal/inspect"
+	"github.com/condense-go/condense/cmd/condense/internal/kind"
+	"github.com/condense-go/condense/cmd/condense/internal/pack"
+	"github.com/condense-go/condense/cmd/condense/internal/parser"
+	"github.com/condense-go/condense/cmd/condense/internal/predict"
+	"github.com/condense-go/condense/cmd/condense/internal/tagger"
+	"github.com/condense-go/condense/cmd/condense/internal/train"
+	"github.com/condense-go/condense/cmd/condense/internal/unpack"
 )
 
 // kinds lists the kinds of model. Each brings its own train, predict, eval and inspect.
-func kinds() []KindKind {
-	return []KindKind{
-		ClassifierKind(),
-		TaggerKind(),
-		ParserKind(),
+func kinds() []kind.Kind {
+	return []kind.Kind{
+		classifier.Kind(),
+		tagger.Kind(),
+		parser.Kind(),
 	}
 }
 
@@ -20,23 +36,23 @@ func kinds() []KindKind {
 //
 //	Run(ctx context.Context, c *console.Console) error
 type commands struct {
-	Fit     FitCommand     `cmd:"" help:"Find the optimal levels for the values in files."`
-	Pack    PackCommand    `cmd:"" help:"Shrink a model file to a few bits a weight."`
-	Unpack  UnpackCommand  `cmd:"" help:"Restore a packed file to its original format."`
-	Inspect InspectCommand `cmd:"" help:"List what a file holds."`
-	Train   TrainCommand   `cmd:"" help:"Train a model whose weights take a few values."`
-	Predict PredictCommand `cmd:"" help:"Label the lines of a file with a model."`
-	Eval    EvalCommand    `cmd:"" help:"Score a model on labelled lines, and give its size."`
-	Demo    DemoCommand    `cmd:"" help:"Fit a synthetic sample, to see the program work."`
-	Bench   BenchCommand   `cmd:"" help:"Time the kernels and whole fits on this machine."`
-	CPU     CpuCommand     `cmd:"" name:"cpu" help:"Show the processor and the kernels chosen for it."`
+	Fit     fit.Command     `cmd:"" help:"Find the optimal levels for the values in files."`
+	Pack    pack.Command    `cmd:"" help:"Shrink a model file to a few bits a weight."`
+	Unpack  unpack.Command  `cmd:"" help:"Restore a packed file to its original format."`
+	Inspect inspect.Command `cmd:"" help:"List what a file holds."`
+	Train   train.Command   `cmd:"" help:"Train a model whose weights take a few values."`
+	Predict predict.Command `cmd:"" help:"Label the lines of a file with a model."`
+	Eval    eval.Command    `cmd:"" help:"Score a model on labelled lines, and give its size."`
+	Demo    demo.Command    `cmd:"" help:"Fit a synthetic sample, to see the program work."`
+	Bench   bench.Command   `cmd:"" help:"Time the kernels and whole fits on this machine."`
+	CPU     cpu.Command     `cmd:"" name:"cpu" help:"Show the processor and the kernels chosen for it."`
 
 	Version kong.VersionFlag `help:"Show the version."`
 }
 
 func newCommands() *commands {
 	all := kinds()
-	return &commands{Inspect: InspectNew(all), Train: TrainNew(all), Predict: PredictNew(all), Eval: EvalNew(all)}
+	return &commands{Inspect: inspect.New(all), Train: train.New(all), Predict: predict.New(all), Eval: eval.New(all)}
 }
 
 func (*commands) Description() string {
@@ -48,4 +64,4 @@ Examples:
 	echo 2 3 7 8 19 | condense fit -k 2`
 }
 
-func main() { Main(newCommands()) }
+func main() { cli.Main(newCommands()) }

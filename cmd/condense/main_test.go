@@ -13,6 +13,9 @@ import (
 	"github.com/alecthomas/kong"
 	"github.com/stretchr/testify/require"
 
+	"github.com/condense-go/condense/cmd/condense/internal/cli"
+	"github.com/condense-go/condense/cmd/condense/internal/console"
+	"github.com/condense-go/condense/cmd/condense/internal/cpu"
 	"github.com/condense-go/condense/kernels"
 )
 
@@ -30,7 +33,7 @@ type outcome struct {
 }
 
 func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
-	return Run(ctx, ConsoleNew(stdin, stdout, stderr), newCommands(), args)
+	return cli.Run(ctx, console.New(stdin, stdout, stderr), newCommands(), args)
 }
 
 // condense runs the program within the test.
@@ -65,7 +68,7 @@ func parseJSON[T any](t *testing.T, o outcome) (value T) {
 
 func TestEveryHelpHasExamples(t *testing.T) {
 	require.Contains(t, condense(t, "").succeeds(t), "Examples:")
-	for _, command := range kong.Must(newCommands(), Vars()).Model.Leaves(true) {
+	for _, command := range kong.Must(newCommands(), cli.Vars()).Model.Leaves(true) {
 		words := strings.Fields(command.Path())
 		help := condense(t, "", append(words, "--help")...).succeeds(t)
 		_, examples, _ := strings.Cut(help, "Examples:")
@@ -99,7 +102,7 @@ func TestFailedOutputFailsTheCommand(t *testing.T) {
 
 func TestCPU(t *testing.T) {
 	require.Regexp(t, "kernels +"+string(kernels.Active()), condense(t, "", "cpu").succeeds(t))
-	require.Equal(t, Describe(), parseJSON[Machine](t, condense(t, "", "cpu", "--json")))
+	require.Equal(t, cpu.Describe(), parseJSON[cpu.Machine](t, condense(t, "", "cpu", "--json")))
 
 	with := func(value string) (string, error) {
 		cmd := process(t, "cpu")

@@ -1,0 +1,28 @@
+// Package classifier is the kind of model that gives a line one label.
+package classifier
+
+import "github.com/condense-go/condense/cmd/condense/internal/kind"
+
+// Kind returns the classifier's part of each command.
+func Kind() kind.Kind {
+	predicting := new(predictFlags)
+	return kind.Kind{
+		Name: "classifier", Group: "Classifiers", Inspect: kind.InspectCondensed,
+		Train: &struct {
+			Classifier trainCommand `cmd:"" help:"Train a linear classifier on labelled text or LIBSVM data."`
+		}{},
+		Predict: kind.Action{
+			Flags: predicting, Run: predicting.run,
+			Help: "With a classifier, line N of the output answers line N of the input, at once, " +
+				"so an empty line gets an empty line.",
+			Examples: []string{
+				"condense predict reviews.model new.txt",
+				"echo 'a warm and funny film' | condense predict reviews.model --probabilities",
+			},
+		},
+		Eval: kind.Action{
+			Run: evaluate, Help: "A classifier gets its accuracy.",
+			Examples: []string{"condense eval reviews.model test.txt", "condense eval a9a.model a9a.t --json"},
+		},
+	}
+}

@@ -1,0 +1,54 @@
+package fit
+
+import (
+	"context"
+	"io"
+
+	"github.com/condense-go/condense/cmd/condense/internal/console"
+	"github.com/condense-go/condense/cmd/condense/internal/plots"
+	"github.com/condense-go/condense/files"
+	"github.com/condense-go/condense/internal/format"
+	"github.com/condense-go/condense/internal/wholefile"
+)
+
+// outputs are those of --out and --plot, each nil unless it is given.
+type outputs struct{ classed, picture *wholefile.Output }
+
+func (cmd *Command) addOutputs(c *console.Console) (out outputs, err error) {
+	out.classed, err = c.AddOptionalOutput(cmd.Out)
+	if err != nil {
+		return out, err
+	}
+	out.picture, err = c.AddOptionalOutput(cmd.Plot)
+	return out, err
+}
+
+// writeOutputs writes both --plot and --out, or neither.
+func (cmd *Command) writeOutputs(ctx context.Context, c *console.Console, out outputs, r *Report,
+	meter *console.Meter,
+) error {
+	if out.picture != nil {
+		if plots.LacksGlyphs(cmd.Plot, r.plotName()) {
+			c.Notef("%s: the plot's font lacks some characters of %q; a .svg plot shows them", cmd.Plot, r.plotName())
+		}
+		if err := c.Write(out.picture, func(w io.Writer) error { return r.draw(w, cmd.Plot) }); err != nil {
+			return err
+		}
+	}
+	if out.classed != nil {
+		written := format.CSV
+		if r.Separator() == '\t' {
+			written = format.TSV
+		}
+		c.NoteExtension(cmd.Out, written)
+		if out.classed.IsStream() {
+			meter.Stop() // the stream may be the meter's terminal
+		}
+		settings := files.WriteSettings{Seed: cmd.Seed, Progress: meter.Show}
+		write := func(w io.Writer) error { return r.WriteClassed(ctx, w, settings) }
+		if err := c.Write(out.classed, write); err != nil {
+			return err
+		}
+	}
+	return c.Commit(ctx)
+}

@@ -1,0 +1,136 @@
+package parser
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/condense-go/condense/cmd/condense/internal/console"
+	"github.com/condense-go/condense/cmd/condense/internal/flags"
+	"github.com/condense-go/condense/cmd/condense/internal/kind"
+	"github.com/condense-go/condense/cmd/condense/internal/show"
+	"github.com/condense-go/condense/models/corpus"
+	"github.com/condense-go/condense/models/parser"
+)
+
+type trainCommand struct {
+	Train  string `arg:"" help:"A treebank in CoNLL-U, or - for standard input."`
+	Output string `single:"" short:"o" required:"" placeholder:"MODEL" help:"Write the model here."`
+	Dev    string `single:"" placeholder:"FILE" help:"Score the model on this treebank. It does not affect the model."`
+
+	FeatureColumns []string `placeholder:"NAME" help:"Use only these of form, lemma, upos, xpos and feats."`
+	Epochs         *int     `placeholder:"N" help:"Passes of the dense training (default: 6)."`
+	kind.CondenseFlags
+	L1   float64  `name:"l1" placeholder:"X" help:"Add X·‖w‖₁ to the summed loss, and learn by dual averaging."`
+	L2   *float64 `name:"l2" placeholder:"X" help:"Limit a passive-aggressive step to 1/X (default: 100)."`
+	JSON bool     `help:"Print JSON."`
+}
+
+func (*trainCommand) Help() string {
+	return `Updates are passive-aggressive. With --l1, the dense model is learned by regularised dual averaging.
+By default, features come from all the columns that are filled.
+
+Examples:
+
+	condense train parser train.conllu --dev dev.conllu -o parser.model
+	condense train parser train.conllu -o small.model --zeta 1
+	condense train parser train.conllu -o upos.model --feature-columns form,upos`
+}
+
+type trainReport struct {
+	Sentences int `json:"sentences"`
+	kind.Trained
+	Dev *attachment `json:"dev,omitempty"`
+}
+
+func (cmd *trainCommand) settings() (parser.Settings, error) {
+	loop, err := cmd.Solver(kind.PenaltyFlags{L1: cmd.L1, L2: cmd.L2})
+	s := parser.Settings{
+		Columns: cmd.FeatureColumns, L1: cmd.L1, L2: flags.ValueOf(cmd.L2), Epochs: flags.ValueOf(cmd.Epochs),
+		Dense: cmd.Dense, Solver: loop,
+	}
+	switch {
+	case err != nil:
+		return s, err
+	case cmd.Output == "":
+		return s, kind.ErrNoOutput
+	case cmd.Epochs != nil && *cmd.Epochs < 1:
+		return s, errors.New("--epochs must be at least 1")
+	}
+	return s, s.Validate()
+}
+
+func (cmd *trainCommand) Run(ctx context.Context, c *console.Console) error {
+	settings, err := cmd.settings()
+	if err != nil {
+		return console.UsageError{Err: err}
+	}
+	var report trainReport
+	var trees, dev []*corpus.Tree
+	report.Trained, err = kind.Training[*parser.Model]{
+		Output: cmd.Output, Inputs: []string{cmd.Train, cmd.Dev},
+		Read: func() (err error) {
+			trees, err = console.Read(ctx, c, cmd.Train, corpus.ReadTreebank)
+			if err == nil && cmd.Dev != "" {
+				dev, err = console.Read(ctx, c, cmd.Dev, corpus.ReadTreebank)
+			}
+			return err
+		},
+		Fit: func(meter *console.Meter) (*parser.Model, error) {
+			report.Sentences = cmd.countUsable(c, trees)
+			settings.Solver.Progress = kind.ShowIterations(meter)
+			return parser.Train(ctx, trees, settings)
+		},
+		Score: func(model *parser.Model) (err error) {
+			if dev != nil {
+				report.Dev, err = scoreTrees(ctx, newParserRun(c, model, cmd.Dev), dev)
+			}
+			return err
+		},
+	}.Run(ctx, c)
+	if err != nil {
+		return err
+	}
+	return cmd.print(c, report)
+}
+
+// countUsable also names each sentence that training leaves out.
+func (cmd *trainCommand) countUsable(c *console.Console, trees []*corpus.Tree) (usable int) {
+	for _, t := range trees {
+		if len(t.Words) <= parser.MaxWords {
+			usable++
+			continue
+		}
+		note := fmt.Errorf("line %d: leaving out a sentence of over %d words", t.Words[0].Line, parser.MaxWords)
+		c.Note(console.InFile(cmd.Train, note))
+	}
+	return usable
+}
+
+func scoreTrees(ctx context.Context, run *parserRun, trees []*corpus.Tree) (*attachment, error) {
+	var score corpus.TreeScore
+	for _, t := range trees {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		score.Add(t.Words, run.parse(t.Words))
+	}
+	run.finish()
+	return new(newAttachment(score)), nil
+}
+
+func (cmd *trainCommand) print(c *console.Console, report trainReport) error {
+	if cmd.JSON {
+		return c.PrintJSON(report)
+	}
+	t := show.NewTable()
+	t.Add("sentences", show.Count(report.Sentences))
+	kind.AddModelRows(t, report.Model)
+	t.Add("columns", report.Model.Attributes["columns"])
+	t.Add("time", show.Seconds(report.Seconds))
+	if report.Dev != nil {
+		report.Dev.addRows(t, "dev ")
+	}
+	c.PrintTable(t)
+	return nil
+}

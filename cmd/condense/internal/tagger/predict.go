@@ -1,0 +1,182 @@
+package tagger
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"reflect"
+
+	"github.com/condense-go/condense/cmd/condense/internal/console"
+	"github.com/condense-go/condense/cmd/condense/internal/kind"
+	"github.com/condense-go/condense/cmd/condense/internal/show"
+	"github.com/condense-go/condense/models/corpus"
+	"github.com/condense-go/condense/models/crf"
+)
+
+type predictFlags struct {
+	Text        bool `group:"Taggers" help:"Read a raw sentence a line, and split it into tokens."`
+	columnFlags `group:"Taggers"`
+}
+
+// taggedSentence is a line of JSON. Offsets count the bytes of Text.
+type taggedSentence struct {
+	Line     int        `json:"line"`
+	Text     string     `json:"text"`
+	Tokens   []crf.Span `json:"tokens"`
+	Entities []crf.Span `json:"entities"`
+}
+
+// tagging is one run of predict.
+type tagging struct {
+	console  *console.Console
+	model    *crf.Model
+	asJSON   bool
+	spelling map[string]string // of each tag, in JSON
+	out      []byte            // reused
+}
+
+func (f *predictFlags) run(ctx context.Context, c *console.Console, job kind.Job) error {
+	model, given, err := f.load(job)
+	if err != nil {
+		return err
+	}
+	trained, _ := model.Columns()
+	switch {
+	case f.Text && !reflect.ValueOf(given).IsZero():
+		return console.Usagef("--text has no columns to choose from")
+	case f.Text && len(trained.Features) > 0:
+		return console.Usagef("the model needs feature columns, which --text lacks")
+	}
+	t := &tagging{console: c, model: model, asJSON: job.JSON, spelling: show.JSONNames(model.Labels())}
+	return job.Answer(ctx, c, func(input *kind.Questions) error {
+		if f.Text {
+			return t.tagText(input)
+		}
+		return t.tagColumns(input, given)
+	})
+}
+
+// answerUpToRows answers what stands before the first sentence of a file, and returns its shape.
+func (t *tagging) answerUpToRows(reader *corpus.ColumnReader) (corpus.Shape, error) {
+	for {
+		shape, err := reader.Shape()
+		if err != nil || shape.Width > 0 {
+			return shape, err
+		}
+		s, err := reader.Read()
+		if err != nil {
+			return shape, err
+		}
+		if !t.asJSON {
+			t.console.Printf("%s", s.AppendLines(nil, nil, 0))
+		}
+	}
+}
+
+func (t *tagging) tagColumns(r io.Reader, given corpus.Columns) error {
+	reader := corpus.NewColumnReader(r)
+	reader.Eager = true
+	shape, err := t.answerUpToRows(reader)
+	if err != nil {
+		return withTextHint(err)
+	}
+	reader.Columns = t.model.ColumnsFor(shape, given, false)
+	replaced := 0
+	if _, conllu := t.model.Columns(); conllu && shape.CoNLLU {
+		replaced = shape.Defaults(reader.Columns).Tag
+	}
+	for {
+		s, err := reader.Read()
+		if err != nil {
+			return withTextHint(err)
+		}
+		if t.asJSON {
+			err = t.printTokensAsJSON(s)
+		} else {
+			err = t.printColumns(s, replaced)
+		}
+		if err != nil {
+			return err
+		}
+	}
+}
+
+// withTextHint explains an error of reading columns. The end of the input is none.
+func withTextHint(err error) error {
+	if err == io.EOF {
+		return nil
+	}
+	if fault, ok := errors.AsType[*corpus.LineError](err); ok && fault.Line <= 3 {
+		return fmt.Errorf("%w\nIf each line is a raw sentence, give --text", err)
+	}
+	return err
+}
+
+// printColumns writes a sentence back, with its tags in a column that they replace, or in a new one for 0.
+func (t *tagging) printColumns(s corpus.Tagged, replaced int) error {
+	tags, err := t.model.Tag(s.Tokens, s.Columns...)
+	if err != nil {
+		return err
+	}
+	for i, tag := range tags {
+		tags[i] = show.PlainLabel(tag)
+	}
+	t.out = s.AppendLines(t.out[:0], tags, replaced)
+	_, err = t.console.Stdout.Write(t.out)
+	return err
+}
+
+func (t *tagging) printTokensAsJSON(s corpus.Tagged) error {
+	text, tokens, entities, err := t.model.TagTokens(s.Tokens, s.Columns...)
+	if err != nil || len(tokens) == 0 {
+		return err
+	}
+	return t.printJSON(taggedSentence{Line: s.Lines[0], Text: text, Tokens: tokens, Entities: entities})
+}
+
+func (t *tagging) tagText(input *kind.Questions) error {
+	trained, conllu := t.model.Columns()
+	return corpus.EachLine(input, func(number int, text string) error {
+		tokens, entities, err := t.model.TagText(text)
+		switch {
+		case err != nil:
+			return err
+		case len(tokens) == 0 && (t.asJSON || conllu):
+			input.AnswerBlank()
+		case t.asJSON:
+			return t.printJSON(taggedSentence{Line: number, Text: text, Tokens: tokens, Entities: entities})
+		case conllu:
+			t.printCoNLLU(text, tokens, trained.Tag)
+		default:
+			for _, token := range tokens {
+				t.console.Printf("%s\t%s\n", token.Text, show.PlainLabel(token.Tag))
+			}
+			t.console.Printf("\n")
+		}
+		return nil
+	})
+}
+
+func (t *tagging) printJSON(s taggedSentence) error {
+	if s.Entities == nil {
+		s.Entities = []crf.Span{}
+	}
+	for i, token := range s.Tokens {
+		s.Tokens[i].Tag = t.spelling[token.Tag]
+	}
+	for i, entity := range s.Entities {
+		s.Entities[i].Tag = show.JSONText(entity.Tag)
+	}
+	return t.console.JSONLines().Encode(s)
+}
+
+func (t *tagging) printCoNLLU(text string, spans []crf.Span, tagColumn int) {
+	tokens := make([]corpus.Token, len(spans))
+	for i, span := range spans {
+		span.Tag = show.PlainLabel(span.Tag)
+		tokens[i] = corpus.Token(span)
+	}
+	t.out = corpus.AppendCoNLLU(t.out[:0], text, tokens, tagColumn)
+	t.console.Printf("%s", t.out)
+}
