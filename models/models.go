@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/condense-go/condense/models/internal/modelfile"
+	"github.com/condense-go/condense/models/internal/section"
 )
 
 // Info describes a model file.
@@ -36,6 +37,22 @@ type Info struct {
 	// for one that it has.
 	FalseMatch float64 `json:"false_match"`
 	Bytes      int     `json:"bytes"`
+	// Sections lists, by name, the parts of a file of format version 2. The
+	// fields from Dense to FalseMatch are then empty.
+	Sections []Section `json:"sections,omitempty"`
+}
+
+// Section describes a part of a model file.
+type Section struct {
+	Name string `json:"name"`
+	// Type is "table", "packed", "floats" or "strings".
+	Type string `json:"type"`
+	// Shape is the rows and columns of a table, the dimensions of a tensor, or
+	// the number of strings.
+	Shape []int `json:"shape"`
+	Bytes int   `json:"bytes"`
+	// FalseMatch is the chance that a hashed table finds a key that it lacks.
+	FalseMatch float64 `json:"false_match,omitempty"`
 }
 
 // IsModel reports whether a file that starts with head is a model file.
@@ -53,6 +70,9 @@ func Inspect(data []byte) (*Info, error) {
 		Dense: f.Table.Dense(), Features: f.Table.Rows(), FalseMatch: f.Table.FalseMatch(),
 		Levels: []float64{}, Counts: []int{}, Bytes: len(data),
 	}
+	for _, name := range slices.Sorted(maps.Keys(f.Sections)) {
+		info.Sections = append(info.Sections, describe(name, f.Sections[name]))
+	}
 	counts := map[float64]int{}
 	for row := range f.Table.Rows() {
 		for _, e := range f.Table.Row(row) {
@@ -67,4 +87,12 @@ func Inspect(data []byte) (*Info, error) {
 		}
 	}
 	return info, nil
+}
+
+func describe(name string, s section.Section) Section {
+	d := Section{Name: name, Type: s.Type().String(), Shape: append([]int{}, s.Shape()...), Bytes: len(s.Bytes())}
+	if table, ok := s.(*section.Table); ok {
+		d.FalseMatch = table.FalseMatch()
+	}
+	return d
 }

@@ -94,8 +94,8 @@ func Load(data []byte) (*Model, error) {
 }
 
 func newModel(file *modelfile.File) (*Model, error) {
-	if file.Kind != kind {
-		return nil, fmt.Errorf("the model is a %q, not a tagger", file.Kind)
+	if err := file.ExpectOneTable(kind); err != nil {
+		return nil, err
 	}
 	n, free := len(file.Labels), file.Unconstrained
 	c := chain{bias: free["bias"], start: free["start"], end: free["end"], transitions: free["transitions"]}

@@ -42,8 +42,8 @@ func Load(data []byte) (*Model, error) {
 }
 
 func newModel(file *modelfile.File) (*Model, error) {
-	if file.Kind != kind {
-		return nil, fmt.Errorf("the model is a %q, not a classifier", file.Kind)
+	if err := file.ExpectOneTable(kind); err != nil {
+		return nil, err
 	}
 	m := &Model{
 		file:    file,

@@ -56,10 +56,11 @@ func Load(data []byte) (*Model, error) {
 }
 
 func newModel(f *modelfile.File) (*Model, error) {
+	if err := f.ExpectOneTable(kind); err != nil {
+		return nil, err
+	}
 	version := f.Attributes[featuresAttribute]
 	switch {
-	case f.Kind != kind:
-		return nil, fmt.Errorf("the model is a %q, not a parser", f.Kind)
 	case version != featureVersion:
 		return nil, fmt.Errorf("the parser has features of version %q, and this release knows %s: update condense",
 			version, featureVersion)

@@ -101,12 +101,16 @@ func (r *reader) count(itemBits uint64) int {
 	return int(n)
 }
 
-func (r *reader) text() string {
-	n := r.count(8)
-	s := string(r.data[:n])
-	r.data = r.data[n:]
-	return s
+func (r *reader) take(size uint64) []byte {
+	if !r.check(size <= uint64(len(r.data)), endsEarly) {
+		return nil
+	}
+	taken := r.data[:size:size]
+	r.data = r.data[size:]
+	return taken
 }
+
+func (r *reader) text() string { return string(r.take(uint64(r.count(8)))) }
 
 func (r *reader) floats() []float64 {
 	var values []float64

@@ -149,7 +149,7 @@ func TestDamageIsRefused(t *testing.T) {
 		require.ErrorContains(t, err, "malformed")
 	}
 	for want, body := range map[string][]byte{
-		"version 2":     {2},
+		"version 3":     {3},
 		"bytes follow":  append(bytes.Clone(body), 0),
 		"ends early":    {1, 0, 0xff, 0xff, 0xff, 0xff, 7},
 		"occurs twice":  {1, 0, 0, 2, 0, 0, 0, 0},
@@ -169,6 +169,7 @@ func FuzzParse(f *testing.F) {
 		file, _, _ := sample(f, 7, 6, layout)
 		f.Add(unseal(file.Marshal()))
 	}
+	f.Add(unseal(withSections().Marshal()))
 	f.Fuzz(func(t *testing.T, body []byte) {
 		file, err := Parse(seal(body))
 		if err != nil {

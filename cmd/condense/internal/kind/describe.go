@@ -23,10 +23,23 @@ func InspectAny(c *console.Console, info *models.Info) {
 	}
 	t.Add("bytes", show.Count(info.Bytes))
 	c.PrintTable(t)
+	if len(info.Sections) == 0 {
+		return
+	}
+	t = show.NewTable("section", "type", "shape", ">bytes")
+	for _, s := range info.Sections {
+		t.Add(s.Name, s.Type, show.Shape(s.Shape), show.Count(s.Bytes))
+	}
+	c.Printf("\n")
+	c.PrintTable(t)
 }
 
 // InspectCondensed prints a model that is one table of weights, as package solver leaves it.
 func InspectCondensed(c *console.Console, info *models.Info) {
+	if len(info.Sections) > 0 { // a later release wrote it
+		InspectAny(c, info)
+		return
+	}
 	t := show.NewTable()
 	AddModelRows(t, info)
 	for _, name := range slices.Sorted(maps.Keys(info.Unconstrained)) {

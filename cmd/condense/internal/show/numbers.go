@@ -50,7 +50,7 @@ func Digits(v float64, digits int) string {
 }
 
 // Shape writes a tensor's dimensions, such as 3x4.
-func Shape(shape []int64) string {
+func Shape[T int | int64](shape []T) string {
 	if len(shape) == 0 {
 		return "scalar"
 	}
