@@ -39,7 +39,7 @@ func MeanSteps(step []float64, inv []float64, lever []float64, w []float64, befo
 //go:noescape
 func BestSplit(base []float64, dist []float64, inv []float64, d float64, u float64) (j int, cost float64)
 
-// BestSplits needs at least one row and one candidate.
+// BestSplits needs at least four rows and one candidate.
 //
 //go:noescape
 func BestSplits(cost []float64, split []int32, base []float64, dist []float64, inv []float64, d []float64, u []float64)
@@ -163,3 +163,13 @@ func WeightedNearestLevels(codes []uint8, u []float32, w []float32, tree []float
 //
 //go:noescape
 func SquaredError(sums *[2][4]float64, x []float32, y []float32)
+
+// Sweep needs a row, and room for three more in each slice.
+//
+//go:noescape
+func Sweep(cost []float64, start []int32, base []float64, from []float64, weight []float64, moment []float64, squares []float64, row int, end int, first int, last int, work int, penalty float64, margin float64, lead float64) (next int, left int)
+
+// RoughOrder needs a positive multiple of 8 values, the keys after theirs, and a power of two of those, from 64.
+//
+//go:noescape
+func RoughOrder(order []uint32, keys []uint32, x []float64, least float64, scale float64, shift uint64)

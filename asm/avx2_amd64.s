@@ -330,7 +330,7 @@ DATA four<>+24(SB)/8, $0x4010000000000000
 GLOBL four<>(SB), RODATA|NOPTR, $32
 
 // func BestSplits(cost []float64, split []int32, base []float64, dist []float64, inv []float64, d []float64, u []float64)
-// Requires: AVX, BMI
+// Requires: AVX, AVX2, BMI
 TEXT ·BestSplits(SB), NOSPLIT, $0-168
 	MOVQ base_base+48(FP), AX
 	MOVQ dist_base+72(FP), CX
@@ -436,25 +436,84 @@ four:
 	VCMPPD      $0x11, Y2, Y0, Y2
 	VANDPD      infinity<>+0(SB), Y2, Y2
 	VMAXPD      Y2, Y4, Y4
-	VPERM2F128  $0x01, Y4, Y4, Y1
-	VMINPD      Y1, Y4, Y2
-	VPERMILPD   $0x05, Y2, Y1
-	VMINPD      Y1, Y2, Y2
-	VCVTTSD2SIQ X2, R11
+	VPERM2F128  $0x01, Y4, Y4, Y0
+	VMINPD      Y0, Y4, Y1
+	VPERMILPD   $0x05, Y1, Y0
+	VMINPD      Y0, Y1, Y1
+	VCVTTSD2SIQ X1, R11
 
 found:
-	ADDQ   R9, R11
-	MOVL   R11, (BX)(R8*4)
-	MOVQ   cost_base+0(FP), R9
-	VMOVSD X0, (R9)(R8*8)
-	MOVQ   R10, R9
-	LEAQ   (R8)(DI*2), R8
-	CMPQ   R8, SI
-	JLT    row
-	SHRQ   $0x01, DI
-	JNZ    stride
+	ADDQ         R9, R11
+	MOVL         R11, (BX)(R8*4)
+	MOVQ         R10, R9
+	LEAQ         (R8)(DI*2), R8
+	CMPQ         R8, SI
+	JLT          row
+	SHRQ         $0x01, DI
+	CMPQ         DI, $0x04
+	JGE          stride
+	XORL         DI, DI
+	XORL         R9, R9
+	VBROADCASTSD oneInEachHalf<>+0(SB), Y0
+	SUBQ         $0x04, SI
+
+group:
+	MOVLQSX 12(BX)(R9*4), R8
+
+search:
+	MOVQ         d_base+120(FP), R10
+	VMOVUPD      (R10)(R9*8), Y1
+	MOVQ         u_base+144(FP), R10
+	VMOVUPD      (R10)(R9*8), Y2
+	VMOVUPD      infinity<>+0(SB), Y3
+	MOVQ         DI, R10
+	VMOVD        DI, X4
+	VPBROADCASTD X4, Y4
+	VMOVDQA      Y4, Y5
+
+candidate:
+	VBROADCASTSD (AX)(R10*8), Y6
+	VBROADCASTSD (CX)(R10*8), Y7
+	VBROADCASTSD (DX)(R10*8), Y8
+	VADDPD       Y7, Y1, Y7
+	VADDPD       Y8, Y2, Y8
+	VMULPD       Y7, Y7, Y7
+	VDIVPD       Y8, Y7, Y7
+	VADDPD       Y6, Y7, Y7
+	VCMPPD       $0x11, Y3, Y7, Y6
+	VMINPD       Y3, Y7, Y3
+	VPAND        Y4, Y6, Y6
+	VPMAXSD      Y6, Y5, Y5
+	VPADDD       Y0, Y4, Y4
+	INCQ         R10
+	CMPQ         R10, R8
+	JLE          candidate
+	VEXTRACTI128 $0x01, Y5, X1
+	VSHUFPS      $0x88, X1, X5, X1
+	VMOVDQU      X1, (BX)(R9*4)
+	MOVQ         cost_base+0(FP), DI
+	VMOVUPD      Y3, (DI)(R9*8)
+	CMPQ         R9, SI
+	JEQ          done
+	ADDQ         $0x04, R9
+	CMPQ         R9, SI
+	JGT          short
+	MOVQ         R8, DI
+	JMP          group
+
+short:
+	MOVQ    SI, R9
+	MOVLQSX (BX)(R9*4), DI
+	MOVQ    base_len+56(FP), R8
+	DECQ    R8
+	JMP     search
+
+done:
 	VZEROUPPER
 	RET
+
+DATA oneInEachHalf<>+0(SB)/8, $0x0000000100000001
+GLOBL oneInEachHalf<>(SB), RODATA|NOPTR, $8
 
 // func Assign32To8(dst []uint8, x []float32, thresholds []float32)
 // Requires: AVX, AVX2, MMX+
@@ -4512,3 +4571,679 @@ next:
 	VMOVUPD   Y1, 32(AX)
 	VZEROUPPER
 	RET
+
+// func Sweep(cost []float64, start []int32, base []float64, from []float64, weight []float64, moment []float64, squares []float64, row int, end int, first int, last int, work int, penalty float64, margin float64, lead float64) (next int, left int)
+// Requires: AVX, AVX2, BMI
+TEXT ·Sweep(SB), NOSPLIT, $0-248
+	MOVQ         base_base+48(FP), AX
+	MOVQ         from_base+72(FP), CX
+	MOVQ         moment_base+120(FP), DX
+	MOVQ         squares_base+144(FP), BX
+	MOVQ         row+168(FP), SI
+	MOVQ         first+184(FP), DI
+	MOVQ         work+200(FP), R8
+	VBROADCASTSD margin+216(FP), Y0
+	VBROADCASTSD lead+224(FP), Y1
+
+group:
+	VMOVUPD (BX)(SI*8), Y2
+	VMOVUPD (DX)(SI*8), Y3
+	MOVQ    weight_base+96(FP), R9
+	VMOVUPD (R9)(SI*8), Y4
+	MOVQ    last+192(FP), R10
+	CMPQ    SI, R10
+	JGE     bounded
+	LEAQ    -1(SI), R10
+
+bounded:
+	MOVQ         DI, R9
+	VMOVUPD      infinity<>+0(SB), Y5
+	VBROADCASTSD (DX)(R9*8), Y6
+	VBROADCASTSD (CX)(R9*8), Y7
+	VSUBPD       Y3, Y6, Y6
+	VSUBPD       Y4, Y7, Y7
+	VMULPD       Y6, Y6, Y6
+	VDIVPD       Y7, Y6, Y6
+	VBROADCASTSD (AX)(R9*8), Y7
+	VADDPD       Y7, Y6, Y6
+	VMINPD       Y5, Y6, Y5
+	VMOVD        R9, X6
+	VPBROADCASTD X6, Y6
+	VXORPD       Y9, Y9, Y9
+	VPCMPEQD     Y9, Y9, Y9
+	VMOVDQA      Y6, Y7
+	VADDPD       Y0, Y2, Y8
+	VADDPD       Y5, Y8, Y8
+	VPERMPD      $0xff, Y8, Y8
+	JMP          test
+
+candidate:
+	VBROADCASTSD (DX)(R9*8), Y10
+	VBROADCASTSD (CX)(R9*8), Y11
+	VSUBPD       Y3, Y10, Y10
+	VSUBPD       Y4, Y11, Y11
+	VMULPD       Y10, Y10, Y10
+	VDIVPD       Y11, Y10, Y10
+	VBROADCASTSD (AX)(R9*8), Y11
+	VADDPD       Y11, Y10, Y10
+	VPSUBD       Y9, Y7, Y7
+	VADDPD       Y1, Y10, Y11
+	VCMPPD       $0x11, Y5, Y11, Y11
+	VMINPD       Y5, Y10, Y5
+	VPAND        Y7, Y11, Y11
+	VPMAXSD      Y11, Y6, Y6
+
+test:
+	INCQ     R9
+	CMPQ     R9, R10
+	JGT      scanned
+	VMOVSD   (AX)(R9*8), X10
+	VADDSD   (BX)(R9*8), X10, X10
+	VUCOMISD X8, X10
+	JLS      candidate
+
+scanned:
+	SUBQ         R9, R8
+	ADDQ         DI, R8
+	VBROADCASTSD penalty+208(FP), Y3
+	VADDPD       Y2, Y5, Y2
+	VADDPD       Y3, Y5, Y5
+	MOVQ         cost_base+0(FP), DI
+	VMOVUPD      Y5, (DI)(SI*8)
+	MOVQ         start_base+24(FP), DI
+	VEXTRACTI128 $0x01, Y6, X4
+	VSHUFPS      $0x88, X4, X6, X4
+	VMOVDQU      X4, (DI)(SI*4)
+
+	// A row is final if no candidate within its group could beat it.
+	CMPQ         SI, last+192(FP)
+	JGE          whole
+	VBROADCASTSD X2, Y4
+	VSUBPD       Y0, Y3, Y3
+	VADDPD       Y3, Y4, Y4
+	VCMPPD       $0x1e, Y4, Y2, Y2
+	VMOVMSKPD    Y2, R9
+	ANDL         $0x0e, R9
+	JZ           whole
+	TZCNTL       R9, R9
+	ADDQ         R9, SI
+	JMP          advanced
+
+whole:
+	ADDQ $0x04, SI
+
+advanced:
+	MOVLQSX -4(DI)(SI*4), DI
+	TESTQ   R8, R8
+	JLE     done
+	CMPQ    SI, end+176(FP)
+	JLT     group
+
+done:
+	MOVQ SI, next+232(FP)
+	MOVQ R8, left+240(FP)
+	VZEROUPPER
+	RET
+
+// func RoughOrder(order []uint32, keys []uint32, x []float64, least float64, scale float64, shift uint64)
+// Requires: AVX, AVX2, CMOV
+TEXT ·RoughOrder(SB), NOSPLIT, $0-96
+	MOVQ         keys_base+24(FP), AX
+	MOVQ         keys_len+32(FP), CX
+	MOVQ         x_base+48(FP), DX
+	VBROADCASTSD least+72(FP), Y0
+	VBROADCASTSD scale+80(FP), Y1
+	VMOVUPD      laneIndexes<>+0(SB), Y2
+	VMOVUPD      eights<>+0(SB), Y3
+	VMOVQ        shift+88(FP), X4
+	MOVQ         x_len+56(FP), BX
+	XORL         SI, SI
+
+key:
+	VMOVUPD     (DX)(SI*8), Y5
+	VSUBPD      Y0, Y5, Y5
+	VMULPD      Y1, Y5, Y5
+	VCVTTPD2DQY Y5, X5
+	VMOVUPD     32(DX)(SI*8), Y6
+	VSUBPD      Y0, Y6, Y6
+	VMULPD      Y1, Y6, Y6
+	VCVTTPD2DQY Y6, X6
+	VINSERTI128 $0x01, X6, Y5, Y5
+	VPSLLD      X4, Y5, Y5
+	VPOR        Y2, Y5, Y5
+	VMOVDQU     Y5, (AX)(SI*4)
+	VPADDD      Y3, Y2, Y2
+	ADDQ        $0x00000008, SI
+	CMPQ        SI, BX
+	JLT         key
+	SHLQ        $0x02, CX
+	MOVL        $0x00000020, DX
+	XORL        BX, BX
+	LEAQ        (DX)(DX*2), DI
+
+eightsBlock:
+	XORL SI, SI
+
+eightsOctet:
+	LEAQ    (AX)(BX*1), R8
+	LEAQ    (R8)(DX*4), R9
+	ADDQ    SI, R8
+	ADDQ    SI, R9
+	VMOVUPD (R8), Y0
+	VMOVUPD (R8)(DX*1), Y1
+	VMOVUPD (R8)(DX*2), Y2
+	VMOVUPD (R8)(DI*1), Y3
+	VMOVUPD (R9), Y4
+	VMOVUPD (R9)(DX*1), Y5
+	VMOVUPD (R9)(DX*2), Y6
+	VMOVUPD (R9)(DI*1), Y7
+	VPMINUD Y0, Y1, Y8
+	VPMAXUD Y0, Y1, Y0
+	VPMINUD Y2, Y3, Y1
+	VPMAXUD Y2, Y3, Y2
+	VPMINUD Y4, Y5, Y3
+	VPMAXUD Y4, Y5, Y4
+	VPMINUD Y6, Y7, Y5
+	VPMAXUD Y6, Y7, Y6
+	VPMINUD Y8, Y1, Y7
+	VPMAXUD Y8, Y1, Y1
+	VPMINUD Y0, Y2, Y8
+	VPMAXUD Y0, Y2, Y0
+	VPMINUD Y3, Y5, Y2
+	VPMAXUD Y3, Y5, Y3
+	VPMINUD Y4, Y6, Y5
+	VPMAXUD Y4, Y6, Y4
+	VPMINUD Y8, Y1, Y6
+	VPMAXUD Y8, Y1, Y1
+	VPMINUD Y5, Y3, Y8
+	VPMAXUD Y5, Y3, Y3
+	VPMINUD Y7, Y2, Y5
+	VPMAXUD Y7, Y2, Y2
+	VPMINUD Y6, Y8, Y7
+	VPMAXUD Y6, Y8, Y6
+	VPMINUD Y1, Y3, Y8
+	VPMAXUD Y1, Y3, Y1
+	VPMINUD Y0, Y4, Y3
+	VPMAXUD Y0, Y4, Y0
+	VPMINUD Y8, Y2, Y4
+	VPMAXUD Y8, Y2, Y2
+	VPMINUD Y3, Y6, Y8
+	VPMAXUD Y3, Y6, Y3
+	VPMINUD Y7, Y4, Y6
+	VPMAXUD Y7, Y4, Y4
+	VPMINUD Y8, Y2, Y7
+	VPMAXUD Y8, Y2, Y2
+	VPMINUD Y3, Y1, Y8
+	VPMAXUD Y3, Y1, Y1
+	VMOVDQU Y5, (R8)
+	VMOVDQU Y6, (R8)(DX*1)
+	VMOVDQU Y4, (R8)(DX*2)
+	VMOVDQU Y7, (R8)(DI*1)
+	VMOVDQU Y2, (R9)
+	VMOVDQU Y8, (R9)(DX*1)
+	VMOVDQU Y1, (R9)(DX*2)
+	VMOVDQU Y0, (R9)(DI*1)
+	ADDQ    $0x20, SI
+	CMPQ    SI, DX
+	JLT     eightsOctet
+	LEAQ    (BX)(DX*8), BX
+	CMPQ    BX, CX
+	JLT     eightsBlock
+
+	// Merge within lanes, in blocks of 8 strides.
+	MOVL $0x00000040, DX
+
+merge:
+	IMUL3Q $0x08, DX, BX
+	CMPQ   BX, CX
+	JGT    lanes
+	XORL   BX, BX
+	LEAQ   (DX)(DX*2), DI
+
+flipBlock:
+	XORL SI, SI
+
+flipOctet:
+	LEAQ    (AX)(BX*1), R8
+	LEAQ    (R8)(DX*4), R9
+	ADDQ    SI, R8
+	LEAQ    -32(R9)(DX*1), R9
+	SUBQ    SI, R9
+	VMOVUPD (R8), Y0
+	VMOVUPD (R8)(DX*1), Y1
+	VMOVUPD (R8)(DX*2), Y2
+	VMOVUPD (R8)(DI*1), Y3
+	VMOVUPD (R9), Y4
+	VMOVUPD (R9)(DX*1), Y5
+	VMOVUPD (R9)(DX*2), Y6
+	VMOVUPD (R9)(DI*1), Y7
+	VPMINUD Y0, Y7, Y8
+	VPMAXUD Y0, Y7, Y0
+	VPMINUD Y1, Y6, Y7
+	VPMAXUD Y1, Y6, Y1
+	VPMINUD Y2, Y5, Y6
+	VPMAXUD Y2, Y5, Y2
+	VPMINUD Y3, Y4, Y5
+	VPMAXUD Y3, Y4, Y3
+	VPMINUD Y8, Y6, Y4
+	VPMAXUD Y8, Y6, Y6
+	VPMINUD Y7, Y5, Y8
+	VPMAXUD Y7, Y5, Y5
+	VPMINUD Y3, Y1, Y7
+	VPMAXUD Y3, Y1, Y1
+	VPMINUD Y2, Y0, Y3
+	VPMAXUD Y2, Y0, Y0
+	VPMINUD Y4, Y8, Y2
+	VPMAXUD Y4, Y8, Y4
+	VPMINUD Y6, Y5, Y8
+	VPMAXUD Y6, Y5, Y5
+	VPMINUD Y7, Y3, Y6
+	VPMAXUD Y7, Y3, Y3
+	VPMINUD Y1, Y0, Y7
+	VPMAXUD Y1, Y0, Y0
+	VMOVDQU Y2, (R8)
+	VMOVDQU Y4, (R8)(DX*1)
+	VMOVDQU Y8, (R8)(DX*2)
+	VMOVDQU Y5, (R8)(DI*1)
+	VMOVDQU Y6, (R9)
+	VMOVDQU Y3, (R9)(DX*1)
+	VMOVDQU Y7, (R9)(DX*2)
+	VMOVDQU Y0, (R9)(DI*1)
+	ADDQ    $0x20, SI
+	CMPQ    SI, DX
+	JLT     flipOctet
+	LEAQ    (BX)(DX*8), BX
+	CMPQ    BX, CX
+	JLT     flipBlock
+	MOVL    $0x00000020, SI
+	MOVQ    DX, BX
+
+clean:
+	SHRQ    $0x03, BX
+	CMPQ    BX, SI
+	CMOVQLT SI, BX
+	XORL    DI, DI
+	LEAQ    (BX)(BX*2), R9
+
+cleanBlock:
+	XORL R8, R8
+
+cleanOctet:
+	LEAQ    (AX)(DI*1), R10
+	LEAQ    (R10)(BX*4), R11
+	ADDQ    R8, R10
+	ADDQ    R8, R11
+	VMOVUPD (R10), Y0
+	VMOVUPD (R10)(BX*1), Y1
+	VMOVUPD (R10)(BX*2), Y2
+	VMOVUPD (R10)(R9*1), Y3
+	VMOVUPD (R11), Y4
+	VMOVUPD (R11)(BX*1), Y5
+	VMOVUPD (R11)(BX*2), Y6
+	VMOVUPD (R11)(R9*1), Y7
+	VPMINUD Y0, Y4, Y8
+	VPMAXUD Y0, Y4, Y0
+	VPMINUD Y1, Y5, Y4
+	VPMAXUD Y1, Y5, Y1
+	VPMINUD Y2, Y6, Y5
+	VPMAXUD Y2, Y6, Y2
+	VPMINUD Y3, Y7, Y6
+	VPMAXUD Y3, Y7, Y3
+	VPMINUD Y8, Y5, Y7
+	VPMAXUD Y8, Y5, Y5
+	VPMINUD Y4, Y6, Y8
+	VPMAXUD Y4, Y6, Y4
+	VPMINUD Y0, Y2, Y6
+	VPMAXUD Y0, Y2, Y0
+	VPMINUD Y1, Y3, Y2
+	VPMAXUD Y1, Y3, Y1
+	VPMINUD Y7, Y8, Y3
+	VPMAXUD Y7, Y8, Y7
+	VPMINUD Y5, Y4, Y8
+	VPMAXUD Y5, Y4, Y4
+	VPMINUD Y6, Y2, Y5
+	VPMAXUD Y6, Y2, Y2
+	VPMINUD Y0, Y1, Y6
+	VPMAXUD Y0, Y1, Y0
+	VMOVDQU Y3, (R10)
+	VMOVDQU Y7, (R10)(BX*1)
+	VMOVDQU Y8, (R10)(BX*2)
+	VMOVDQU Y4, (R10)(R9*1)
+	VMOVDQU Y5, (R11)
+	VMOVDQU Y2, (R11)(BX*1)
+	VMOVDQU Y6, (R11)(BX*2)
+	VMOVDQU Y0, (R11)(R9*1)
+	ADDQ    $0x20, R8
+	CMPQ    R8, BX
+	JLT     cleanOctet
+	LEAQ    (DI)(BX*8), DI
+	CMPQ    DI, CX
+	JLT     cleanBlock
+	CMPQ    BX, SI
+	JGT     clean
+	ADDQ    DX, DX
+	JMP     merge
+
+lanes:
+	MOVQ AX, DX
+	LEAQ -32(AX)(CX*1), BX
+
+flip2:
+	VMOVUPD  (DX), Y0
+	VMOVUPD  (BX), Y1
+	VPSHUFD  $0xb1, Y1, Y1
+	VPMINUD  Y0, Y1, Y2
+	VPMAXUD  Y0, Y1, Y0
+	VPBLENDD $0xaa, Y0, Y2, Y1
+	VPBLENDD $0xaa, Y2, Y0, Y0
+	VPSHUFD  $0xb1, Y0, Y0
+	VMOVDQU  Y1, (DX)
+	VMOVDQU  Y0, (BX)
+	ADDQ     $0x20, DX
+	SUBQ     $0x20, BX
+	CMPQ     DX, BX
+	JCS      flip2
+	MOVL     $0x00000020, BX
+	MOVQ     CX, DX
+
+clean2:
+	SHRQ    $0x03, DX
+	CMPQ    DX, BX
+	CMOVQLT BX, DX
+	XORL    SI, SI
+	LEAQ    (DX)(DX*2), R8
+
+clean2Block:
+	XORL DI, DI
+
+clean2Octet:
+	LEAQ    (AX)(SI*1), R9
+	LEAQ    (R9)(DX*4), R10
+	ADDQ    DI, R9
+	ADDQ    DI, R10
+	VMOVUPD (R9), Y0
+	VMOVUPD (R9)(DX*1), Y1
+	VMOVUPD (R9)(DX*2), Y2
+	VMOVUPD (R9)(R8*1), Y3
+	VMOVUPD (R10), Y4
+	VMOVUPD (R10)(DX*1), Y5
+	VMOVUPD (R10)(DX*2), Y6
+	VMOVUPD (R10)(R8*1), Y7
+	VPMINUD Y0, Y4, Y8
+	VPMAXUD Y0, Y4, Y0
+	VPMINUD Y1, Y5, Y4
+	VPMAXUD Y1, Y5, Y1
+	VPMINUD Y2, Y6, Y5
+	VPMAXUD Y2, Y6, Y2
+	VPMINUD Y3, Y7, Y6
+	VPMAXUD Y3, Y7, Y3
+	VPMINUD Y8, Y5, Y7
+	VPMAXUD Y8, Y5, Y5
+	VPMINUD Y4, Y6, Y8
+	VPMAXUD Y4, Y6, Y4
+	VPMINUD Y0, Y2, Y6
+	VPMAXUD Y0, Y2, Y0
+	VPMINUD Y1, Y3, Y2
+	VPMAXUD Y1, Y3, Y1
+	VPMINUD Y7, Y8, Y3
+	VPMAXUD Y7, Y8, Y7
+	VPMINUD Y5, Y4, Y8
+	VPMAXUD Y5, Y4, Y4
+	VPMINUD Y6, Y2, Y5
+	VPMAXUD Y6, Y2, Y2
+	VPMINUD Y0, Y1, Y6
+	VPMAXUD Y0, Y1, Y0
+	VMOVDQU Y3, (R9)
+	VMOVDQU Y7, (R9)(DX*1)
+	VMOVDQU Y8, (R9)(DX*2)
+	VMOVDQU Y4, (R9)(R8*1)
+	VMOVDQU Y5, (R10)
+	VMOVDQU Y2, (R10)(DX*1)
+	VMOVDQU Y6, (R10)(DX*2)
+	VMOVDQU Y0, (R10)(R8*1)
+	ADDQ    $0x20, DI
+	CMPQ    DI, DX
+	JLT     clean2Octet
+	LEAQ    (SI)(DX*8), SI
+	CMPQ    SI, CX
+	JLT     clean2Block
+	CMPQ    DX, BX
+	JGT     clean2
+	MOVQ    AX, DX
+	LEAQ    -32(AX)(CX*1), BX
+
+flip4:
+	VMOVUPD  (DX), Y0
+	VMOVUPD  (BX), Y1
+	VPSHUFD  $0x1b, Y1, Y1
+	VPMINUD  Y0, Y1, Y2
+	VPMAXUD  Y0, Y1, Y0
+	VPBLENDD $0xcc, Y0, Y2, Y1
+	VPBLENDD $0xcc, Y2, Y0, Y0
+	VPSHUFD  $0x1b, Y0, Y0
+	VPSHUFD  $0xb1, Y1, Y2
+	VPMINUD  Y1, Y2, Y3
+	VPMAXUD  Y1, Y2, Y1
+	VPBLENDD $0xaa, Y1, Y3, Y1
+	VMOVDQU  Y1, (DX)
+	VPSHUFD  $0xb1, Y0, Y1
+	VPMINUD  Y0, Y1, Y2
+	VPMAXUD  Y0, Y1, Y0
+	VPBLENDD $0xaa, Y0, Y2, Y0
+	VMOVDQU  Y0, (BX)
+	ADDQ     $0x20, DX
+	SUBQ     $0x20, BX
+	CMPQ     DX, BX
+	JCS      flip4
+	MOVL     $0x00000020, BX
+	MOVQ     CX, DX
+
+clean4:
+	SHRQ    $0x03, DX
+	CMPQ    DX, BX
+	CMOVQLT BX, DX
+	XORL    SI, SI
+	LEAQ    (DX)(DX*2), R8
+
+clean4Block:
+	XORL DI, DI
+
+clean4Octet:
+	LEAQ    (AX)(SI*1), R9
+	LEAQ    (R9)(DX*4), R10
+	ADDQ    DI, R9
+	ADDQ    DI, R10
+	VMOVUPD (R9), Y0
+	VMOVUPD (R9)(DX*1), Y1
+	VMOVUPD (R9)(DX*2), Y2
+	VMOVUPD (R9)(R8*1), Y3
+	VMOVUPD (R10), Y4
+	VMOVUPD (R10)(DX*1), Y5
+	VMOVUPD (R10)(DX*2), Y6
+	VMOVUPD (R10)(R8*1), Y7
+	VPMINUD Y0, Y4, Y8
+	VPMAXUD Y0, Y4, Y0
+	VPMINUD Y1, Y5, Y4
+	VPMAXUD Y1, Y5, Y1
+	VPMINUD Y2, Y6, Y5
+	VPMAXUD Y2, Y6, Y2
+	VPMINUD Y3, Y7, Y6
+	VPMAXUD Y3, Y7, Y3
+	VPMINUD Y8, Y5, Y7
+	VPMAXUD Y8, Y5, Y5
+	VPMINUD Y4, Y6, Y8
+	VPMAXUD Y4, Y6, Y4
+	VPMINUD Y0, Y2, Y6
+	VPMAXUD Y0, Y2, Y0
+	VPMINUD Y1, Y3, Y2
+	VPMAXUD Y1, Y3, Y1
+	VPMINUD Y7, Y8, Y3
+	VPMAXUD Y7, Y8, Y7
+	VPMINUD Y5, Y4, Y8
+	VPMAXUD Y5, Y4, Y4
+	VPMINUD Y6, Y2, Y5
+	VPMAXUD Y6, Y2, Y2
+	VPMINUD Y0, Y1, Y6
+	VPMAXUD Y0, Y1, Y0
+	VMOVDQU Y3, (R9)
+	VMOVDQU Y7, (R9)(DX*1)
+	VMOVDQU Y8, (R9)(DX*2)
+	VMOVDQU Y4, (R9)(R8*1)
+	VMOVDQU Y5, (R10)
+	VMOVDQU Y2, (R10)(DX*1)
+	VMOVDQU Y6, (R10)(DX*2)
+	VMOVDQU Y0, (R10)(R8*1)
+	ADDQ    $0x20, DI
+	CMPQ    DI, DX
+	JLT     clean4Octet
+	LEAQ    (SI)(DX*8), SI
+	CMPQ    SI, CX
+	JLT     clean4Block
+	CMPQ    DX, BX
+	JGT     clean4
+	MOVQ    AX, DX
+	LEAQ    -32(AX)(CX*1), BX
+
+flip8:
+	VMOVUPD  (DX), Y0
+	VMOVUPD  (BX), Y1
+	VPSHUFD  $0x1b, Y1, Y1
+	VPERMQ   $0x4e, Y1, Y1
+	VPMINUD  Y0, Y1, Y2
+	VPMAXUD  Y0, Y1, Y0
+	VPBLENDD $0xf0, Y0, Y2, Y1
+	VPBLENDD $0xf0, Y2, Y0, Y0
+	VPSHUFD  $0x1b, Y0, Y0
+	VPERMQ   $0x4e, Y0, Y0
+	VPSHUFD  $0x4e, Y1, Y2
+	VPMINUD  Y1, Y2, Y3
+	VPMAXUD  Y1, Y2, Y1
+	VPBLENDD $0xcc, Y1, Y3, Y1
+	VPSHUFD  $0xb1, Y1, Y2
+	VPMINUD  Y1, Y2, Y3
+	VPMAXUD  Y1, Y2, Y1
+	VPBLENDD $0xaa, Y1, Y3, Y1
+	VMOVDQU  Y1, (DX)
+	VPSHUFD  $0x4e, Y0, Y1
+	VPMINUD  Y0, Y1, Y2
+	VPMAXUD  Y0, Y1, Y0
+	VPBLENDD $0xcc, Y0, Y2, Y0
+	VPSHUFD  $0xb1, Y0, Y1
+	VPMINUD  Y0, Y1, Y2
+	VPMAXUD  Y0, Y1, Y0
+	VPBLENDD $0xaa, Y0, Y2, Y0
+	VMOVDQU  Y0, (BX)
+	ADDQ     $0x20, DX
+	SUBQ     $0x20, BX
+	CMPQ     DX, BX
+	JCS      flip8
+	MOVL     $0x00000020, BX
+	MOVQ     CX, DX
+
+clean8:
+	SHRQ    $0x03, DX
+	CMPQ    DX, BX
+	CMOVQLT BX, DX
+	XORL    SI, SI
+	LEAQ    (DX)(DX*2), R8
+
+clean8Block:
+	XORL DI, DI
+
+clean8Octet:
+	LEAQ         (AX)(SI*1), R9
+	LEAQ         (R9)(DX*4), R10
+	ADDQ         DI, R9
+	ADDQ         DI, R10
+	VMOVUPD      (R9), Y0
+	VMOVUPD      (R9)(DX*1), Y1
+	VMOVUPD      (R9)(DX*2), Y2
+	VMOVUPD      (R9)(R8*1), Y3
+	VMOVUPD      (R10), Y4
+	VMOVUPD      (R10)(DX*1), Y5
+	VMOVUPD      (R10)(DX*2), Y6
+	VMOVUPD      (R10)(R8*1), Y7
+	VPMINUD      Y0, Y4, Y8
+	VPMAXUD      Y0, Y4, Y0
+	VPMINUD      Y1, Y5, Y4
+	VPMAXUD      Y1, Y5, Y1
+	VPMINUD      Y2, Y6, Y5
+	VPMAXUD      Y2, Y6, Y2
+	VPMINUD      Y3, Y7, Y6
+	VPMAXUD      Y3, Y7, Y3
+	VPMINUD      Y8, Y5, Y7
+	VPMAXUD      Y8, Y5, Y5
+	VPMINUD      Y4, Y6, Y8
+	VPMAXUD      Y4, Y6, Y4
+	VPMINUD      Y0, Y2, Y6
+	VPMAXUD      Y0, Y2, Y0
+	VPMINUD      Y1, Y3, Y2
+	VPMAXUD      Y1, Y3, Y1
+	VPMINUD      Y7, Y8, Y3
+	VPMAXUD      Y7, Y8, Y7
+	VPMINUD      Y5, Y4, Y8
+	VPMAXUD      Y5, Y4, Y4
+	VPMINUD      Y6, Y2, Y5
+	VPMAXUD      Y6, Y2, Y2
+	VPMINUD      Y0, Y1, Y6
+	VPMAXUD      Y0, Y1, Y0
+	VMOVDQU      Y3, (R9)
+	VMOVDQU      Y7, (R9)(DX*1)
+	VMOVDQU      Y8, (R9)(DX*2)
+	VMOVDQU      Y4, (R9)(R8*1)
+	VMOVDQU      Y5, (R10)
+	VMOVDQU      Y2, (R10)(DX*1)
+	VMOVDQU      Y6, (R10)(DX*2)
+	VMOVDQU      Y0, (R10)(R8*1)
+	ADDQ         $0x20, DI
+	CMPQ         DI, DX
+	JLT          clean8Octet
+	LEAQ         (SI)(DX*8), SI
+	CMPQ         SI, CX
+	JLT          clean8Block
+	CMPQ         DX, BX
+	JGT          clean8
+	MOVQ         CX, DX
+	SHRQ         $0x03, DX
+	LEAQ         (DX)(DX*2), BX
+	MOVQ         order_base+0(FP), SI
+	MOVQ         keys_len+32(FP), DI
+	DECQ         DI
+	VMOVD        DI, X0
+	VPBROADCASTD X0, Y0
+	XORL         R8, R8
+
+store:
+	VPAND        (AX)(R8*1), Y0, Y1
+	VPAND        32(AX)(R8*1), Y0, Y2
+	VPAND        64(AX)(R8*1), Y0, Y3
+	VPAND        96(AX)(R8*1), Y0, Y4
+	VPUNPCKLDQ   Y3, Y1, Y5
+	VPUNPCKHDQ   Y3, Y1, Y1
+	VPUNPCKLDQ   Y4, Y2, Y3
+	VPUNPCKHDQ   Y4, Y2, Y2
+	VPUNPCKLDQ   Y3, Y5, Y4
+	VPUNPCKHDQ   Y3, Y5, Y3
+	VPUNPCKLDQ   Y2, Y1, Y5
+	VPUNPCKHDQ   Y2, Y1, Y1
+	LEAQ         (SI)(DX*4), DI
+	VMOVDQU      X4, (SI)
+	VEXTRACTI128 $0x01, Y4, (DI)
+	VMOVDQU      X3, (SI)(DX*1)
+	VEXTRACTI128 $0x01, Y3, (DI)(DX*1)
+	VMOVDQU      X5, (SI)(DX*2)
+	VEXTRACTI128 $0x01, Y5, (DI)(DX*2)
+	VMOVDQU      X1, (SI)(BX*1)
+	VEXTRACTI128 $0x01, Y1, (DI)(BX*1)
+	ADDQ         $0x10, SI
+	ADDQ         $0x00000080, R8
+	CMPQ         R8, CX
+	JLT          store
+	VZEROUPPER
+	RET
+
+DATA laneIndexes<>+0(SB)/8, $0x0000000100000000
+DATA laneIndexes<>+8(SB)/8, $0x0000000300000002
+DATA laneIndexes<>+16(SB)/8, $0x0000000500000004
+DATA laneIndexes<>+24(SB)/8, $0x0000000700000006
+GLOBL laneIndexes<>(SB), RODATA|NOPTR, $32

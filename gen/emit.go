@@ -57,6 +57,12 @@ func zeroed() reg.GPVirtual {
 	return r
 }
 
+func immediate(v uint32) reg.GPVirtual {
+	r := g.GP64()
+	g.MOVL(op.U32(v), r.As32())
+	return r
+}
+
 func zeroVector() reg.VecVirtual {
 	v := g.YMM()
 	g.VXORPD(v, v, v)

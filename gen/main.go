@@ -34,7 +34,7 @@ type backend struct {
 var backends = []backend{
 	{name: "avx2", programs: []func(){
 		bounds, runningSums, meanSteps, splits, assignments, histograms, selections,
-		cheapestColumns, codedValues, blockSteps,
+		cheapestColumns, codedValues, blockSteps, sweep, roughOrder,
 	}},
 }
 

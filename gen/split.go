@@ -31,15 +31,26 @@ func bestSplit() {
 	g.RET()
 }
 
-// bestSplits solves rows stride, 3·stride … (counted from 1) for halving
-// strides. Each row searches between the answers of its solved neighbours, and
-// the rows of one stride do not wait for each other.
+// rowGroup rows share a vector.
+const rowGroup = 4
+
+// bestSplits solves the last row of each group by divide and conquer, with a candidate in each
+// lane. The searches that are left are short, so they take a row in each lane.
 func bestSplits() {
 	begin("BestSplits", "func(cost []float64, split []int32, base, dist, inv, d, u []float64)",
-		"needs at least one row and one candidate.")
+		"needs at least four rows and one candidate.")
 	places := loadCandidates()
 	split := pointer("split")
 	rows := length("cost")
+	places.divideAndConquer(split, rows)
+	places.solveGroups(split, rows)
+	end()
+}
+
+// divideAndConquer finds the splits of rows stride, 3·stride … (counted from 1) for halving
+// strides. Each row searches between the answers of its solved neighbours, and the rows of one
+// stride do not wait for each other.
+func (c candidates) divideAndConquer(split, rows reg.Register) {
 	stride, row := g.GP64(), g.GP64()
 	top := zeroed()
 	g.BSRQ(rows, top)
@@ -59,17 +70,70 @@ func bestSplits() {
 	g.MOVLQSX(op.Mem{Base: split, Index: neighbour, Scale: 4}, last)
 	g.Label("bounded")
 
-	j, cost := places.scan(first, last, broadcast(at(pointer("d"), row)), broadcast(at(pointer("u"), row)))
+	j, _ := c.scan(first, last, broadcast(at(pointer("d"), row)), broadcast(at(pointer("u"), row)))
 	g.MOVL(j.As32(), op.Mem{Base: split, Index: row, Scale: 4})
-	g.VMOVSD(cost, at(pointer("cost"), row))
 
 	g.MOVQ(last, first)
 	g.LEAQ(op.Mem{Base: row, Index: stride, Scale: 2}, row)
 	g.CMPQ(row, rows)
 	g.JLT(op.LabelRef("row"))
 	g.SHRQ(op.U8(1), stride)
-	g.JNZ(op.LabelRef("stride"))
-	end()
+	g.CMPQ(stride, op.U8(rowGroup))
+	g.JGE(op.LabelRef("stride"))
+}
+
+// solveGroups searches for each group between the splits of its last row and of the group before.
+// A last group that is short overlaps the one before, and searches up to the last candidate.
+func (c candidates) solveGroups(split, rows reg.Register) {
+	first, last := zeroed(), g.GP64()
+	row := zeroed()
+	one := broadcast(table("oneInEachHalf", 1<<32|1))
+	g.SUBQ(op.U8(rowGroup), rows) // now where the last group starts
+
+	g.Label("group")
+	g.MOVLQSX(op.Mem{Base: split, Index: row, Scale: 4, Disp: 4 * (rowGroup - 1)}, last)
+	g.Label("search")
+	d, u := loaded(at(pointer("d"), row)), loaded(at(pointer("u"), row))
+	best := loaded(constant("infinity", math.Inf(1)))
+	j, index := g.GP64(), g.YMM()
+	where := g.YMM()
+	g.MOVQ(first, j)
+	g.VMOVD(first.As32(), index.AsX())
+	g.VPBROADCASTD(index.AsX(), index)
+	g.VMOVDQA(index, where)
+
+	g.Label("candidate")
+	cost := costs(broadcast(at(c.base, j)), broadcast(at(c.dist, j)), broadcast(at(c.inv, j)), d, u)
+	better := g.YMM()
+	g.VCMPPD(less, best, cost, better)
+	g.VMINPD(best, cost, best)
+	g.VPAND(index, better, better)
+	g.VPMAXSD(better, where, where)
+	g.VPADDD(one, index, index)
+	g.INCQ(j)
+	g.CMPQ(j, last)
+	g.JLE(op.LabelRef("candidate"))
+
+	upper := g.XMM()
+	g.VEXTRACTI128(op.U8(1), where, upper)
+	g.VSHUFPS(lowHalves, upper, where.AsX(), upper)
+	g.VMOVDQU(upper, op.Mem{Base: split, Index: row, Scale: 4})
+	g.VMOVUPD(best, at(pointer("cost"), row))
+	g.CMPQ(row, rows)
+	g.JEQ(op.LabelRef("done"))
+	g.ADDQ(op.U8(rowGroup), row)
+	g.CMPQ(row, rows)
+	g.JGT(op.LabelRef("short"))
+	g.MOVQ(last, first)
+	g.JMP(op.LabelRef("group"))
+
+	g.Label("short")
+	g.MOVQ(rows, row)
+	g.MOVLQSX(op.Mem{Base: split, Index: row, Scale: 4}, first)
+	g.MOVQ(length("base"), last)
+	g.DECQ(last)
+	g.JMP(op.LabelRef("search"))
+	g.Label("done")
 }
 
 // scan returns the lowest j in first..last with the least

@@ -58,14 +58,20 @@ func assemblyCalls(t *testing.T) map[string]func() {
 		return c
 	}
 	return map[string]func(){
-		"Bounds":                 func() { Bounds(x64) },
-		"PrefixSum":              func() { PrefixSum(f64, x64) },
-		"WeightedPrefixSum":      func() { WeightedPrefixSum(f64, x64, x64) },
-		"SuffixSum":              func() { SuffixSum(f64, x64) },
-		"WeightedSuffixSum":      func() { WeightedSuffixSum(f64, x64, x64) },
-		"MeanSteps":              func() { MeanSteps(f64, f64, x64, x64, x64, x64) },
-		"BestSplit":              func() { BestSplit(x64, x64, x64, 0, 1) },
-		"BestSplits":             func() { BestSplits(f64, make([]int32, n), x64, x64, x64, x64, x64) },
+		"Bounds":            func() { Bounds(x64) },
+		"PrefixSum":         func() { PrefixSum(f64, x64) },
+		"WeightedPrefixSum": func() { WeightedPrefixSum(f64, x64, x64) },
+		"SuffixSum":         func() { SuffixSum(f64, x64) },
+		"WeightedSuffixSum": func() { WeightedSuffixSum(f64, x64, x64) },
+		"MeanSteps":         func() { MeanSteps(f64, f64, x64, x64, x64, x64) },
+		"BestSplit":         func() { BestSplit(x64, x64, x64, 0, 1) },
+		"BestSplits":        func() { BestSplits(f64, make([]int32, n), x64, x64, x64, x64, x64) },
+		"Sweep": func() {
+			s := Sweep{Cost: f64, Start: make([]int32, n), Base: x64, From: x64, Weight: x64, Moment: x64, Squares: x64}
+			s.Work = n
+			s.Rows(1, 2, 0, 0)
+		},
+		"RoughOrder":             func() { new(RoughSorter).Order(x64, 0, 1) },
 		"Assign32To8":            func() { Assign(bytes, x32, f32) },
 		"Assign32To16":           func() { Assign(words, x32, f32) },
 		"Assign64To8":            func() { Assign(bytes, x64, f64) },

@@ -72,8 +72,14 @@ func bestSplitGeneric(base, dist, inv []float64, d, u float64) (best int, least 
 	return best, least
 }
 
-// bestSplits divides and conquers without recursion. For halving strides, it solves entries
-// stride, 3·stride … (counted from 1), each between the answers of its solved neighbours.
+// rowGroup entries are searched over the same candidates, as the lanes of a vector are.
+const rowGroup = 4
+
+// bestSplits divides and conquers without recursion. For halving strides down to rowGroup, it
+// splits entries stride, 3·stride … (counted from 1), each between its solved neighbours. Each group
+// is then solved between the splits of its last entry and of the group before. A last group that is
+// short overlaps the one before. Every backend searches these same ranges, as where rounding upsets
+// the order of the best j, others would give other bits.
 //
 //go:noinline
 func bestSplits(cost []float64, split []int32, base, dist, inv, d, u []float64) {
@@ -81,16 +87,35 @@ func bestSplits(cost []float64, split []int32, base, dist, inv, d, u []float64) 
 	if done > 0 {
 		return
 	}
-	for stride := 1 << (bits.Len(uint(len(cost))) - 1); stride > 0; stride /= 2 {
-		first := 0
-		for i := stride - 1; i < len(cost); i += 2 * stride {
-			last := len(base) - 1
-			if i+stride < len(cost) {
-				last = int(split[i+stride])
-			}
+	solve := func(lo, hi, first, last int) {
+		for i := lo; i < hi; i++ {
 			j, least := bestSplitGeneric(base[first:last+1], dist[first:], inv[first:], d[i], u[i])
 			split[i], cost[i] = int32(first+j), least
+		}
+	}
+	rows := len(cost)
+	if rows < rowGroup {
+		solve(0, rows, 0, len(base)-1)
+		return
+	}
+	for stride := 1 << (bits.Len(uint(rows)) - 1); stride >= rowGroup; stride /= 2 {
+		first := 0
+		for i := stride - 1; i < rows; i += 2 * stride {
+			last := len(base) - 1
+			if i+stride < rows {
+				last = int(split[i+stride])
+			}
+			solve(i, i+1, first, last)
 			first = last
 		}
+	}
+	first := 0
+	for end := rowGroup; end <= rows; end += rowGroup {
+		last := int(split[end-1])
+		solve(end-rowGroup, end-1, first, last)
+		first = last
+	}
+	if rows%rowGroup != 0 {
+		solve(rows-rowGroup, rows, int(split[rows-rowGroup]), len(base)-1)
 	}
 }

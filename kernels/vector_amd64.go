@@ -101,12 +101,33 @@ func bestSplitVector(base, dist, inv []float64, d, u float64) (j int, cost float
 	return j, cost, done
 }
 
-// bestSplitsVector does all or none of at least one entry.
+// bestSplitsVector does all or none of the entries.
 func bestSplitsVector(cost []float64, split []int32, base, dist, inv, d, u []float64) (done int) {
 	switch {
-	case enabled(levelAVX2):
+	case enabled(levelAVX2) && len(cost) >= rowGroup:
 		done = len(cost)
 		asm.BestSplits(cost, split, base, dist, inv, d, u)
+	}
+	return done
+}
+
+// sweepVector does all or none of the work.
+func sweepVector(s *Sweep, row, end, first, last, work int, lead float64) (next, left int) {
+	switch {
+	case enabled(levelAVX2):
+		return asm.Sweep(s.Cost, s.Start, s.Base, s.From, s.Weight, s.Moment, s.Squares,
+			row, end, first, last, work, s.Penalty, s.Margin, lead)
+	}
+	return row, work
+}
+
+// roughOrderVector does all or none of the values.
+func roughOrderVector(order, keys []uint32, x []float64, least, scale float64, shift int) (done int) {
+	switch {
+	case enabled(levelAVX2) && len(x) >= 8:
+		done = len(x)
+		makeKeys(keys, x, done&^7, least, scale, shift)
+		asm.RoughOrder(order, keys, x[:done&^7], least, scale, uint64(shift))
 	}
 	return done
 }

@@ -25,6 +25,10 @@ func bestSplitVector(_, _, _ []float64, _, _ float64) (j int, cost float64, done
 
 func bestSplitsVector(_ []float64, _ []int32, _, _, _, _, _ []float64) (done int) { return 0 }
 
+func sweepVector(_ *Sweep, row, _, _, _, work int, _ float64) (next, left int) { return row, work }
+
+func roughOrderVector(_, _ []uint32, _ []float64, _, _ float64, _ int) (done int) { return 0 }
+
 func countVector[T Float](*Counter, []uint32, []T, fixedPoint) (squares uint64, done int) {
 	return 0, 0
 }

@@ -48,6 +48,7 @@ func kernelCalls() []kernelCall {
 	fewThresholds := slices.Sorted(slices.Values(filled(15, r.Float32)))
 	fewThresholds64 := slices.Sorted(slices.Values(filled(15, r.Float64)))
 	grid := kernels.Grid{Scale: 1024, Buckets: 1024}
+	var rough kernels.RoughSorter
 	var counter kernels.Counter
 	counter.Reset(grid)
 	sums := make([][2]float64, grid.Buckets+1)
@@ -62,6 +63,8 @@ func kernelCalls() []kernelCall {
 		{"MeanSteps", func() { kernels.MeanSteps(dst, dst2, x, w, v, rising) }},
 		{"BestSplit", func() { _, dst[0] = kernels.BestSplit(x, w, v, 0.5, 2) }},
 		{"BestSplits", func() { kernels.BestSplits(dst, splits, rising, falling, rising, rising, falling) }},
+		{"Sweep", sweepCall(rising)},
+		{"RoughSorter", func() { rough.Order(x, 0, 1) }},
 		{"Bounds", func() { kernels.Bounds(x) }},
 		{"Count float64", func() { kernels.Count(&counter, flags, x) }},
 		{"Count float32", func() { kernels.Count(&counter, flags, x32) }},
@@ -73,6 +76,27 @@ func kernelCalls() []kernelCall {
 		{"Assign float32, k=256", func() { kernels.Assign(codes, x32, thresholds) }},
 	}
 	return append(calls, packingKernelCalls(r)...)
+}
+
+// sweepCall returns a sweep over values from 0 to 1, for about 32 runs.
+func sweepCall(rising []float64) func() {
+	n := len(rising)
+	sums := func(factor, other []float64) []float64 {
+		sum := make([]float64, 1+n+kernels.SweepRoom)
+		kernels.WeightedPrefixSum(sum[1:][:n], factor, other)
+		return sum
+	}
+	ones := slices.Repeat([]float64{1}, n)
+	s := kernels.Sweep{
+		Cost: sums(ones, ones), Start: make([]int32, 1+n+kernels.SweepRoom),
+		Weight: sums(ones, ones), Moment: sums(ones, rising), Squares: sums(rising, rising),
+		Penalty: float64(n) / (6 * 32 * 32 * 32),
+	}
+	s.Base, s.From = s.Cost, s.Weight
+	return func() {
+		s.Work = n * n
+		s.Rows(1, n+1, 0, n+1)
+	}
 }
 
 func filled[T any](n int, next func() T) []T {
