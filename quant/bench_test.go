@@ -115,23 +115,49 @@ func BenchmarkSketchAgainstSort(b *testing.B) {
 	})
 }
 
+// BenchmarkRowsAgainstSort takes many different rows, so that no branch predictor learns one.
 func BenchmarkRowsAgainstSort(b *testing.B) {
-	const row, n = 4096, 256 * 4096
-	x, scratch := sample(b, "normal", n), make([]float64, row)
-	var sorting, fitting time.Duration
-	for b.Loop() {
-		sorting += quickest(1, func() {
-			for part := range slices.Chunk(x, row) {
-				copy(scratch, part)
-				slices.Sort(scratch)
+	const n = 3 << 18
+	normal, weights := sample(b, "normal", n), sample(b, "uniform", n)
+	slices.Reverse(weights)
+	for _, c := range []struct {
+		name     string
+		row, k   int
+		weighted bool
+	}{
+		{"normal", 4096, 16, false}, {"student", 4096, 16, true}, {"normal", 768, 16, false},
+		{"normal", 128, 8, false}, {"student", 128, 8, true}, {"normal", 32, 4, false},
+		{"normal", 16384, 16, false}, {"normal", 100_000, 16, false},
+	} {
+		b.Run(fmt.Sprintf("%s,n=%d,k=%d,weighted=%v", c.name, c.row, c.k, c.weighted), func(b *testing.B) {
+			x, scratch := sample(b, c.name, n), make([]float64, c.row)
+			eachRow := func(do func(lo, hi int)) time.Duration {
+				return quickest(1, func() {
+					for hi := c.row; hi <= n; hi += c.row {
+						do(hi-c.row, hi)
+					}
+				})
 			}
-		})
-		fitting += quickest(1, func() {
-			_, err := FitRows(x, row, 1, 16, WithThreads(1))
-			require.NoError(b, err)
+			sorting, fitting := time.Hour, time.Hour
+			for b.Loop() {
+				sorting = min(sorting, eachRow(func(lo, hi int) {
+					copy(scratch, normal[lo:hi])
+					slices.Sort(scratch)
+				}))
+				fitting = min(fitting, eachRow(func(lo, hi int) {
+					var w []float64
+					if c.weighted {
+						w = weights[lo:hi]
+					}
+					if _, err := Fit(x[lo:hi], c.k, WithThreads(1), WithWeights(w)); err != nil {
+						b.Fatal(err)
+					}
+				}))
+			}
+			b.ReportMetric(float64(sorting)/float64(fitting), "×")
+			b.ReportMetric(float64(fitting)/float64(n/c.row*c.row), "ns/value")
 		})
 	}
-	b.ReportMetric(float64(sorting)/float64(fitting), "×")
 }
 
 var sink float64

@@ -80,6 +80,15 @@ func (b *Codebook) countClusters(r *points.Result) {
 	}
 }
 
+// countPoints is countClusters where each point of r is one value.
+func (b *Codebook) countPoints(r *points.Result) {
+	b.countClusters(r)
+	start := int32(0)
+	for i, end := range r.Ends {
+		b.Counts[i], start = int64(end-start), end
+	}
+}
+
 // count takes counts and bounds from a tally for each level.
 func (b *Codebook) count(tallies []census.Tally) {
 	b.resizeCounts()

@@ -91,6 +91,8 @@ func (ws *Workspace) countDraft(result *points.Result, counted bool) error {
 	switch {
 	case !ws.column.Weighted && !ws.job.Abs:
 		ws.draft.countClusters(result)
+	case ws.pointsAreValues():
+		ws.draft.countPoints(result)
 	case counted:
 		ws.draft.count(ws.halves.Census(ws.draft.Thresholds))
 	default:
@@ -107,6 +109,12 @@ func (ws *Workspace) countDraft(result *points.Result, counted bool) error {
 		ws.draft.count(tallies)
 	}
 	return nil
+}
+
+// pointsAreValues reports whether the ends of the runs count values: none was merged, added or left out.
+func (ws *Workspace) pointsAreValues() bool {
+	j, p := &ws.job, &ws.points
+	return p.Whole && len(p.X) == ws.column.Len() && !j.Abs && !j.Pin && Objective(j.Objective) != Stochastic
 }
 
 // solve takes the quickest front end that can give an exact answer, and reports

@@ -31,6 +31,7 @@ var shapes = []shape{
 	{"groups", func(r *rand.Rand, _, _ int) float64 { return r.NormFloat64() + float64(r.IntN(2))*1e9 }, nil},
 	{"outlier", outlier, shuffle},
 	{"octaves", func(r *rand.Rand, _, _ int) float64 { return math.Ldexp(1+r.Float64(), r.IntN(80)-40) }, nil},
+	{"student", student, nil},
 }
 
 // Names lists the distributions that [Values] knows.
@@ -61,6 +62,11 @@ func Values(name string, n int, seed uint64) ([]float64, error) {
 }
 
 func normal(r *rand.Rand, _, _ int) float64 { return r.NormFloat64() }
+
+// student is Student's t with four degrees of freedom, whose tails are like those of trained weights.
+func student(r *rand.Rand, _, _ int) float64 {
+	return r.NormFloat64() / math.Sqrt((r.ExpFloat64()+r.ExpFloat64())/2)
+}
 
 // periodic is 171 identical blocks of even values, each half as wide as its period.
 func periodic(_ *rand.Rand, i, n int) float64 {

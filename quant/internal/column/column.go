@@ -146,6 +146,17 @@ func loadFinite(dst, src []float64, abs bool) (stored int) {
 	return len(dst)
 }
 
+// loadPositive stores weights up to the first that is not positive and finite.
+func loadPositive(dst, src []float64) (stored int) {
+	for i, w := range src[:len(dst)] {
+		if math.Float64bits(w)-1 >= 0x7ff<<52-1 { // 0 wraps around, and a sign is above infinity
+			return i
+		}
+		dst[i] = w
+	}
+	return len(dst)
+}
+
 // Load checks len(x) values from lo. It stores in x the positions of those that are finite and
 // of positive weight, and in w their weights, if any. It also counts the skipped ones.
 func (c *Column) Load(j *job.Job, x, w []float64, lo int) (stored, skipped int, err error) {
@@ -162,8 +173,11 @@ func (c *Column) Load(j *job.Job, x, w []float64, lo int) (stored, skipped int, 
 		}
 		return stored, len(x) - stored, nil
 	}
-	for i, weight := range c.Wide(w, lo) {
-		if v := values[i]; !Finite(v) || !Usable(weight) {
+	weights := c.Wide(w, lo)
+	stored = loadPositive(w, weights)
+	stored = loadFinite(x[:stored], values, j.Abs)
+	for i := stored; i < len(x); i++ {
+		if v, weight := values[i], weights[i]; !Finite(v) || !Usable(weight) {
 			if err := Check(j, lo+i, v, weight); err != nil {
 				return 0, 0, err
 			}

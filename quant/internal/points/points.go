@@ -8,9 +8,11 @@ import (
 	"slices"
 
 	"github.com/condense-go/condense/internal/grow"
+	"github.com/condense-go/condense/kernels"
 	"github.com/condense-go/condense/quant/internal/column"
 	"github.com/condense-go/condense/quant/internal/dp"
 	"github.com/condense-go/condense/quant/internal/job"
+	"github.com/condense-go/condense/quant/internal/prefix"
 	"github.com/condense-go/condense/quant/internal/prune"
 	"github.com/condense-go/condense/quant/internal/sorter"
 )
@@ -36,9 +38,11 @@ type Points struct {
 	Halvings int
 
 	wellScaled bool // gaps and weights span so few octaves that no cost underflows
+	counted    bool // the weights are counts of values
 	pin        int  // the point at 0 that holds its level there, or −1
 	line       dp.Line
 	sorter     sorter.Sorter
+	prefix     prefix.Solver
 	solver     prune.Solver
 	table      dp.Table
 	other      dp.Solver // for the objectives other than the mean
@@ -57,7 +61,7 @@ func (p *Points) Reset() {
 	p.Offsets = p.Offsets[:0]
 	p.Inner, p.Hint = 0, 0
 	p.Skipped, p.Halvings = 0, 0
-	p.Whole = false
+	p.Whole, p.counted = false, false
 }
 
 // Afford returns an error if n points are too many to hold.
@@ -101,7 +105,8 @@ func (p *Points) Load(j *job.Job, c *column.Column) error {
 // Order sorts X and merges equal positions. An empty W weighs each 1.
 func (p *Points) Order(j *job.Job) error {
 	n := len(p.X)
-	if len(p.W) == 0 {
+	p.counted = len(p.W) == 0
+	if p.counted {
 		err := p.sorter.Sort(j.Ctx, j.Threads, sorter.Run{X: p.X}, sorter.Run{X: grow.To(&p.W, n)})
 		p.countEqual()
 		return err
@@ -123,7 +128,11 @@ func (p *Points) countEqual() {
 	}
 	last, previous := 0, x[0]
 	w[0] = 1
-	for _, v := range x[1:] {
+	for last+1 < len(x) && x[last+1] != previous { // nothing moves before the first tie
+		last++
+		w[last], previous = 1, x[last]
+	}
+	for _, v := range x[last+1:] {
 		if v == previous {
 			w[last]++
 			continue
@@ -141,7 +150,10 @@ func (p *Points) weighEqual() {
 	x := p.X
 	w := p.W[:len(p.X)]
 	m := 0
-	for i := 0; i < len(x); m++ {
+	for m+1 < len(x) && x[m] != x[m+1] { // nothing moves before the first tie
+		m++
+	}
+	for i := m; i < len(x); m++ {
 		v, sum := x[i], DoubleDouble{High: w[i]}
 		for i++; i < len(x) && x[i] == v; i++ {
 			sum = sum.Plus(w[i])
@@ -153,6 +165,10 @@ func (p *Points) weighEqual() {
 
 // boundWeights scales the weights down if their sum would overflow.
 func (p *Points) boundWeights() error {
+	_, heaviest := kernels.Bounds(p.W)
+	if heaviest < 0x1p990 { // there are fewer than 2³¹ weights
+		return nil
+	}
 	total := 0.0
 	for _, w := range p.W {
 		total += w
@@ -160,7 +176,7 @@ func (p *Points) boundWeights() error {
 	if total < math.MaxFloat64/2 {
 		return nil
 	}
-	p.Halvings = 32 // there are fewer than 2³¹ weights
+	p.Halvings = 32
 	for i, w := range p.W {
 		p.W[i] = w * 0x1p-32
 		if p.W[i]*0x1p32 != w {

@@ -6,6 +6,7 @@ import (
 	"github.com/condense-go/condense/internal/grow"
 	"github.com/condense-go/condense/quant/internal/dp"
 	"github.com/condense-go/condense/quant/internal/job"
+	"github.com/condense-go/condense/quant/internal/prefix"
 )
 
 // maxTable is the most entries in the table of a method that keeps one.
@@ -49,6 +50,11 @@ func (p *Points) partition(j *job.Job) ([]int32, error) {
 		grow.To(&p.result.Ends, 1)[0] = int32(m)
 		return p.result.Ends, nil
 	}
+	if j.Method == job.Pruned && m <= prefix.MaxPoints && j.Afford(int64(m), Size+prefix.Size, "points") == nil {
+		if ends := p.partitionByPrefix(j.K); ends != nil {
+			return ends, nil
+		}
+	}
 	line, factor, ok := p.scale(j.K)
 	switch {
 	case !ok:
@@ -68,4 +74,27 @@ func (p *Points) partition(j *job.Job) ([]int32, error) {
 		return p.table.Quadratic(j.Ctx, line, j.K)
 	}
 	return p.table.Bisection(j.Ctx, line, j.K, p.pin)
+}
+
+// partitionByPrefix returns nil where prefix sums cannot prove a partition optimal.
+func (p *Points) partitionByPrefix(k int) []int32 {
+	tame := prefix.Points{X: p.X, W: p.W, Counts: p.counted, Centre: len(p.X) / 2}
+	if p.pin >= 0 {
+		tame.Centre, tame.Pinned = p.pin, true
+	}
+	if len(p.Offsets) > 0 {
+		// Measured from the centre, a position has room for its offset.
+		tame.X = grow.To(&p.line.Gap, len(p.X))
+		for i, v := range p.X {
+			tame.X[i] = v - p.X[tame.Centre]
+		}
+		for _, o := range p.Offsets {
+			tame.X[o.At] += o.By
+		}
+	}
+	ends := p.prefix.Partition(tame, k, p.Hint)
+	// Its weights are alike, so one tells whether they need scaling.
+	octave := Exponent(max(p.W[0], p.W[1]))
+	p.wellScaled = ends != nil && max(octave, -octave) <= 2*unscaledWeightOctaves
+	return ends
 }

@@ -19,10 +19,11 @@ import (
 const (
 	// Runs up to this long are left to insertion.
 	short = 24
-	// Runs up to this long stay in cache, and get two buckets a value.
-	cached = 1 << 14
-	// Longer runs get few enough buckets for each to keep a cache line.
-	wideBuckets = 1 << 10
+	// Runs too long for a rough sort get buckets of bucketValues, and few enough for each to keep a cache line.
+	bucketValues = 256
+	wideBuckets  = 1 << 10
+	// A run is too lumpy for a rough sort if that leaves more inversions than this for each value.
+	maxInversions = 2
 	// From this length the first buckets are shared among threads.
 	threaded = 1 << 17
 	// Buckets of equal width spread the values badly if one gets 1/skew of them.
@@ -92,8 +93,11 @@ func strictlyFalls(r Run) bool {
 	return true
 }
 
-// worker is one thread's stack of bucket ends.
-type worker struct{ stack []int32 }
+// worker is one thread's buffers.
+type worker struct {
+	stack []int32 // of bucket ends
+	rough kernels.RoughSorter
+}
 
 // sort distributes by value while that spreads the values well, and otherwise by bit
 // pattern, which uses up at least four bits a level.
@@ -103,8 +107,11 @@ func (w *worker) sort(data, spare Run, byValue bool) {
 		insert(data, data)
 		return
 	}
-	buckets, base := wideBuckets, len(w.stack)
-	if n <= cached {
+	buckets, base := min(n/bucketValues, wideBuckets), len(w.stack)
+	if n <= kernels.MaxRough {
+		if byValue && w.sortSmooth(data, spare) {
+			return
+		}
 		buckets = 2 * n
 	}
 	ends := grow.Keeping(&w.stack, base+buckets)[base:]
@@ -125,6 +132,68 @@ func (w *worker) sort(data, spare Run, byValue bool) {
 	w.stack = w.stack[:base]
 }
 
+// sortSmooth is a rough sort, and then insertion. It reports false if the values are too lumpy for
+// that, and leaves equal ones in their order.
+func (w *worker) sortSmooth(data, spare Run) bool {
+	lo, hi := kernels.Bounds(data.X)
+	scale := (1 - 0x1p-32) / (hi - lo)
+	if !usable(scale) {
+		return lo == hi
+	}
+	order := w.rough.Order(data.X, lo, scale)
+	permute(spare.X, data.X, order)
+	if data.W != nil {
+		permute(spare.W, data.W, order)
+	}
+	if !settle(spare, maxInversions*len(order)) {
+		return false
+	}
+	copy(data.X, spare.X)
+	copy(data.W, spare.W)
+	return true
+}
+
+// usable reports whether a scale and its products stay within float64.
+func usable(scale float64) bool { return scale > 0x1p-1000 && scale < 0x1p1000 }
+
+func permute(dst, src []float64, order []uint32) {
+	dst = dst[:len(order)]
+	for i, from := range order {
+		dst[i] = src[from]
+	}
+}
+
+// settle is insertion sort for few inversions. It gives up, with false, after about so many.
+func settle(r Run, inversions int) bool {
+	x := r.X
+	for i := 1; inversions >= 0; i++ {
+		i += ascending(x[i-1:]) - 1
+		if i == len(x) {
+			return true
+		}
+		for at := i; at > 0 && x[at-1] > x[at]; at-- {
+			x[at-1], x[at] = x[at], x[at-1]
+			if r.W != nil {
+				r.W[at-1], r.W[at] = r.W[at], r.W[at-1]
+			}
+			inversions--
+		}
+	}
+	return false
+}
+
+// ascending returns how many of the first values, of at least one, are in order.
+func ascending(x []float64) int {
+	previous := x[0]
+	for i, v := range x {
+		if v < previous {
+			return i
+		}
+		previous = v
+	}
+	return len(x)
+}
+
 // distribute moves src into buckets in dst, sets where each ends, and returns the size
 // of the largest. If all values are equal it does nothing and returns 0.
 func distribute(ends []int32, src, dst Run, byValue bool) (largest int32) {
@@ -135,7 +204,7 @@ func distribute(ends []int32, src, dst Run, byValue bool) (largest int32) {
 	// Half a bucket less keeps hi in the last one. A span near either limit of float64 gives
 	// no usable scale, and goes by bit pattern.
 	scale := (float64(len(ends)) - 0.5) / (hi - lo)
-	if byValue && scale > 0x1p-1000 && scale <= math.MaxFloat64 {
+	if byValue && usable(scale) {
 		for _, v := range src.X {
 			ends[int((v-lo)*scale)]++
 		}
