@@ -15,6 +15,7 @@ type Backend string
 const (
 	Generic Backend = "generic"
 	AVX2    Backend = "avx2"
+	AVX512  Backend = "avx512"
 )
 
 // cpuLevel orders the backends. A level may also run the kernels of its architecture's
@@ -24,6 +25,7 @@ type cpuLevel int32
 const (
 	levelGeneric cpuLevel = iota
 	levelAVX2
+	levelAVX512
 )
 
 // backendSpec describes a backend.
@@ -39,6 +41,9 @@ type backendSpec struct {
 var backends = []backendSpec{
 	{Generic, levelGeneric, nil},
 	{AVX2, levelAVX2, []string{"AVX", "AVX2", "BMI1"}},
+	{AVX512, levelAVX512, []string{
+		"AVX", "AVX2", "BMI1", "BMI2", "POPCNT", "AVX512F", "AVX512BW", "AVX512DQ", "AVX512VL",
+	}},
 }
 
 // Machine says what was detected at start.

@@ -14,6 +14,13 @@ var secondOpinion = map[string]bool{
 	"AVX":  cpu.X86.HasAVX,
 	"AVX2": cpu.X86.HasAVX2,
 	"BMI1": cpu.X86.HasBMI1,
+
+	"BMI2":     cpu.X86.HasBMI2,
+	"POPCNT":   cpu.X86.HasPOPCNT,
+	"AVX512F":  cpu.X86.HasAVX512F,
+	"AVX512BW": cpu.X86.HasAVX512BW,
+	"AVX512DQ": cpu.X86.HasAVX512DQ,
+	"AVX512VL": cpu.X86.HasAVX512VL,
 }
 
 // A lost backend must not pass unnoticed.

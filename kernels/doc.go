@@ -2,7 +2,7 @@
 // and assembly for each backend that speeds it up.
 //
 // The fastest backend that the CPU supports is chosen at start. The environment
-// variable CONDENSE_CPU=generic|avx2 overrides that, and the build tag purego
+// variable CONDENSE_CPU=generic|avx2|avx512 overrides that, and the build tag purego
 // leaves the assembly out.
 //
 // # What is for users

@@ -19,7 +19,7 @@ type Command struct {
 
 // Help is the text under the usage.
 func (*Command) Help() string {
-	return `CONDENSE_CPU=generic|avx2 overrides the choice. Fits give the same bits with either.
+	return `CONDENSE_CPU=generic|avx2|avx512 overrides the choice. Fits give the same bits with each.
 
 Examples:
 
