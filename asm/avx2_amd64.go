@@ -89,10 +89,20 @@ func Histogram64(sums [][2]float64, strays []uint32, squares *[4]float64, x []fl
 //go:noescape
 func Select32(chosen []uint32, set []uint32, x []float32, keep uint64, lift float64, first uint32, buckets uint32)
 
+// Sieve32 needs a positive multiple of 32 values.
+//
+//go:noescape
+func Sieve32(passed []uint32, tables *[2][8]uint32, x []float32, coarse uint32, fine uint32, keep uint64, lift float64, first uint32, buckets uint32)
+
 // Select64 needs a positive multiple of 32 values.
 //
 //go:noescape
 func Select64(chosen []uint32, set []uint32, x []float64, keep uint64, lift float64, first uint32, buckets uint32)
+
+// Sieve64 needs a positive multiple of 32 values.
+//
+//go:noescape
+func Sieve64(passed []uint32, tables *[2][8]uint32, x []float64, coarse uint32, fine uint32, keep uint64, lift float64, first uint32, buckets uint32)
 
 // CheapestColumn needs a row and a positive multiple of 16 columns.
 //

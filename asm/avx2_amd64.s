@@ -3034,6 +3034,127 @@ next:
 DATA lowBits<>+0(SB)/8, $0x0000001f0000001f
 GLOBL lowBits<>(SB), RODATA|NOPTR, $8
 
+// func Sieve32(passed []uint32, tables *[2][8]uint32, x []float32, coarse uint32, fine uint32, keep uint64, lift float64, first uint32, buckets uint32)
+// Requires: AVX, AVX2, MMX+
+TEXT ·Sieve32(SB), NOSPLIT, $0-88
+	VBROADCASTSS first+80(FP), Y0
+	VBROADCASTSS buckets+84(FP), Y1
+	MOVQ         x_base+32(FP), AX
+	VBROADCASTSD keep+64(FP), Y2
+	VBROADCASTSD lift+72(FP), Y3
+	MOVQ         passed_base+0(FP), CX
+	MOVQ         tables+24(FP), DX
+	VMOVUPD      (DX), Y4
+	VBROADCASTSS coarse+56(FP), Y5
+	VMOVUPD      32(DX), Y6
+	VBROADCASTSS fine+60(FP), Y7
+	VBROADCASTSD lowBits<>+0(SB), Y8
+	MOVQ         x_len+40(FP), DX
+	XORL         BX, BX
+
+next:
+	PREFETCHT0 2048(AX)(BX*4)
+	VCVTPS2PD  (AX)(BX*4), Y9
+	VANDPD     Y9, Y2, Y9
+	VADDPD     Y3, Y9, Y9
+	VCVTPS2PD  16(AX)(BX*4), Y10
+	VANDPD     Y10, Y2, Y10
+	VADDPD     Y3, Y10, Y10
+	VSHUFPS    $0xdd, Y10, Y9, Y9
+	VPSUBD     Y0, Y9, Y9
+	VPMINUD    Y1, Y9, Y9
+	VPSRLVD    Y5, Y9, Y11
+	VPERMD     Y4, Y11, Y10
+	VPSRLD     $0x03, Y11, Y11
+	VPSRLVD    Y7, Y9, Y12
+	VPERMD     Y6, Y12, Y9
+	VPSRLD     $0x03, Y12, Y12
+	VPAND      Y8, Y12, Y12
+	VPSLLVD    Y11, Y10, Y10
+	VPSLLVD    Y12, Y9, Y9
+	VPAND      Y10, Y9, Y9
+	VMOVMSKPS  Y9, SI
+	VCVTPS2PD  32(AX)(BX*4), Y9
+	VANDPD     Y9, Y2, Y9
+	VADDPD     Y3, Y9, Y9
+	VCVTPS2PD  48(AX)(BX*4), Y10
+	VANDPD     Y10, Y2, Y10
+	VADDPD     Y3, Y10, Y10
+	VSHUFPS    $0xdd, Y10, Y9, Y9
+	VPSUBD     Y0, Y9, Y9
+	VPMINUD    Y1, Y9, Y9
+	VPSRLVD    Y5, Y9, Y11
+	VPERMD     Y4, Y11, Y10
+	VPSRLD     $0x03, Y11, Y11
+	VPSRLVD    Y7, Y9, Y12
+	VPERMD     Y6, Y12, Y9
+	VPSRLD     $0x03, Y12, Y12
+	VPAND      Y8, Y12, Y12
+	VPSLLVD    Y11, Y10, Y10
+	VPSLLVD    Y12, Y9, Y9
+	VPAND      Y10, Y9, Y9
+	VMOVMSKPS  Y9, DI
+	SHLL       $0x08, DI
+	ORL        DI, SI
+	PREFETCHT0 2112(AX)(BX*4)
+	VCVTPS2PD  64(AX)(BX*4), Y9
+	VANDPD     Y9, Y2, Y9
+	VADDPD     Y3, Y9, Y9
+	VCVTPS2PD  80(AX)(BX*4), Y10
+	VANDPD     Y10, Y2, Y10
+	VADDPD     Y3, Y10, Y10
+	VSHUFPS    $0xdd, Y10, Y9, Y9
+	VPSUBD     Y0, Y9, Y9
+	VPMINUD    Y1, Y9, Y9
+	VPSRLVD    Y5, Y9, Y11
+	VPERMD     Y4, Y11, Y10
+	VPSRLD     $0x03, Y11, Y11
+	VPSRLVD    Y7, Y9, Y12
+	VPERMD     Y6, Y12, Y9
+	VPSRLD     $0x03, Y12, Y12
+	VPAND      Y8, Y12, Y12
+	VPSLLVD    Y11, Y10, Y10
+	VPSLLVD    Y12, Y9, Y9
+	VPAND      Y10, Y9, Y9
+	VMOVMSKPS  Y9, DI
+	SHLL       $0x10, DI
+	ORL        DI, SI
+	VCVTPS2PD  96(AX)(BX*4), Y9
+	VANDPD     Y9, Y2, Y9
+	VADDPD     Y3, Y9, Y9
+	VCVTPS2PD  112(AX)(BX*4), Y10
+	VANDPD     Y10, Y2, Y10
+	VADDPD     Y3, Y10, Y10
+	VSHUFPS    $0xdd, Y10, Y9, Y9
+	VPSUBD     Y0, Y9, Y9
+	VPMINUD    Y1, Y9, Y9
+	VPSRLVD    Y5, Y9, Y11
+	VPERMD     Y4, Y11, Y10
+	VPSRLD     $0x03, Y11, Y11
+	VPSRLVD    Y7, Y9, Y12
+	VPERMD     Y6, Y12, Y9
+	VPSRLD     $0x03, Y12, Y12
+	VPAND      Y8, Y12, Y12
+	VPSLLVD    Y11, Y10, Y10
+	VPSLLVD    Y12, Y9, Y9
+	VPAND      Y10, Y9, Y9
+	VMOVMSKPS  Y9, DI
+	SHLL       $0x18, DI
+	ORL        DI, SI
+	MOVL       SI, DI
+	SHRL       $0x02, DI
+	XORL       SI, DI
+	ANDL       $0x0c0c0c0c, DI
+	LEAL       (DI)(DI*4), DI
+	XORL       DI, SI
+	MOVL       SI, (CX)
+	ADDQ       $0x04, CX
+	ADDQ       $0x00000020, BX
+	CMPQ       BX, DX
+	JLT        next
+	VZEROUPPER
+	RET
+
 // func Select64(chosen []uint32, set []uint32, x []float64, keep uint64, lift float64, first uint32, buckets uint32)
 // Requires: AVX, AVX2, MMX+
 TEXT ·Select64(SB), $160-96
@@ -3188,6 +3309,121 @@ next:
 	ADDQ        $0x00000020, DI
 	CMPQ        DI, SI
 	JLT         next
+	VZEROUPPER
+	RET
+
+// func Sieve64(passed []uint32, tables *[2][8]uint32, x []float64, coarse uint32, fine uint32, keep uint64, lift float64, first uint32, buckets uint32)
+// Requires: AVX, AVX2, MMX+
+TEXT ·Sieve64(SB), NOSPLIT, $0-88
+	VBROADCASTSS first+80(FP), Y0
+	VBROADCASTSS buckets+84(FP), Y1
+	MOVQ         x_base+32(FP), AX
+	VBROADCASTSD keep+64(FP), Y2
+	VBROADCASTSD lift+72(FP), Y3
+	MOVQ         passed_base+0(FP), CX
+	MOVQ         tables+24(FP), DX
+	VMOVUPD      (DX), Y4
+	VBROADCASTSS coarse+56(FP), Y5
+	VMOVUPD      32(DX), Y6
+	VBROADCASTSS fine+60(FP), Y7
+	VBROADCASTSD lowBits<>+0(SB), Y8
+	MOVQ         x_len+40(FP), DX
+	XORL         BX, BX
+
+next:
+	PREFETCHT0 2048(AX)(BX*8)
+	VANDPD     (AX)(BX*8), Y2, Y9
+	VADDPD     Y3, Y9, Y9
+	VANDPD     32(AX)(BX*8), Y2, Y10
+	VADDPD     Y3, Y10, Y10
+	VSHUFPS    $0xdd, Y10, Y9, Y9
+	VPSUBD     Y0, Y9, Y9
+	VPMINUD    Y1, Y9, Y9
+	VPSRLVD    Y5, Y9, Y11
+	VPERMD     Y4, Y11, Y10
+	VPSRLD     $0x03, Y11, Y11
+	VPSRLVD    Y7, Y9, Y12
+	VPERMD     Y6, Y12, Y9
+	VPSRLD     $0x03, Y12, Y12
+	VPAND      Y8, Y12, Y12
+	VPSLLVD    Y11, Y10, Y10
+	VPSLLVD    Y12, Y9, Y9
+	VPAND      Y10, Y9, Y9
+	VMOVMSKPS  Y9, SI
+	PREFETCHT0 2112(AX)(BX*8)
+	VANDPD     64(AX)(BX*8), Y2, Y9
+	VADDPD     Y3, Y9, Y9
+	VANDPD     96(AX)(BX*8), Y2, Y10
+	VADDPD     Y3, Y10, Y10
+	VSHUFPS    $0xdd, Y10, Y9, Y9
+	VPSUBD     Y0, Y9, Y9
+	VPMINUD    Y1, Y9, Y9
+	VPSRLVD    Y5, Y9, Y11
+	VPERMD     Y4, Y11, Y10
+	VPSRLD     $0x03, Y11, Y11
+	VPSRLVD    Y7, Y9, Y12
+	VPERMD     Y6, Y12, Y9
+	VPSRLD     $0x03, Y12, Y12
+	VPAND      Y8, Y12, Y12
+	VPSLLVD    Y11, Y10, Y10
+	VPSLLVD    Y12, Y9, Y9
+	VPAND      Y10, Y9, Y9
+	VMOVMSKPS  Y9, DI
+	SHLL       $0x08, DI
+	ORL        DI, SI
+	PREFETCHT0 2176(AX)(BX*8)
+	VANDPD     128(AX)(BX*8), Y2, Y9
+	VADDPD     Y3, Y9, Y9
+	VANDPD     160(AX)(BX*8), Y2, Y10
+	VADDPD     Y3, Y10, Y10
+	VSHUFPS    $0xdd, Y10, Y9, Y9
+	VPSUBD     Y0, Y9, Y9
+	VPMINUD    Y1, Y9, Y9
+	VPSRLVD    Y5, Y9, Y11
+	VPERMD     Y4, Y11, Y10
+	VPSRLD     $0x03, Y11, Y11
+	VPSRLVD    Y7, Y9, Y12
+	VPERMD     Y6, Y12, Y9
+	VPSRLD     $0x03, Y12, Y12
+	VPAND      Y8, Y12, Y12
+	VPSLLVD    Y11, Y10, Y10
+	VPSLLVD    Y12, Y9, Y9
+	VPAND      Y10, Y9, Y9
+	VMOVMSKPS  Y9, DI
+	SHLL       $0x10, DI
+	ORL        DI, SI
+	PREFETCHT0 2240(AX)(BX*8)
+	VANDPD     192(AX)(BX*8), Y2, Y9
+	VADDPD     Y3, Y9, Y9
+	VANDPD     224(AX)(BX*8), Y2, Y10
+	VADDPD     Y3, Y10, Y10
+	VSHUFPS    $0xdd, Y10, Y9, Y9
+	VPSUBD     Y0, Y9, Y9
+	VPMINUD    Y1, Y9, Y9
+	VPSRLVD    Y5, Y9, Y11
+	VPERMD     Y4, Y11, Y10
+	VPSRLD     $0x03, Y11, Y11
+	VPSRLVD    Y7, Y9, Y12
+	VPERMD     Y6, Y12, Y9
+	VPSRLD     $0x03, Y12, Y12
+	VPAND      Y8, Y12, Y12
+	VPSLLVD    Y11, Y10, Y10
+	VPSLLVD    Y12, Y9, Y9
+	VPAND      Y10, Y9, Y9
+	VMOVMSKPS  Y9, DI
+	SHLL       $0x18, DI
+	ORL        DI, SI
+	MOVL       SI, DI
+	SHRL       $0x02, DI
+	XORL       SI, DI
+	ANDL       $0x0c0c0c0c, DI
+	LEAL       (DI)(DI*4), DI
+	XORL       DI, SI
+	MOVL       SI, (CX)
+	ADDQ       $0x04, CX
+	ADDQ       $0x00000020, BX
+	CMPQ       BX, DX
+	JLT        next
 	VZEROUPPER
 	RET
 

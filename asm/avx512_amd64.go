@@ -3,3 +3,13 @@
 //go:build amd64 && !purego
 
 package asm
+
+// Sieve32AVX512 needs a positive multiple of 32 values.
+//
+//go:noescape
+func Sieve32AVX512(indexes []uint16, tables *[2][8]uint32, x []float32, coarse uint32, fine uint32, keep uint64, lift float64, first uint32, buckets uint32) (count int)
+
+// Sieve64AVX512 needs a positive multiple of 32 values.
+//
+//go:noescape
+func Sieve64AVX512(indexes []uint16, tables *[2][8]uint32, x []float64, coarse uint32, fine uint32, keep uint64, lift float64, first uint32, buckets uint32) (count int)

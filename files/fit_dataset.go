@@ -134,6 +134,17 @@ func headingsNote(a *input.Array) error {
 
 func (d *dataset) weighted() bool { return d.parts[0].weights != nil }
 
+// canJump reports whether the values, and their weights in the same order, can be read at any place.
+func (d *dataset) canJump() bool {
+	for _, part := range d.parts {
+		v, w := part.values, part.weights
+		if v.Data == nil || w != nil && (w.Data == nil || v.ColumnMajor || w.ColumnMajor) {
+			return false
+		}
+	}
+	return true
+}
+
 // length counts the values that headers declare, and says whether that is all.
 func (d *dataset) length() (n int64, known bool) {
 	known = true

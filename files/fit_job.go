@@ -85,8 +85,16 @@ func fitAs[T quant.Value](ctx context.Context, j *fitJob, result *FitResult) err
 	if !j.streams {
 		return remedy.UseStreamingMethod.Mark(fmt.Errorf("%s: %w", j.data, errTooBigToLoad))
 	}
-	result.Loading = 0
+	wasLoaded := result.Passes > 0
+	result.Passes, result.Loading = 0, 0
 	debug.FreeOSMemory() // of whatever was loaded
+	if !wasLoaded && j.data.canJump() {
+		err = fitInPlace[T](ctx, j, result)
+		if !errors.Is(err, quant.ErrMemoryLimit) && !errors.Is(err, quant.ErrTooLarge) {
+			return err
+		}
+		debug.FreeOSMemory()
+	}
 	return fitStreamed[T](ctx, j, result)
 }
 

@@ -25,7 +25,8 @@ func fitStreamed[T quant.Value](ctx context.Context, j *fitJob, result *FitResul
 	if err != nil {
 		return j.explain(err)
 	}
-	for result.Passes = 1; ; result.Passes++ {
+	for {
+		result.Passes++
 		result.Count, err = s.addAll(ctx, j.startPass(fmt.Sprintf("pass %d", result.Passes)))
 		if err != nil {
 			return err

@@ -6,8 +6,10 @@ import (
 )
 
 func selections() {
-	selection(float32s)
-	selection(float64s)
+	for _, e := range []element{float32s, float64s} {
+		selection(e)
+		sieve(e)
+	}
 }
 
 // selection looks up each value's bucket in a set of bits.
@@ -54,4 +56,44 @@ func fetchWords(table reg.Register, indexes op.Mem) reg.VecVirtual {
 	all := g.YMM()
 	g.VINSERTI128(op.U8(1), words[1].AsX(), words[0], all)
 	return all
+}
+
+// sieve flags the values whose bucket has its bit in both of two tables of 256 bits. A key is the
+// bucket shifted right. Its low three bits choose a word, and the next five a bit, from the top.
+func sieve(e element) {
+	begin("Sieve"+e.suffix, "func(passed []uint32, "+sieveParams(e)+")", gridDoc)
+	r := loadGrid(e)
+	passed := pointer("passed")
+	tables := op.Mem{Base: integer("tables")}
+	coarse, coarseShift := loaded(tables), broadcast32("coarse")
+	fine, fineShift := loaded(tables.Offset(32)), broadcast32("fine")
+	low := halves("lowBits", 31)
+	loop("next", length("x"), gridBatch, func(i reg.Register) {
+		flags := g.GP32()
+		for v := 0; v < gridBatch; v += 8 {
+			slots := r.slots(r.lifted(i, v))
+			inCoarse, coarseBit := wordOfKey(coarse, slots, coarseShift)
+			inFine, fineBit := wordOfKey(fine, slots, fineShift)
+			g.VPAND(low, fineBit, fineBit) // only fine keys wrap around
+			g.VPSLLVD(coarseBit, inCoarse, inCoarse)
+			g.VPSLLVD(fineBit, inFine, inFine)
+			g.VPAND(inCoarse, inFine, inFine)
+			addFlags(flags, inFine, v)
+		}
+		storeFlags(flags, passed)
+	})
+	end()
+}
+
+func sieveParams(e element) string {
+	return "tables *[2][8]uint32, x []" + e.goType + ", coarse, fine uint32, " + gridParams
+}
+
+// wordOfKey returns the word of a table for each slot's key, and the rest of that key.
+func wordOfKey(table, slots, shift reg.VecVirtual) (word, rest reg.VecVirtual) {
+	word, rest = g.YMM(), g.YMM()
+	g.VPSRLVD(shift, slots, rest)
+	g.VPERMD(table, rest, word)
+	g.VPSRLD(op.U8(3), rest, rest)
+	return word, rest
 }

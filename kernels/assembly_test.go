@@ -49,6 +49,8 @@ func assemblyCalls(t *testing.T) map[string]func() {
 	sums := make([][2]float64, 5)
 	var counter Counter
 	counter.Reset(grid)
+	var picker Picker
+	picker.Reset(grid, make([]uint32, 1))
 	coded := func(bits, block int) *Coded {
 		c := &Coded{
 			Codes: make([]byte, 2*n), Bits: bits, Words: make([]byte, n), Block: block,
@@ -82,6 +84,8 @@ func assemblyCalls(t *testing.T) map[string]func() {
 		"Histogram64":            func() { Histogram(sums, flags, x64, f64, grid) },
 		"Select32":               func() { Select(flags, flags[:1], x32, grid) },
 		"Select64":               func() { Select(flags, flags[:1], x64, grid) },
+		"Sieve32":                func() { Pick(&picker, x32) },
+		"Sieve64":                func() { Pick(&picker, x64) },
 		"CheapestColumn":         func() { CheapestColumn(f32, 16, rows, nil) },
 		"WeightedCheapestColumn": func() { CheapestColumn(f32, 16, rows, f32) },
 		"ExpandCodesNarrow":      func() { ExpandCoded(x32, coded(3, 8), 0) },

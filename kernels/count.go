@@ -1,13 +1,13 @@
 package kernels
 
-import "math/bits"
-
 const (
 	// countChunk is small, as each value of a chunk needs room to spill.
 	countChunk = 1 << 11
 	// countShift is where a word's count starts. The bits below it hold the sum of up to
 	// 2¹⁶ fractions of 32 bits.
 	countShift = 48
+	// From fullCount on, a word's count wraps with the next value.
+	fullCount = 1<<64 - 1<<countShift
 )
 
 // Counter is a histogram of unweighted values. It adds in integers, so its totals
@@ -50,24 +50,48 @@ func Count[T Float](c *Counter, strays []uint32, x []T) float64 {
 //
 //go:noinline
 func count[T Float](c *Counter, strays []uint32, x []T) uint64 {
-	f, words := c.grid.fixed(), c.words
+	f := c.grid.fixed()
 	squares, done := countVector(c, strays, x, f)
 	clear(strays[done/flagBits:])
-	for i := uint(done); i < uint(len(x)); i++ {
+	for i := done; i < len(x); i++ {
+		plain, more := countPlain(c.words[:f.buckets], x[i:], f)
+		i, squares = i+plain, squares+more
+		if i == len(x) {
+			break
+		}
 		slot, fraction := f.locate(float64(x[i]))
 		if slot == f.buckets {
 			strays[i/flagBits] |= 1 << (i % flagBits)
 			continue
 		}
-		word, wrapped := bits.Add64(words[slot], 1<<countShift|uint64(fraction), 0)
-		if wrapped != 0 {
-			c.spills = append(c.spills, uint64(slot)<<32|word>>32)
-			word = uint64(uint32(word))
-		}
-		words[slot] = word
+		word := c.words[slot] + (1<<countShift | uint64(fraction)) // the count wraps
+		c.spills = append(c.spills, uint64(slot)<<32|word>>32)
+		c.words[slot] = uint64(uint32(word))
 		squares += uint64(fraction) * uint64(fraction) >> 16
 	}
 	return squares
+}
+
+// countPlain counts up to the first value that is off the grid, or whose count would wrap. With
+// those left to the caller, all that it needs stays in registers.
+//
+//go:noinline
+func countPlain[T Float](words []uint64, x []T, f fixedPoint) (done int, squares uint64) {
+	first := uint64(f.first)
+	for i, v := range x {
+		sum := f.lifted(float64(v))
+		slot, fraction := sum>>32-first, uint64(uint32(sum))
+		if slot >= uint64(len(words)) {
+			return i, squares
+		}
+		word := words[slot]
+		if word >= fullCount {
+			return i, squares
+		}
+		words[slot] = word + fraction + 1<<countShift
+		squares += fraction * fraction >> 16
+	}
+	return len(x), squares
 }
 
 // Totals sets sums[bucket] to the number of values and the sum of their fractions,

@@ -53,8 +53,12 @@ func (g Grid) fixed() fixedPoint {
 // locate returns the bucket of v, and its fraction in units of 2⁻³². The subtraction wraps
 // below the grid, so one unsigned minimum sends all that is off it to slot f.buckets.
 func (f fixedPoint) locate(v float64) (slot, fraction uint32) {
-	sum := math.Float64bits(math.Float64frombits(math.Float64bits(v)&f.keep) + f.lift)
+	sum := f.lifted(v)
 	return min(uint32(sum>>32)-f.first, f.buckets), uint32(sum)
+}
+
+func (f fixedPoint) lifted(v float64) uint64 {
+	return math.Float64bits(math.Float64frombits(math.Float64bits(v)&f.keep) + f.lift)
 }
 
 func (g Grid) check() {

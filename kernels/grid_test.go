@@ -96,3 +96,34 @@ func TestCountsPastSixteenBits(t *testing.T) {
 		require.Equal(t, [][2]float64{{each, each * fraction}, {each, each * 0.25}}, sums)
 	}
 }
+
+func testPick[T Float](t *testing.T) {
+	everywhere(t, func(t *testing.T, r *rand.Rand, n int, side guarded.Side) []float64 {
+		// The grids have from fewer buckets than a sieve has bits to the most, and the sets are sparse or dense.
+		octave := n % 19
+		g := Grid{Scale: math.Ldexp(1, octave), Origin: -math.Ldexp(2, octave), Buckets: 4<<octave - n%2, Abs: n%3 == 0}
+		x := guarded.Copy(t, side, fill(min(n, MaxPick), awkward[T](r)))
+		set := make([]uint32, flagWords(g.Buckets+1))
+		for i := 0; i < len(x); i += []int{1, 3, 40, 300}[n%4] {
+			bucket, _ := plainLocate(g, float64(x[i]))
+			set[bucket/32] |= 1 << (bucket % 32)
+		}
+		want := []uint16{}
+		for i, v := range x {
+			bucket, _ := plainLocate(g, float64(v))
+			if flagged(set, bucket) {
+				want = append(want, uint16(i))
+			}
+		}
+		p := new(Picker)
+		p.Reset(g, set)
+		require.Equal(t, want, Pick(p, x))
+		require.Equal(t, want, Pick(p, x), "after a dense set, with the sieve at rest")
+		return nil
+	})
+}
+
+func TestPick(t *testing.T) {
+	t.Run("float32", testPick[float32])
+	t.Run("float64", testPick[float64])
+}

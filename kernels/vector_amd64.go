@@ -182,6 +182,29 @@ func selectVector[T Float](chosen, set []uint32, x []T, f fixedPoint) (done int)
 	return done
 }
 
+// sieveVector does whole words of flags. It lists each value in p's set, and some others.
+func sieveVector[T Float](p *Picker, x []T, f fixedPoint) (passed []uint16, done int) {
+	done = len(x) &^ (flagBits - 1)
+	x32, _ := any(x[:done]).([]float32)
+	x64, _ := any(x[:done]).([]float64)
+	indexes, flags := p.indexes[:], p.flags[:done/flagBits]
+	tables := &p.sieve.tables
+	coarse, fine := p.sieve.shifts[0], p.sieve.shifts[1]
+	switch {
+	case !enabled(levelAVX2) || done == 0:
+		return indexes[:0], 0
+	case enabled(levelAVX512) && x32 != nil:
+		return indexes[:asm.Sieve32AVX512(indexes, tables, x32, coarse, fine, f.keep, f.lift, f.first, f.buckets)], done
+	case enabled(levelAVX512):
+		return indexes[:asm.Sieve64AVX512(indexes, tables, x64, coarse, fine, f.keep, f.lift, f.first, f.buckets)], done
+	case x32 != nil:
+		asm.Sieve32(flags, tables, x32, coarse, fine, f.keep, f.lift, f.first, f.buckets)
+	default:
+		asm.Sieve64(flags, tables, x64, coarse, fine, f.keep, f.lift, f.first, f.buckets)
+	}
+	return p.flagged(flags), done
+}
+
 // cheapestColumnVector does all or none of the rows.
 func cheapestColumnVector(costs []float32, columns, rowMask int, rows []uint16, w []float32) (key uint32, done int) {
 	switch {

@@ -39,6 +39,10 @@ func histogramVector[T Float]([][2]float64, []uint32, *[4]float64, []T, []float6
 
 func selectVector[T Float](_, _ []uint32, _ []T, _ fixedPoint) (done int) { return 0 }
 
+func sieveVector[T Float](p *Picker, _ []T, _ fixedPoint) (passed []uint16, done int) {
+	return p.indexes[:0], 0
+}
+
 func cheapestColumnVector([]float32, int, int, []uint16, []float32) (key uint32, done int) {
 	return 0, 0
 }

@@ -38,18 +38,19 @@ func sortTime[T float32 | float64](b *testing.B, n int) time.Duration {
 }
 
 // against reports how many times as fast as a baseline the quickest call of fit
-// is, and the bytes that a call allocates for each of n values.
+// is, and the bytes that the first call allocates for each of n values.
 func against(b *testing.B, baseline time.Duration, n int, fit func() error) {
-	var before, after runtime.MemStats
-	runtime.ReadMemStats(&before)
+	// Two collections empty the pool, so the first call has no workspace.
+	runtime.GC()
+	runtime.GC()
+	bytes := allocated(func() { require.NoError(b, fit()) })
 	least := time.Duration(1 << 62)
 	for b.Loop() {
 		least = min(least, quickest(1, func() { require.NoError(b, fit()) }))
 	}
-	runtime.ReadMemStats(&after)
 	b.ReportMetric(float64(baseline)/float64(least), "×")
 	b.ReportMetric(least.Seconds()*1000, "best-ms")
-	b.ReportMetric(float64(after.TotalAlloc-before.TotalAlloc)/float64(b.N)/float64(n), "B/value")
+	b.ReportMetric(float64(bytes)/float64(n), "B/value")
 }
 
 func fitting[T Value](x []T, k int, opts ...Option) func() error {
@@ -90,14 +91,14 @@ func BenchmarkVectorsAgainstSort(b *testing.B) {
 }
 
 func BenchmarkObjectivesAgainstSort(b *testing.B) {
-	sorting := sortTime[float64](b, 1e6)
-	for _, name := range []string{"normal", "lognormal", "even"} {
-		x := sample(b, name, 1e6)
-		for _, o := range []Objective{Median, Stochastic} {
-			b.Run(fmt.Sprint(name, "/", o), func(b *testing.B) {
-				against(b, sorting, len(x), fitting(x, 16, WithObjective(o)))
-			})
-		}
+	sorting := sortTime[float64](b, tenMillion)
+	for _, name := range []string{"normal", "lognormal", "even", "outlier", "zeros", "groups", "octaves"} {
+		b.Run(name, func(b *testing.B) {
+			x := sample(b, name, tenMillion)
+			for _, o := range []Objective{Median, Stochastic} {
+				b.Run(o.String(), func(b *testing.B) { against(b, sorting, len(x), fitting(x, 16, WithObjective(o))) })
+			}
+		})
 	}
 }
 

@@ -21,7 +21,7 @@ var (
 	ErrMemoryLimit = job.ErrMemoryLimit
 	// ErrTooLarge means that the input is past a limit, which the message states.
 	ErrTooLarge = job.ErrTooLarge
-	// ErrChanged means that a later pass of a [Sketch] saw other data than the first.
+	// ErrChanged means that a later pass of a [Sketch] or of [FitSource] saw other data than the first.
 	ErrChanged = job.ErrChanged
 )
 

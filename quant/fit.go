@@ -24,9 +24,9 @@ type Workspace struct {
 	draft     Codebook // the result, until it is sure that no error follows
 }
 
-// Workspaces for up to pooledValues values wait in the pool. Larger ones are
-// cheap to make, next to their fit, and costly to keep.
-const pooledValues = 1 << 16
+// Workspaces for up to pooledPoints points and buckets wait in the pool, where they take about 10 MB
+// at most. Larger ones are cheap to make, next to their fit, and costly to keep.
+const pooledPoints = 1 << 17
 
 var pool = sync.Pool{New: func() any { return new(Workspace) }}
 
@@ -54,13 +54,20 @@ func FitInto[T Value](book *Codebook, ws *Workspace, x []T, k int, opts ...Optio
 	}
 	switch {
 	case ws != nil:
-	case len(x) > pooledValues || r.Method != job.Pruned:
+	case r.Method != job.Pruned:
 		ws = new(Workspace)
 	default:
 		ws = pool.Get().(*Workspace)
-		defer pool.Put(ws)
+		defer ws.release()
 	}
 	return exported(ws.fit(book, &r.Job, &c))
+}
+
+// release returns ws to the pool, unless it has grown too large.
+func (ws *Workspace) release() {
+	if max(cap(ws.points.X), ws.histogram.Buckets()) <= pooledPoints {
+		pool.Put(ws)
+	}
 }
 
 func (ws *Workspace) fit(book *Codebook, j *job.Job, c *column.Column) error {
@@ -123,12 +130,12 @@ func (ws *Workspace) solve() (result *points.Result, counted bool, err error) {
 	j, c := &ws.job, &ws.column
 	p := &ws.points
 	switch {
-	case c.Bits != nil && c.Len() >= halves.MinLength:
+	case c.Kind >= column.Float16 && c.Len() >= halves.MinLength:
 		counted, err = ws.halves.Load(j, c, p)
 		if err != nil {
 			return nil, counted, err
 		}
-	case c.Len() >= histogram.MinLength && j.Method == job.Pruned && Objective(j.Objective) == Mean:
+	case c.Len() >= histogram.MinLength && j.Method == job.Pruned:
 		result, err = ws.histogram.Solve(j, c, p)
 		if !errors.Is(err, histogram.ErrUnfit) {
 			return result, false, err

@@ -175,7 +175,7 @@ func TestMemory(t *testing.T) {
 	skipIfShort(t)
 	x := sample(t, "normal", tenMillion)
 	limit := WithMemoryLimit(16 << 20)
-	fitted := allocated(func() { require.NoError(t, fitting(x, 16, limit)()) })
+	fitted := allocated(func() { require.NoError(t, FitInto(nil, new(Workspace), x, 16, WithThreads(1), limit)) })
 	require.Less(t, fitted, uint64(len(x)*8/10))
 	refused := allocated(func() { require.ErrorIs(t, fitting(x, 4096, limit)(), ErrMemoryLimit) })
 	require.Less(t, refused, uint64(16<<20))
@@ -266,6 +266,12 @@ func TestSameBitsEverywhere(t *testing.T) {
 			record(Fit(x, 16, on))
 			record(Fit(narrow(x), 9, on, WithSymmetry(), WithWeights(w)))
 			record(Fit(halves, 12, on, WithZero(), WithWeights(w)))
+			far := slices.Clone(x)
+			for i := 0; i < n; i += 3 {
+				far[i] += 1e6
+			}
+			record(Fit(far, 10, on))
+			record(Fit(far, 5, on, WithObjective(Median)))
 			x, w = x[:min(n, 12_000)], w[:min(n, 12_000)]
 			record(Fit(x, 1000, on, WithWeights(w)))
 			record(Fit(x, 7, WithObjective(Median), WithWeights(w)))
@@ -280,6 +286,6 @@ func TestSameBitsEverywhere(t *testing.T) {
 				}
 			}
 		}
-		require.Equal(t, "a33ecdfa", fmt.Sprintf("%08x", digest.Sum32()), backend)
+		require.Equal(t, "e0bdb11b", fmt.Sprintf("%08x", digest.Sum32()), backend)
 	}
 }

@@ -15,8 +15,8 @@ import (
 )
 
 // bySorting solves p on all its values, which the smaller tests prove right.
-func bySorting(t require.TestingT, p problem) *points.Result {
-	r, err := newRequest(p.k, p.options())
+func bySorting(t require.TestingT, p problem, more ...Option) *points.Result {
+	r, err := newRequest(p.k, p.options(more...))
 	require.NoError(t, err)
 	c, all := columnOf(p.x), new(points.Points)
 	require.NoError(t, r.attach(&c))
@@ -75,6 +75,25 @@ func TestHistogramLosesNoOptimum(t *testing.T) {
 	require.Greater(t, served, tried/4)
 }
 
+func TestHistogramLosesNoOtherOptimum(t *testing.T) {
+	ws := new(Workspace)
+	rapid.Check(t, func(t *rapid.T) {
+		p := drawProblem(t, histogram.MinLength, 2*histogram.MinLength, 8, 5)
+		p.zero, p.symmetric = false, false
+		p.k++
+		objective := WithObjective(rapid.SampledFrom([]Objective{Median, Stochastic}).Draw(t, "objective"))
+		book := new(Codebook)
+		err := FitInto(book, ws, p.x, p.k, p.options(objective)...)
+		if errors.Is(err, ErrTooLarge) { // for exact arithmetic
+			return
+		}
+		require.NoError(t, err)
+		requireSound(t, p, book)
+		require.Subset(t, append(p.x, 0), book.Levels)
+		requireNear(t, bySorting(t, p, objective).Cost, book.Cost, 1e-10)
+	})
+}
+
 func TestEveryShapeOnAnyNumberOfThreads(t *testing.T) {
 	skipIfShort(t)
 	const n = 600_000
@@ -92,7 +111,7 @@ func TestEveryShapeOnAnyNumberOfThreads(t *testing.T) {
 			threaded, err := Fit(x, p.k, p.options(WithThreads(2+i%4))...)
 			require.NoError(t, err)
 			require.Equal(t, book, threaded, name)
-			require.True(t, histogramServes(t, p) || name == "groups" || name == "octaves", name, p.k)
+			require.True(t, histogramServes(t, p), name, p.k)
 		}
 	}
 }

@@ -38,6 +38,17 @@ func columnOf[T Value](x []T) column.Column {
 	return column.Column{Kind: column.Float64, F64: view[float64](x)}
 }
 
+// valuesOf is the inverse of columnOf.
+func valuesOf[T Value](c *column.Column) []T {
+	switch c.Kind {
+	case column.Float64:
+		return view[T](c.F64)
+	case column.Float32:
+		return view[T](c.F32)
+	}
+	return view[T](c.Bits)
+}
+
 // view reinterprets a slice as one of another type of the same size.
 func view[To, From any](x []From) []To {
 	return unsafe.Slice((*To)(unsafe.Pointer(unsafe.SliceData(x))), len(x))

@@ -27,6 +27,9 @@ type Array struct {
 
 	BigEndian, ColumnMajor bool
 	OpenData               func() (io.Reader, error)
+	// Data is the same bytes for reading at any place, or nil if they are compressed. In an archive
+	// that passes over the checksum, which only OpenData checks.
+	Data *io.SectionReader
 	// OpenNPY returns the whole .npy file of a numpy array, and is nil for others.
 	OpenNPY func() (io.Reader, error)
 }
@@ -48,7 +51,7 @@ func readSafetensors(r io.ReaderAt, size int64) (Contents, error) {
 	contents := Contents{Metadata: header.Metadata}
 	for _, t := range header.Tensors {
 		contents.Arrays = append(contents.Arrays, Array{
-			Name: t.Name, Type: t.Type, Spelling: t.DType, Shape: t.Shape,
+			Name: t.Name, Type: t.Type, Spelling: t.DType, Shape: t.Shape, Data: io.NewSectionReader(r, t.Offset, t.Size),
 			OpenData: func() (io.Reader, error) { return io.NewSectionReader(r, t.Offset, t.Size), nil },
 		})
 	}
@@ -71,7 +74,7 @@ func writeSafetensors(w io.Writer, tensors []Tensor, metadata map[string]string)
 func fromNumpy(arrays ...npy.Array) (contents Contents) {
 	for _, a := range arrays {
 		contents.Arrays = append(contents.Arrays, Array{
-			Name: a.Name, Type: a.Type, Spelling: a.Descr, Shape: a.Shape,
+			Name: a.Name, Type: a.Type, Spelling: a.Descr, Shape: a.Shape, Data: a.Data,
 			BigEndian: a.BigEndian, ColumnMajor: a.FortranOrder, OpenData: a.OpenData, OpenNPY: a.OpenFile,
 		})
 	}

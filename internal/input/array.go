@@ -78,6 +78,14 @@ func (a *Array) OpenStored() (*Reader, error) {
 	return &Reader{array: a, data: data, length: a.Len(), columnMajor: a.ColumnMajor}, nil
 }
 
+// OpenAt is OpenStored for an array that has Data. Its reader can [Reader.Jump].
+func (a *Array) OpenAt() *Reader {
+	return &Reader{array: a, length: a.Len(), columnMajor: a.ColumnMajor}
+}
+
+// HasChecksum reports whether reading the array to its end checks it, which a reader that jumps does not.
+func (a *Array) HasChecksum() bool { return a.file.format.Named && a.OpenNPY != nil }
+
 // String names the array for messages: FILE, or FILE: tensor "NAME".
 func (a *Array) String() string {
 	if !a.file.format.Named {

@@ -61,6 +61,13 @@ func (r *Reader) ReadBits16(dst []uint16) (int, error) {
 	})
 }
 
+// Jump makes index the next value to be read.
+func (r *Reader) Jump(index int64) {
+	size := int64(r.array.Type.Size())
+	r.data = io.NewSectionReader(r.array.Data, index*size, (r.length-index)*size)
+	r.next, r.err = index, nil
+}
+
 // Locate is Array.Locate for an index in the order of this pass, which after
 // OpenStored need not be row-major.
 func (r *Reader) Locate(index int64) string {

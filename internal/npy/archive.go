@@ -42,7 +42,7 @@ func OpenArchive(r io.ReaderAt, size int64) ([]Array, error) {
 		}
 		unclaimed -= member.CompressedSize64
 
-		array, err := openMember(member)
+		array, err := openMember(r, member)
 		if err != nil {
 			return nil, fmt.Errorf("tensor %.200q: %w", name, err)
 		}
@@ -57,7 +57,7 @@ func OpenArchive(r io.ReaderAt, size int64) ([]Array, error) {
 }
 
 // openMember closes no reader: those of package zip hold nothing but memory.
-func openMember(member *zip.File) (Array, error) {
+func openMember(archive io.ReaderAt, member *zip.File) (Array, error) {
 	if err := checkMemberSize(member); err != nil {
 		return Array{}, err
 	}
@@ -76,7 +76,12 @@ func openMember(member *zip.File) (Array, error) {
 		}
 	}
 	whole := func() (io.Reader, error) { return member.Open() }
-	return Array{Header: header, OpenFile: whole, OpenData: func() (io.Reader, error) {
+	var data *io.SectionReader
+	start, err := member.DataOffset()
+	if err == nil && member.Method == zip.Store {
+		data = io.NewSectionReader(archive, start+header.dataOffset, int64(member.UncompressedSize64)-header.dataOffset)
+	}
+	return Array{Header: header, OpenFile: whole, Data: data, OpenData: func() (io.Reader, error) {
 		content, err := member.Open()
 		if err != nil {
 			return nil, err

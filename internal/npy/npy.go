@@ -17,6 +17,8 @@ type Array struct {
 	OpenData func() (io.Reader, error)
 	// OpenFile returns the header too.
 	OpenFile func() (io.Reader, error)
+	// Data is the same bytes where they lie, unchecked. It is nil if they are compressed.
+	Data *io.SectionReader
 }
 
 // Open reads the header of the .npy file in r and checks it against size.
@@ -26,8 +28,9 @@ func Open(r io.ReaderAt, size int64) (Array, error) {
 		return Array{}, err
 	}
 	whole := func() (io.Reader, error) { return io.NewSectionReader(r, 0, size), nil }
-	return Array{Header: header, OpenFile: whole, OpenData: func() (io.Reader, error) {
-		return io.NewSectionReader(r, header.dataOffset, size-header.dataOffset), nil
+	data := io.NewSectionReader(r, header.dataOffset, size-header.dataOffset)
+	return Array{Header: header, OpenFile: whole, Data: data, OpenData: func() (io.Reader, error) {
+		return io.NewSectionReader(data, 0, data.Size()), nil
 	}}, nil
 }
 

@@ -41,6 +41,7 @@ type Taker struct {
 	thresholds []float64
 	countOnly  bool
 	workers    [][]Tally // each one's tallies, by code
+	readers    []column.Reader
 }
 
 // Take tallies the finite values of c by code. If all are finite, countOnly saves
@@ -54,6 +55,7 @@ func (t *Taker) Take(j *job.Job, c *column.Column, thresholds []float64, countOn
 			t.workers[worker][code] = Tally{Min: math.Inf(1), Max: math.Inf(-1)}
 		}
 	}
+	grow.Keeping(&t.readers, len(t.workers))
 	err := parallel.Do(j.Ctx, len(t.workers), stripes, t)
 	t.column, t.thresholds = nil, nil
 	for _, tallies := range t.workers[1:] {
@@ -69,7 +71,11 @@ func (t *Taker) Run(worker, piece int) error {
 	var buf [batch]float64
 	var codes [batch]uint16
 	for lo, hi := parallel.Bounds(piece, stripe, t.column.Len()); lo < hi; lo += batch {
-		values := t.column.Values(buf[:min(batch, hi-lo)], lo)
+		part, err := t.readers[worker].Batch(t.column, lo, min(lo+batch, hi))
+		if err != nil {
+			return err
+		}
+		values := part.Values(buf[:part.Len()], 0)
 		kernels.Assign(codes[:len(values)], values, t.thresholds)
 		if t.countOnly {
 			count(t.workers[worker], codes[:len(values)])

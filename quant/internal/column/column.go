@@ -19,13 +19,15 @@ const (
 	BFloat16
 )
 
-// Column is values in the slice that Kind names, and any weights.
+// Column is values in the slice that Kind names, and any weights. If it has a source, the slices are
+// empty, and only a [Reader] gets at the values.
 type Column struct {
 	Kind Kind
 	F64  []float64
 	F32  []float32
 	Bits []uint16
 	Weights
+	Source *Source
 }
 
 // Weights are in one of the two slices, if Weighted.
@@ -39,12 +41,17 @@ type Weights struct {
 func (w *Weights) Count() int { return len(w.W64) + len(w.W32) }
 
 // Len returns the number of values.
-func (c *Column) Len() int { return len(c.F64) + len(c.F32) + len(c.Bits) }
+func (c *Column) Len() int {
+	if c.Source != nil {
+		return c.Source.length
+	}
+	return len(c.F64) + len(c.F32) + len(c.Bits)
+}
 
 // Slice returns the values and weights from lo up to hi.
 func (c *Column) Slice(lo, hi int) Column {
 	return Column{c.Kind, part(c.F64, lo, hi), part(c.F32, lo, hi), part(c.Bits, lo, hi),
-		Weights{c.Weighted, part(c.W64, lo, hi), part(c.W32, lo, hi)}}
+		Weights{c.Weighted, part(c.W64, lo, hi), part(c.W32, lo, hi)}, nil}
 }
 
 func part[T any](s []T, lo, hi int) []T {
@@ -146,6 +153,21 @@ func loadFinite(dst, src []float64, abs bool) (stored int) {
 	return len(dst)
 }
 
+// PickFinite stores the positions of the values at some indexes, up to the first that is not finite.
+func (c *Column) PickFinite(dst []float64, indexes []uint16, abs bool) (stored int) {
+	dst = dst[:len(indexes)]
+	if c.Kind == Float64 {
+		for at, i := range indexes {
+			dst[at] = c.F64[i]
+		}
+	} else {
+		for at, i := range indexes {
+			dst[at] = float64(c.F32[i])
+		}
+	}
+	return loadFinite(dst, dst, abs)
+}
+
 // loadPositive stores weights up to the first that is not positive and finite.
 func loadPositive(dst, src []float64) (stored int) {
 	for i, w := range src[:len(dst)] {
@@ -157,10 +179,10 @@ func loadPositive(dst, src []float64) (stored int) {
 	return len(dst)
 }
 
-// Load checks len(x) values from lo. It stores in x the positions of those that are finite and
-// of positive weight, and in w their weights, if any. It also counts the skipped ones.
+// Load checks a batch that starts at index lo. It stores in x the positions of the values that are
+// finite and of positive weight, and in w their weights, if any. It also counts the skipped ones.
 func (c *Column) Load(j *job.Job, x, w []float64, lo int) (stored, skipped int, err error) {
-	values := c.Values(x, lo)
+	values := c.Values(x, 0)
 	if !c.Weighted {
 		stored = loadFinite(x, values, j.Abs)
 		for i := stored; i < len(x); i++ {
@@ -173,7 +195,7 @@ func (c *Column) Load(j *job.Job, x, w []float64, lo int) (stored, skipped int, 
 		}
 		return stored, len(x) - stored, nil
 	}
-	weights := c.Wide(w, lo)
+	weights := c.Wide(w, 0)
 	stored = loadPositive(w, weights)
 	stored = loadFinite(x[:stored], values, j.Abs)
 	for i := stored; i < len(x); i++ {

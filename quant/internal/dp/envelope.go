@@ -22,6 +22,8 @@ type partial struct {
 	start int32 // of its last run
 }
 
+func (p partial) total(penalty float64) float64 { return p.cost + float64(penalty*float64(p.runs)) }
+
 // candidate is a partial solution that may be the best to extend.
 type candidate struct {
 	partial

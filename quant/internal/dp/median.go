@@ -24,8 +24,8 @@ func Middle(weight []float64) int {
 	return lo
 }
 
-// deviation returns the absolute error of a run about its median.
-func deviation(gap, weight []float64) (sum float64) {
+// Deviation returns the absolute error of a run about its median.
+func Deviation(gap, weight []float64) (sum float64) {
 	// Each gap counts once for all the weight beyond it, as seen from the median.
 	middle, beyond := Middle(weight), 0.0
 	for i, w := range weight[:middle] {
@@ -47,7 +47,8 @@ func deviation(gap, weight []float64) (sum float64) {
 //	F[j+1] = min over c ≤ j of G[c] + Σ w[t]·(x[t] − x[c]) + penalty, for t from c to j
 //
 // The first sum is a triangle of weights and then gaps, the second one of gaps and then weights.
-func (p *pass) runMedian(ctx context.Context, l Line, penalty float64) error {
+// With totals, it also fills p.atLevel with G plus the penalty.
+func (p *pass) runMedian(ctx context.Context, l Line, penalty float64, totals []float64) error {
 	p.cuts.reset(penalty)
 	p.levels.reset(penalty)
 	var best partial
@@ -62,10 +63,14 @@ func (p *pass) runMedian(ctx context.Context, l Line, penalty float64) error {
 		best.start = int32(i)
 		best = p.cuts.advance(pair(weight, gap), best)
 		best.runs++
+		atLevel := best
 		best = p.levels.advance(pair(gap, w), best)
+		if totals != nil {
+			p.atLevel[i], totals[i+1] = atLevel.total(penalty), best.total(penalty)
+		}
 		p.start[i] = best.start
 		weight, gap = w, l.Gap[i]
 	}
-	p.total = best.cost + float64(penalty*float64(best.runs))
+	p.total = best.total(penalty)
 	return nil
 }

@@ -3,6 +3,8 @@ package dp
 import (
 	"context"
 	"errors"
+
+	"github.com/condense-go/condense/internal/grow"
 )
 
 // Objective is what a run costs.
@@ -29,13 +31,13 @@ func (l Line) Cost(o Objective, ends []int32) float64 {
 		case Mean:
 			sum += Scatter(gap[:len(gap)-1], weight)
 		case Median:
-			sum += deviation(gap, weight)
+			sum += Deviation(gap, weight)
 		case Stochastic:
-			var s interval
+			var s Interval
 			for i, g := range gap {
-				s = s.extend(weight[i], g)
+				s = s.Extend(weight[i], g)
 			}
-			sum += s.variance
+			sum += s.Variance
 		}
 	}
 	return sum
@@ -72,15 +74,54 @@ func (s *Solver) Minimise(ctx context.Context, o Objective, l Line, k int, room 
 	if o == Stochastic && room > 0 {
 		s.pass.reserveStochastic(l.Len())
 	}
-	hint := 0.0
-	if o == Median {
+	ends, _, err := s.search(ctx, l, k, s.hint(ctx, l, k), nil)
+	return ends, err
+}
+
+// hint guesses the penalty for the objective of s.pass.
+func (s *Solver) hint(ctx context.Context, l Line, k int) (hint float64) {
+	if s.pass.objective == Median {
 		// The absolute error of smooth data falls as 1/k, and so its slope as 1/k².
-		hint = l.Cost(o, []int32{int32(l.Len())}) / float64(k) / float64(k)
+		hint = l.Cost(Median, []int32{int32(l.Len())}) / float64(k) / float64(k)
 	}
 	if l.Len()/coarseness > minCoarseRun*k {
 		l.coarse(&s.derived, coarseness)
 		_, hint, _ = s.search(ctx, s.derived, k, hint, nil) // if this fails, so will the next
 	}
-	ends, _, err := s.search(ctx, l, k, hint, nil)
-	return ends, err
+	return hint
+}
+
+// Paths is what [Solver.Through] returns, for the other objectives.
+type Paths struct {
+	Ends    []int32
+	Penalty float64
+	// Cuts has the least cost plus penalties with each cut. For medians, Levels has that with a
+	// level at each point.
+	Cuts, Levels []float64
+}
+
+// ThroughOther is [Solver.Through] for medians and stochastic levels.
+func (s *Solver) ThroughOther(ctx context.Context, o Objective, l Line, k int) (paths Paths, err error) {
+	s.pass.objective, s.pass.room = o, 0
+	defer func() { s.pass.objective = Mean }()
+	m := l.Len()
+	paths.Cuts = grow.To(&s.forward, m+1)
+	if o == Median {
+		grow.To(&s.pass.atLevel, m)
+	}
+	paths.Ends, paths.Penalty, err = s.search(ctx, l, k, s.hint(ctx, l, k), paths.Cuts)
+	if err != nil {
+		return paths, err
+	}
+	if o == Median {
+		s.levels = append(s.levels[:0], s.pass.atLevel...)
+		paths.Levels = s.levels
+	}
+	if err := s.addBackward(ctx, l, paths.Penalty, paths.Cuts); err != nil {
+		return paths, err
+	}
+	for i := range paths.Levels {
+		paths.Levels[i] += s.pass.atLevel[m-1-i] - paths.Penalty // both directions paid for the level
+	}
+	return paths, nil
 }

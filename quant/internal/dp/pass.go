@@ -34,9 +34,10 @@ type pass struct {
 	// For medians: the two envelopes, and the bytes that they may take; 0 is any.
 	cuts, levels envelope
 	room         int64
+	atLevel      []float64
 }
 
-// run fills p.start and, but for medians, totals with F unless it is nil.
+// run fills p.start and totals with F unless it is nil.
 //
 // It advances by blocks. With F known up to an anchor, the next entries are
 // solved together from the candidates up to the anchor. F never falls, so a later
@@ -44,13 +45,13 @@ type pass struct {
 func (p *pass) run(ctx context.Context, l Line, penalty float64, totals []float64) error {
 	m := l.Len()
 	grow.To(&p.start, m)
-	if p.objective == Median {
-		return p.runMedian(ctx, l, penalty)
-	}
-	grow.Zeroed(&p.window, 1)
 	if totals != nil {
 		totals[0] = 0
 	}
+	if p.objective == Median {
+		return p.runMedian(ctx, l, penalty, totals)
+	}
+	grow.Zeroed(&p.window, 1)
 	first := 0 // the earliest candidate that can still win
 	blockRows, nextCheck := firstBlockRows, 0
 	p.total = 0

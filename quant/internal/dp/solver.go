@@ -16,6 +16,7 @@ type Solver struct {
 
 	derived           Line      // a reversed or coarser copy of the caller's line
 	forward, backward []float64 // F from each end, for Through
+	levels            []float64 // see Paths
 }
 
 // Partition returns where each of the k runs of an optimal partition ends, and a
@@ -37,17 +38,28 @@ func (s *Solver) Through(
 	if err != nil {
 		return nil, 0, nil, err
 	}
+	return ends, penalty, totals, s.addBackward(ctx, l, penalty, totals)
+}
+
+// addBackward makes a pass from the far end, and adds to each cut's total the least that follows it.
+func (s *Solver) addBackward(ctx context.Context, l Line, penalty float64, totals []float64) error {
+	m := l.Len()
 	copy(grow.To(&s.derived.Weight, m), l.Weight)
 	copy(grow.To(&s.derived.Gap, m), l.Gap)
-	slices.Reverse(s.derived.Weight)
-	slices.Reverse(s.derived.Gap[:m-1])
+	if s.pass.objective == Stochastic { // the last gap leads to a point, and the first point costs nothing
+		slices.Reverse(s.derived.Weight[1:])
+		slices.Reverse(s.derived.Gap)
+	} else {
+		slices.Reverse(s.derived.Weight)
+		slices.Reverse(s.derived.Gap[:m-1])
+	}
 	if err := s.pass.run(ctx, s.derived, penalty, grow.To(&s.backward, m+1)); err != nil {
-		return nil, 0, nil, err
+		return err
 	}
 	for cut, rest := range s.backward {
 		totals[m-cut] += rest
 	}
-	return ends, penalty, totals, nil
+	return nil
 }
 
 // Singles sets *ends to the partition that leaves each of n points alone.

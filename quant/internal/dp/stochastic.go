@@ -7,17 +7,17 @@ import (
 	"github.com/condense-go/condense/internal/grow"
 )
 
-// interval is the points from a fixed end up to a moving one, which it leaves out.
-type interval struct {
+// Interval is the points from a fixed end up to a moving one, which it leaves out.
+type Interval struct {
 	length, weight float64
 	moment         float64 // about the fixed end
-	variance       float64 // Σ weight·(distance to one end)·(distance to the other)
+	Variance       float64 // Σ weight·(distance to one end)·(distance to the other)
 }
 
-// extend takes in the point at the moving end, and moves on by gap.
-func (s interval) extend(w, gap float64) interval {
+// Extend takes in the point at the moving end, and moves on by gap.
+func (s Interval) Extend(w, gap float64) Interval {
 	moment := s.moment + float64(w*s.length)
-	return interval{s.length + gap, s.weight + w, moment, s.variance + float64(moment*gap)}
+	return Interval{s.length + gap, s.weight + w, moment, s.Variance + float64(moment*gap)}
 }
 
 // reserveStochastic makes room for a block of the whole line, so that no buffer grows later.
@@ -44,11 +44,11 @@ func (p *pass) stochasticBlock(l Line, first, anchor int, cost []float64, start 
 	leftMoment := grow.To(&p.left.moment, n+1)
 	base[n] = p.window[n]
 	leftLength[n], leftMoment[n] = 0, 0
-	var s interval
+	var s Interval
 	for t := n - 1; t >= 0; t-- {
 		gap := l.Gap[first+t]
-		s = s.extend(l.Weight[first+t+1], gap)
-		base[t] = p.window[t] + s.variance
+		s = s.Extend(l.Weight[first+t+1], gap)
+		base[t] = p.window[t] + s.Variance
 		leftLength[t] = s.length
 		leftMoment[t] = leftMoment[t+1] + float64(s.weight*gap)
 	}
@@ -57,13 +57,13 @@ func (p *pass) stochasticBlock(l Line, first, anchor int, cost []float64, start 
 	own = grow.To(&p.right.scatter, rows)
 	rightLength := grow.To(&p.right.dist, rows)
 	rightMoment := grow.To(&p.right.moment, rows)
-	s, moment := interval{length: l.Gap[anchor]}, 0.0
+	s, moment := Interval{length: l.Gap[anchor]}, 0.0
 	own[0] = 0
 	rightLength[0], rightMoment[0] = s.length, 0
 	for i := 1; i < rows; i++ {
-		s = s.extend(l.Weight[anchor+i], l.Gap[anchor+i])
+		s = s.Extend(l.Weight[anchor+i], l.Gap[anchor+i])
 		moment += float64(s.weight * l.Gap[anchor+i])
-		own[i] = s.variance
+		own[i] = s.Variance
 		rightLength[i], rightMoment[i] = s.length, moment
 	}
 

@@ -3,6 +3,8 @@
 package halves
 
 import (
+	"math"
+
 	"github.com/condense-go/condense/internal/grow"
 	"github.com/condense-go/condense/internal/parallel"
 	"github.com/condense-go/condense/quant/internal/census"
@@ -36,6 +38,7 @@ type Counter struct {
 type counters struct {
 	counts  []uint32
 	weights []float64
+	reader  column.Reader
 }
 
 // Load makes points of c. It reports false if the weights overflow.
@@ -94,27 +97,49 @@ func ranked(rank int) uint16 {
 
 // Run counts one stripe.
 func (h *Counter) Run(_, piece int) error {
-	lo, hi := parallel.Bounds(piece, stripe, h.column.Len())
-	c, mine := h.column.Slice(lo, hi), &h.slots[piece%len(h.slots)]
-	counts, usable := (*[patterns]uint32)(grow.Zeroed(&mine.counts, patterns)), true
-	count(counts, c.Bits)
-	switch {
-	case c.W64 != nil:
-		usable = weigh(grow.Zeroed(&mine.weights, patterns), c.Bits, c.W64)
-	case c.W32 != nil:
-		usable = weigh(grow.Zeroed(&mine.weights, patterns), c.Bits, c.W32)
+	mine := &h.slots[piece%len(h.slots)]
+	grow.Zeroed(&mine.counts, patterns)
+	if h.column.Weighted {
+		grow.Zeroed(&mine.weights, patterns)
 	}
-	// The highest patterns of each sign are those that are not finite.
-	for bits := uint16(signBit - 1); !h.job.Skip && !column.Finite(float64(c.Kind.Widen(bits))); bits-- {
-		usable = usable && counts[bits]|counts[bits|signBit] == 0
-	}
-	// Only if something is bad is the stripe read again, to name the first.
-	for i := 0; !usable && i < c.Len(); i++ {
-		if err := column.Check(h.job, lo+i, c.Value(i), c.Weight(i)); err != nil {
+	for lo, hi := parallel.Bounds(piece, stripe, h.column.Len()); lo < hi; lo += column.Window {
+		c, err := mine.reader.Batch(h.column, lo, min(lo+column.Window, hi))
+		if err != nil {
 			return err
+		}
+		// Only if something is bad is the batch read again, to name the first.
+		usable := mine.add(&c, h.job.Skip)
+		for i := 0; !usable && i < c.Len(); i++ {
+			if err := column.Check(h.job, lo+i, c.Value(i), c.Weight(i)); err != nil {
+				return err
+			}
 		}
 	}
 	return nil
+}
+
+// add counts a batch. It reports false if a weight is not usable or, unless they are skipped, a value
+// is not finite.
+func (s *counters) add(c *column.Column, skip bool) (usable bool) {
+	counts := (*[patterns]uint32)(s.counts)
+	count(counts, c.Bits)
+	switch {
+	case c.W64 != nil:
+		usable = weigh(s.weights, c.Bits, c.W64)
+	case c.W32 != nil:
+		usable = weigh(s.weights, c.Bits, c.W32)
+	default:
+		usable = true
+	}
+	if skip {
+		return usable
+	}
+	// The highest patterns of each sign are those that are not finite.
+	seen := uint32(0)
+	for bits := c.Kind.Narrow(math.Inf(1)); bits < signBit; bits++ {
+		seen |= counts[bits] | counts[bits|signBit]
+	}
+	return usable && seen == 0
 }
 
 // count is unrolled, as the loop's own work would otherwise rival its body's.

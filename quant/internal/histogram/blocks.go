@@ -1,6 +1,7 @@
 package histogram
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -14,12 +15,8 @@ type block struct {
 	weight float64
 }
 
-// addBlocks puts the blocks among the gathered points and works out the error
-// within them. That error comes from the histogram's rounded sums, so it also returns how much
-// weight went into those.
-func (f *Front) addBlocks() (roundedWeight float64) {
-	f.blocks = f.blocks[:0]
-	inner := f.squares - f.gatheredSquares()
+// makeBlocks adds to f.blocks each stretch of the view that is not chosen.
+func (f *Front) makeBlocks() {
 	for _, s := range f.spans {
 		lo, hi := s.lo, s.hi
 		for lo < hi && f.isChosen(lo) {
@@ -28,19 +25,39 @@ func (f *Front) addBlocks() (roundedWeight float64) {
 		for lo < hi && f.isChosen(hi-1) {
 			hi--
 		}
-		b, between := f.makeBlock(lo, hi)
-		if b.weight > 0 {
-			f.blocks = append(f.blocks, b)
-			inner += between
-			roundedWeight += b.weight
+		f.appendBlock(&f.view.segments[s.segment], lo, hi)
+	}
+	if f.view.zoom > 1 { // there are earlier ones
+		slices.SortFunc(f.blocks, func(a, b block) int { return cmp.Compare(a.mean.High, b.mean.High) })
+	}
+}
+
+// makeBuckets makes a block of each bucket that is not chosen.
+func (f *Front) makeBuckets() {
+	grow.Empty(&f.blocks, f.view.buckets)
+	f.inner = points.DoubleDouble{}
+	for _, s := range f.view.segments {
+		for b := s.lo; b < s.hi; b++ {
+			if f.sums[b][0] > 0 && !f.isChosen(b) {
+				f.appendBlock(&s, b, b+1)
+			}
 		}
 	}
-	if len(f.blocks) == 0 {
-		return 0
+}
+
+// isBlock reports whether a point's position is that of a block.
+func (f *Front) isBlock(x float64) bool {
+	_, found := slices.BinarySearchFunc(f.blocks, x, func(b block, x float64) int { return cmp.Compare(b.mean.High, x) })
+	return found
+}
+
+// completePoints puts the blocks among the gathered points, and works out the error within them.
+func (f *Front) completePoints() {
+	if len(f.blocks) > 0 {
+		inner := f.inner.Plus(f.unscaled(f.squares - f.gatheredSquares()))
+		f.points.Inner = max(inner.High+inner.Low, 0)
+		f.insertBlocks()
 	}
-	f.points.Inner = f.unscaled(max(inner, 0))
-	f.insertBlocks()
-	return roundedWeight + f.squares
 }
 
 // gatheredSquares returns the part of f.squares that the points account for. Adding in
@@ -50,7 +67,7 @@ func (f *Front) gatheredSquares() float64 {
 	for lo := 0; lo < len(p.X); lo += batch {
 		part := 0.0
 		for i, v := range p.X[lo:min(lo+batch, len(p.X))] {
-			_, fraction := f.grid.Locate(v)
+			_, fraction := f.locate(v)
 			part += float64(p.W[lo+i] * fraction * fraction)
 		}
 		sum += part
@@ -58,48 +75,65 @@ func (f *Front) gatheredSquares() float64 {
 	return sum
 }
 
-// makeBlock merges the buckets from lo up to hi, by the two-pass algorithm with compensated sums.
-// A value d+fraction from the mean has the error d² + 2·d·fraction + fraction². The sum of the
-// last terms is in f.squares, so it returns the sum of the first two.
-func (f *Front) makeBlock(lo, hi int) (block, float64) {
+// plainBuckets are added plainly, from the first of them, before they enter a compensated sum. That
+// rounds far less than the histogram did.
+const plainBuckets = 32
+
+// appendBlock merges a segment's buckets from lo up to hi, by the two-pass algorithm, if they have weight.
+// A value d+fraction from the mean has the error d² + 2·d·fraction + fraction². The sum of the last
+// terms is in f.squares, so it adds that of the first two to f.inner.
+func (f *Front) appendBlock(s *segment, lo, hi int) {
 	sums := f.sums[lo:hi]
-	var weight, moment points.DoubleDouble
-	for b := range sums {
-		weight = weight.Plus(sums[b][0])
-		moment = moment.Plus(float64(sums[b][0]*float64(b)) + sums[b][1])
+	var weight, moment, between points.DoubleDouble
+	for first := 0; first < len(sums); first += plainBuckets {
+		var w, m float64
+		for b, sum := range sums[first:min(first+plainBuckets, len(sums))] {
+			w, m = w+sum[0], m+(float64(sum[0]*float64(b))+sum[1])
+		}
+		weight, moment = weight.Plus(w), moment.Plus(float64(w*float64(first))+m)
 	}
 	total := weight.High + weight.Low
 	if total == 0 {
-		return block{}, 0
+		return
 	}
-	mean, scatter := (moment.High+moment.Low)/total, points.DoubleDouble{}
-	for b := range sums {
-		d := float64(b) - mean
-		scatter = scatter.Plus(float64(d * (float64(sums[b][0]*d) + float64(2*sums[b][1]))))
+	mean := (moment.High + moment.Low) / total
+	for first := 0; first < len(sums); first += plainBuckets {
+		part := 0.0
+		for b, sum := range sums[first:min(first+plainBuckets, len(sums))] {
+			d := float64(first+b) - mean
+			part += float64(d * (float64(sum[0]*d) + float64(2*sum[1])))
+		}
+		between = between.Plus(part)
 	}
 	// The rounded part of the mean must stay inside the block, to keep the order. The margin is
-	// well above the 2⁻³² of a bucket to which the grid rounds.
+	// well above the 2⁻³³ of its own bucket by which the grid rounds.
 	const margin = 0x1p-20
-	g, edge := f.grid, f.grid.Origin+float64(lo)
-	end := edge + float64(len(sums))
-	x := min(edge+mean, end-margin, math.Nextafter(end, math.Inf(-1)))/g.Scale + 0
-	rest := ((edge - float64(x*g.Scale)) + mean) / g.Scale
-	return block{points.DoubleDouble{High: x, Low: rest}, total}, scatter.High + scatter.Low
+	scale := f.view.scale
+	edge, end := s.edge(lo), s.edge(hi)
+	x := min(edge+mean, end-margin, math.Nextafter(end, math.Inf(-1)))/scale + 0
+	rest := ((edge - float64(x*scale)) + mean) / scale
+	f.blocks = append(f.blocks, block{points.DoubleDouble{High: x, Low: rest}, total})
+	f.inner = f.inner.Plus(f.unscaled(between.High + between.Low))
 }
 
-// insertBlocks merges the blocks into the sorted points, in place, from the back.
+// insertBlocks merges the blocks into the sorted points, in place, from the back. Any that were there go.
 func (f *Front) insertBlocks() {
 	p := f.points
+	for _, o := range slices.Backward(p.Offsets) {
+		p.X, p.W = slices.Delete(p.X, o.At, o.At+1), slices.Delete(p.W, o.At, o.At+1)
+	}
 	end, size := len(p.X), len(p.X)+len(f.blocks)
-	x, w := grow.Keeping(&p.X, size), grow.Keeping(&p.W, size)
+	p.X, p.W = slices.Grow(p.X, len(f.blocks))[:size], slices.Grow(p.W, len(f.blocks))[:size]
+	x, w := p.X, p.W
 	grow.To(&p.Offsets, len(f.blocks))
 	for i, b := range slices.Backward(f.blocks) {
-		at, _ := slices.BinarySearch(x[:end], b.mean.High)
-		copy(x[at+i+1:], x[at:end])
-		copy(w[at+i+1:], w[at:end])
-		x[at+i] = b.mean.High
-		w[at+i] = b.weight
-		end = at
-		p.Offsets[i] = points.Offset{At: at + i, By: b.mean.Low}
+		if end > 0 && x[end-1] >= b.mean.High {
+			at, _ := slices.BinarySearch(x[:end], b.mean.High)
+			copy(x[at+i+1:], x[at:end])
+			copy(w[at+i+1:], w[at:end])
+			end = at
+		}
+		x[end+i], w[end+i] = b.mean.High, b.weight
+		p.Offsets[i] = points.Offset{At: end + i, By: b.mean.Low}
 	}
 }

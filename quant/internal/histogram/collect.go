@@ -2,16 +2,17 @@ package histogram
 
 import (
 	"math"
-	"math/bits"
+	"slices"
 
 	"github.com/condense-go/condense/internal/grow"
+	"github.com/condense-go/condense/kernels"
 	"github.com/condense-go/condense/quant/internal/column"
 	"github.com/condense-go/condense/quant/internal/points"
 )
 
 const (
 	// batch values go to a kernel at a time, and stay in cache for what follows.
-	batch = 1 << 11
+	batch = kernels.MaxPick
 	// recentBits sizes the table that merges equal values as they are collected.
 	// It is tuned: a larger one catches more repeats, and misses the cache more.
 	recentBits = 14
@@ -31,9 +32,17 @@ type stripeState struct {
 	taken, skipped int64
 	recent         []int32 // by hash of a value, 1 + where it is in x
 
-	// Scratch space for one batch.
-	flags   [batch / 32]uint32
-	weights [batch]float64
+	least, greatest float64 // of its finite values, if the second pass seeks them
+}
+
+// worker is what one thread needs for a batch.
+type worker struct {
+	reader          column.Reader
+	picker          kernels.Picker
+	flags           [batch / 32]uint32
+	weights, placed [batch]float64
+	indexes         [batch]uint16
+	codes           [batch]uint8
 }
 
 func (f *Front) slotOf(piece int) *stripeState { return &f.slots[piece%len(f.slots)] }
@@ -48,37 +57,35 @@ func (f *Front) startStripe(piece int) *stripeState {
 	return slot
 }
 
-// collect checks and keeps the flagged values of the batch that starts at lo.
-func (f *Front) collect(slot *stripeState, lo int, flags []uint32) error {
-	c, j := f.column, f.job
-	for word, set := range flags {
-		for ; set != 0; set &= set - 1 {
-			i := lo + 32*word + bits.TrailingZeros32(set)
-			var v float64
-			if c.F64 != nil {
-				v = c.F64[i]
-			} else {
-				v = float64(c.F32[i])
+// collect checks and keeps some values of the batch that starts at lo.
+func (f *Front) collect(slot *stripeState, values *column.Column, lo int, indexes []uint16) error {
+	j := f.job
+	if !values.Weighted && !f.repeats {
+		kept := len(slot.x)
+		slot.x = slices.Grow(slot.x, len(indexes))
+		done := values.PickFinite(slot.x[kept:][:len(indexes)], indexes, j.Abs)
+		slot.x, indexes = slot.x[:kept+done], indexes[done:]
+		slot.taken += int64(done)
+	}
+	for _, i := range indexes {
+		v, weight := values.Value(int(i)), values.Weight(int(i))
+		if !column.Finite(v) || !column.Usable(weight) {
+			if err := column.Check(j, lo+int(i), v, weight); err != nil {
+				return err
 			}
-			weight := c.Weight(i)
-			if !column.Finite(v) || !column.Usable(weight) {
-				if err := column.Check(j, i, v, weight); err != nil {
-					return err
-				}
-				slot.skipped++
-				continue
-			}
-			slot.taken++
-			v = column.Position(j, v)
-			switch {
-			case weight == 0:
-			case f.repeats:
-				slot.merge(v, weight)
-			case c.Weighted:
-				slot.x, slot.w = append(slot.x, v), append(slot.w, weight)
-			default:
-				slot.x = append(slot.x, v)
-			}
+			slot.skipped++
+			continue
+		}
+		slot.taken++
+		v = column.Position(j, v)
+		switch {
+		case weight == 0:
+		case f.repeats:
+			slot.merge(v, weight)
+		case values.Weighted:
+			slot.x, slot.w = append(slot.x, v), append(slot.w, weight)
+		default:
+			slot.x = append(slot.x, v)
 		}
 	}
 	return nil
@@ -113,7 +120,7 @@ func (f *Front) appendPoints(slot *stripeState) error {
 	if size > f.maxGathered() {
 		return ErrUnfit
 	}
-	if err := points.Afford(f.job, size+f.grid.Buckets); err != nil {
+	if err := points.Afford(f.job, size+f.axis.Buckets); err != nil {
 		return err
 	}
 	p.X, p.W = append(p.X, slot.x...), append(p.W, slot.w...)

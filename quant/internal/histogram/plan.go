@@ -30,12 +30,15 @@ const (
 // makePlan chooses between a grid, gathering everything with equal values merged,
 // and giving up.
 func (f *Front) makePlan() error {
-	f.drawSample()
+	if err := f.drawSample(); err != nil {
+		return err
+	}
 	s := f.sample
 	if len(s) < minSample {
 		return ErrUnfit
 	}
 	f.plan = plan{ordered: slices.IsSorted(s)}
+	f.axis.Buckets, f.view.zoom = 0, 1
 	slices.Reverse(s)
 	f.ordered = f.ordered || slices.IsSorted(s)
 	for i, v := range s {
@@ -54,7 +57,8 @@ func (f *Front) makePlan() error {
 	}
 	f.repeats = float64(len(s)-len(distinct)) > repeatShare*float64(len(s))
 	// The share seen once is the Good–Turing estimate of the share of values not yet seen.
-	fewDistinct := float64(seenOnce) <= unseenShare*float64(len(s)) && len(distinct) <= distinctPerLevel*f.job.K
+	f.unseen = float64(seenOnce) / float64(len(s))
+	fewDistinct := f.unseen <= unseenShare && len(distinct) <= distinctPerLevel*f.job.K
 	if !fewDistinct && f.chooseGrid(distinct, len(s)) {
 		return nil
 	}
@@ -67,16 +71,20 @@ func (f *Front) makePlan() error {
 // drawSample is stratified sampling: it takes one value from each equal part of the input.
 // The places follow a quadratic Weyl sequence, which is the same in every run, and does not
 // fall into step with periodic input.
-func (f *Front) drawSample() {
-	c := f.column
+func (f *Front) drawSample() error {
+	c, reader := f.column, &grow.Keeping(&f.workers, 1)[0].reader
 	size := min(maxSample, c.Len()/sampleStride)
 	step := uint64(c.Len() / size)
 	grow.Empty(&f.sample, size)
 	for part := range uint64(size) {
 		jitter, _ := bits.Mul64(part*part*goldenRatio, step)
-		i := int(part*step + jitter)
-		if column.Finite(c.Value(i)) && c.Weight(i) > 0 {
-			f.sample = append(f.sample, c.Value(i))
+		v, w, err := reader.At(c, int(part*step+jitter))
+		if err != nil {
+			return err
+		}
+		if column.Finite(v) && w > 0 {
+			f.sample = append(f.sample, v)
 		}
 	}
+	return nil
 }

@@ -50,6 +50,9 @@ func (p *Points) partitionExact(j *job.Job, items, runs int) ([]int32, error) {
 	}
 	for i, v := range p.X {
 		t.x = append(t.x, big.NewFloat(v))
+		if len(p.shifts) > 0 {
+			t.x[i] = exact().Add(t.x[i], big.NewFloat(p.shifts[i]))
+		}
 		t.a.SetFloat64(p.W[i])
 		for power, sums := range t.before {
 			t.before[power] = append(sums, exact().Add(sums[i], t.a))

@@ -71,18 +71,24 @@ func (p *Points) measureGaps() {
 	for i, v := range next {
 		gap[i] = v - x[i]
 	}
+	p.offsetGaps(gap, By(0))
+}
+
+// offsetGaps moves the points by their offsets, in gaps that were scaled so.
+func (p *Points) offsetGaps(gap []float64, by Scaler) {
+	gap = gap[:len(p.X)-1]
 	for _, o := range p.Offsets {
 		if o.At > 0 {
-			gap[o.At-1] += o.By
+			gap[o.At-1] += by.Of(o.By)
 		}
 		if o.At < len(gap) {
-			gap[o.At] -= o.By
+			gap[o.At] -= by.Of(o.By)
 		}
 	}
 	// Rounding in a mean must not take it past its neighbour.
 	for _, o := range p.Offsets {
-		for i := max(o.At-1, 0); i <= o.At; i++ {
-			p.line.Gap[i] = max(p.line.Gap[i], 0)
+		for i := max(o.At-1, 0); i <= o.At && i < len(gap); i++ {
+			gap[i] = max(gap[i], 0)
 		}
 	}
 }

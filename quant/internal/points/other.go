@@ -7,7 +7,6 @@ import (
 
 	"github.com/condense-go/condense/internal/grow"
 	"github.com/condense-go/condense/quant/internal/dp"
-	"github.com/condense-go/condense/quant/internal/extended"
 	"github.com/condense-go/condense/quant/internal/job"
 )
 
@@ -28,6 +27,7 @@ var objectiveSpecs = [...]struct {
 // solveOther serves the objectives whose levels are input values.
 func (p *Points) solveOther(j *job.Job) (*Result, error) {
 	r := &p.result
+	p.Shifts()
 	items, runs := len(p.X), j.K
 	if j.Objective == dp.Stochastic {
 		// Runs are then of gaps, and the levels are their ends.
@@ -73,6 +73,7 @@ func (p *Points) partitionOther(j *job.Job, items, runs int) ([]int32, error) {
 		line.Gap[i] = length.Gap(p.X[i], p.X[min(i+1, len(p.X)-1)])
 		line.Weight[i] = weight.Of(p.W[i])
 	}
+	p.offsetGaps(line.Gap, length)
 	ends, err := p.other.Minimise(j.Ctx, j.Objective, line, runs, room)
 	switch {
 	case errors.Is(err, dp.ErrNoRoom):
@@ -84,60 +85,4 @@ func (p *Points) partitionOther(j *job.Job, items, runs int) ([]int32, error) {
 		return p.partitionExact(j, items, runs)
 	}
 	return ends, nil
-}
-
-// errorSums are the weighted absolute and squared distances of points from their levels.
-type errorSums struct{ absolute, squared extended.Float }
-
-// addCluster appends the points from lo up to hi, and adds their errors about the level to sums.
-func (p *Points) addCluster(lo, hi int, level float64, sums *errorSums) {
-	var absolute, squared extended.Sum
-	weight := 0.0
-	for i := lo; i < hi; i++ {
-		d := extended.Distance(p.X[i], level)
-		term := extended.Of(p.W[i]).Times(d)
-		absolute.Add(term)
-		squared.Add(term.Times(d))
-		weight += p.W[i]
-	}
-	sums.absolute = sums.absolute.Plus(absolute.Total())
-	sums.squared = sums.squared.Plus(squared.Total())
-	p.result.Clusters = append(p.result.Clusters, Cluster{level, weight, p.X[lo], p.X[hi-1]})
-}
-
-// total rounds a sum of weighted terms to float64.
-func (p *Points) total(sum extended.Float) float64 { return sum.Scaled(p.Halvings).Cost() }
-
-func (p *Points) measureMedians() {
-	var sums errorSums
-	r, lo := &p.result, 0
-	for _, end := range r.Ends {
-		p.addCluster(lo, int(end), p.X[lo+dp.Middle(p.W[lo:end])], &sums)
-		lo = int(end)
-	}
-	r.Cost, r.SSE = p.total(sums.absolute), p.total(sums.squared)
-}
-
-// measureStochastic makes a cluster of the points nearest to each level.
-func (p *Points) measureStochastic() {
-	var sums errorSums
-	var variance extended.Sum
-	r, x := &p.result, p.X
-	level, lo := 0, 0
-	for _, end := range r.Ends {
-		a := x[level]
-		b := x[end]
-		hi := level + 1
-		for i := level + 1; i < int(end); i++ {
-			above, below := extended.Distance(a, x[i]), extended.Distance(x[i], b)
-			variance.Add(extended.Of(p.W[i]).Times(above).Times(below))
-			if x[i]-a <= b-x[i] {
-				hi = i + 1
-			}
-		}
-		p.addCluster(lo, hi, a, &sums)
-		level, lo = int(end), hi
-	}
-	p.addCluster(lo, len(x), x[level], &sums)
-	r.Cost, r.SSE = p.total(variance.Total()), p.total(sums.squared)
 }

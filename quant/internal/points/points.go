@@ -41,11 +41,13 @@ type Points struct {
 	counted    bool // the weights are counts of values
 	pin        int  // the point at 0 that holds its level there, or −1
 	line       dp.Line
+	reader     column.Reader
 	sorter     sorter.Sorter
 	prefix     prefix.Solver
 	solver     prune.Solver
 	table      dp.Table
 	other      dp.Solver // for the objectives other than the mean
+	shifts     []float64 // for those too: each point's offset, or empty if there are none
 	result     Result
 }
 
@@ -84,7 +86,11 @@ func (p *Points) Load(j *job.Job, c *column.Column) error {
 	m := 0
 	for lo := 0; lo < len(x); lo += batch {
 		size := min(batch, len(x)-lo)
-		stored, skipped, err := c.Load(j, x[m:][:size], w[m:][:size], lo)
+		values, err := p.reader.Batch(c, lo, lo+size)
+		if err != nil {
+			return err
+		}
+		stored, skipped, err := values.Load(j, x[m:][:size], w[m:][:size], lo)
 		if err == nil {
 			err = j.Ctx.Err()
 		}

@@ -55,6 +55,9 @@ func (f *frame) measureQuickly() (Spread, bool) {
 		return f.spread(f.moments(0), 0), true
 	}
 	f.anchor = f.x[len(f.x)/2]
+	if len(f.offsets) > 0 { // that point stands for the middle of the run, and the others for its ends
+		f.anchor = f.x[f.offsets[0].At-f.first]
+	}
 	m := f.moments(0)
 	shift := m.first / m.weight
 	if shift*m.first > m.second/2 {

@@ -27,7 +27,7 @@ type Rounding struct {
 	Shift float64
 }
 
-// Bounds is the outcome of one round.
+// Bounds is the outcome of one round. For the objectives other than the mean, only Live is set.
 type Bounds struct {
 	// Live marks the cells that may hold a midpoint of an optimum.
 	Live []bool
@@ -60,20 +60,17 @@ type Bounder struct {
 // them. The result lasts until the next call.
 func (b *Bounder) Bound(ctx context.Context, k int, hint float64, rounding Rounding) (Bounds, error) {
 	b.spreadCells()
-	live := grow.To(&b.live, b.Cells.Len())
 	if b.spread.Len() <= k {
-		for c := range live {
-			live[c] = true
-		}
-		return Bounds{Live: live, Upper: math.Inf(1), Gap: math.Inf(1)}, nil
+		return b.allLive(), nil
 	}
 	ends, penalty, totals, err := b.solver.Through(ctx, b.spread, k, hint)
 	if err != nil {
 		return Bounds{}, err
 	}
-	upper := b.alongEdges(ends)
+	upper := b.alongEdges(ends, dp.Scatter)
 	// The totals are lower bounds by weak duality, and include penalties, so the limit must too.
 	limit := rounding.widen(upper+float64(penalty*float64(k)), b.spread.Len())
+	live := grow.To(&b.live, b.Cells.Len())
 	for c, cut := range b.cut {
 		live[c] = totals[cut] <= limit
 	}
@@ -127,7 +124,7 @@ func (b *Bounder) spreadCells() {
 // alongEdges moves each cut of the spread data to an edge and returns the cost. Any edges give
 // a bound. It takes a cell's high edge unless over three quarters of the weight lies there, as
 // cuts that move the same way lose less than cuts that each take the nearer edge.
-func (b *Bounder) alongEdges(ends []int32) float64 {
+func (b *Bounder) alongEdges(ends []int32, cost func(gap, weight []float64) float64) float64 {
 	cells, sum := &b.Cells, 0.0
 	start, c := 0, 0
 	for i, end := range ends {
@@ -147,7 +144,7 @@ func (b *Bounder) alongEdges(ends []int32) float64 {
 			weight[t], carried = carried+low, cells.High[start+t]
 		}
 		weight[stop-start] = carried
-		sum += dp.Scatter(cells.Width[start:stop], weight)
+		sum += cost(cells.Width[start:stop], weight)
 		start = stop
 	}
 	return sum

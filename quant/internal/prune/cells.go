@@ -59,6 +59,31 @@ func (c *Cells) AddGroups(l dp.Line, maxDistortion float64, first *[]int32) {
 	}
 }
 
+// AddBuckets appends a cell for each group of buckets. A bucket is 1 wide, and has its weight and its
+// moment about its low edge.
+func (c *Cells) AddBuckets(sums [][2]float64, group int) {
+	width := float64(group)
+	for ; len(sums) > 0; sums = sums[group:] {
+		var low, high, at float64
+		for b := range sums[:group] {
+			weight, moment := sums[b][0], sums[b][1]
+			low += float64(weight*(width-at)) - moment
+			high += float64(weight*at) + moment
+			at++
+		}
+		c.Add(width, low/width, high/width)
+	}
+}
+
+// meanOf is [Cells.Mean] for one cell.
+func (c *Cells) meanOf(i int) (weight, before, after float64) {
+	weight = c.Low[i] + c.High[i]
+	if weight == 0 {
+		return 0, c.Width[i], 0
+	}
+	return weight, float64(c.High[i] / weight * c.Width[i]), float64(c.Low[i] / weight * c.Width[i])
+}
+
 // Mean returns the weight of cells start … stop−1, and the distances from their
 // mean to their two ends.
 func (c *Cells) Mean(start, stop int) (weight, before, after float64) {
