@@ -55,6 +55,9 @@ func (s *series) fit(k int) (*Codebook, error) {
 	return book, nil
 }
 
+// spareSize is the spare room that sorting takes for a value and its weight, in bytes.
+const spareSize = 16
+
 // data sorts the values with their signs, whatever the constraints. Later fits have that
 // much less of the memory limit.
 func (s *series) data() (*score.Data, error) {
@@ -69,12 +72,12 @@ func (s *series) data() (*score.Data, error) {
 	}
 	held := score.Size * int64(s.column.Len())
 	if s.column.Weighted {
-		held *= 2 // the sort's spare room may not be collected in time
+		held += spareSize * int64(s.column.Len()) // it may not be collected in time
 	}
 	if s.base.Limit > 0 {
 		s.base.Limit -= held
 	}
-	return score.Of(&p), nil
+	return score.Of(j.Ctx, &p)
 }
 
 // curve scores each k, and also returns the codebook with the greatest BIC.
@@ -89,7 +92,10 @@ func (s *series) curve() (scores []Score, best *Codebook, err error) {
 		if err != nil {
 			return nil, nil, err
 		}
-		bic, normalised := data.BIC(book.Thresholds)
+		bic, normalised, err := data.BIC(s.base.Ctx, book.Thresholds)
+		if err != nil {
+			return nil, nil, err
+		}
 		if best == nil || normalised > bestBIC {
 			best, bestBIC = book, normalised
 		}
