@@ -1,13 +1,16 @@
 package main
 
 import (
+	"cmp"
 	"os"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/condense-go/condense/internal/synth"
 	"github.com/condense-go/condense/kernels"
+	"github.com/condense-go/condense/quant"
 )
 
 func benchLine(t *testing.T, line string) outcome {
@@ -31,8 +34,35 @@ func TestBenchReportsEveryCase(t *testing.T) {
 			require.InEpsilon(t, float64(f.N)*(m*m-1)/12, f.SSE, 1e-9)
 		}
 	}
+	require.Empty(t, report.Suite)
 	require.Len(t, report.Paper, 6)
 	require.InEpsilon(t, report.Paper[0].SSE, report.Paper[2].SSE, 1e-9)
+}
+
+// The squared error shows which values were fitted, and how.
+func TestBenchFitsWhatItSays(t *testing.T) {
+	before := kernels.Active()
+	fits := "fits --rows 3 -n 200 -k 4,1..5 --objective median --distribution lognormal --json"
+	timings := parseJSON[benchReport](t, benchLine(t, fits)).Fits
+	timings = append(timings, parseJSON[benchReport](t, benchLine(t, "suite -n 500 --json")).Suite...)
+	require.Equal(t, before, kernels.Active())
+	require.Len(t, timings, 2+15)
+	for _, f := range timings {
+		require.Positive(t, min(f.Seconds, f.SortSeconds, f.ReadSeconds))
+		rows, sse := max(f.Rows, 1), 0.0
+		for row := range rows {
+			x, err := synth.Values(f.Distribution, f.N, uint64(1+row))
+			require.NoError(t, err)
+			book, err := quant.FitByBIC(x, cmp.Or(f.MinK, f.K), f.K, quant.WithObjective(f.Objective))
+			require.NoError(t, err)
+			sse += book.SSE / float64(rows)
+		}
+		if f.Weighted { // by ½ on average
+			require.InEpsilon(t, sse/2, f.SSE, 0.3)
+		} else {
+			require.InDelta(t, sse, f.SSE, 1e-12*sse, "%+v", f)
+		}
+	}
 }
 
 func TestBenchSkipsWhatWouldTakeTooLong(t *testing.T) {

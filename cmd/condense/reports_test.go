@@ -4,6 +4,7 @@ import (
 	"github.com/condense-go/condense/kernels"
 	"github.com/condense-go/condense/models"
 	"github.com/condense-go/condense/models/crf"
+	"github.com/condense-go/condense/quant"
 )
 
 // This file has the parts of the commands' JSON that Go tests read. The scripts in
@@ -33,12 +34,15 @@ type curvePoint struct {
 }
 
 type benchReport struct {
-	Kernels, Fits, Paper []timing
+	Kernels, Fits, Paper, Suite []timing
 }
 
 type timing struct {
 	Distribution string
-	N, K         int
+	N, K, Rows   int
+	MinK         int `json:"min_k"`
+	Objective    quant.Objective
+	Weighted     bool
 	Seconds, SSE float64
 	SortSeconds  float64 `json:"sort_seconds"`
 	ReadSeconds  float64 `json:"read_seconds"`

@@ -21,12 +21,15 @@ const sampleSeed = 1
 
 // Command is "condense bench".
 type Command struct {
-	Parts []string `arg:"" optional:"" name:"part" enum:"kernels,fits,paper" help:"Any of ${enum} (default: all)."`
+	Parts []string `arg:"" optional:"" name:"part" enum:"kernels,fits,paper,suite" help:"Any of ${enum}."`
 
 	N []flags.ValueCount `short:"n" placeholder:"N" help:"How many values (default: 10k,100k,1M; paper: 100 to 10M)."`
-	K []int              `short:"k" default:"16,256" help:"Numbers of levels, for fits."`
+	K []flags.KRange     `short:"k" default:"16,256" help:"For fits: numbers of levels, or ranges for BIC: 1..9."`
 
 	Distribution []string `default:"normal,lognormal,cauchy" enum:"all, ${distributions}" help:"For fits: ${enum}."`
+
+	Objective string           `default:"mean" enum:"mean,median,stochastic" help:"For fits: ${enum}."`
+	Rows      flags.ValueCount `placeholder:"R" help:"For fits: time R different rows of n values, one fit each."`
 
 	Type     string        `default:"float64" enum:"float64,float32" help:"For fits: float64 or float32."`
 	Weighted bool          `help:"For fits: give the values random weights."`
@@ -41,12 +44,17 @@ type Command struct {
 func (*Command) Help() string {
 	return `"kernels" times each kernel on each backend. "fits" times whole fits beside slices.Sort and one
 plain read of the input. "paper" times the three methods against n, with nine symmetric levels
-(ζ=4). All inputs are synthetic.
+(ζ=4). Those three run by default. "suite" times a fixed table of fits: rows of a matrix, hard
+shapes, large k, each objective, choosing k, and the generic kernels; -n caps its sizes. All inputs
+are synthetic.
 
 Examples:
 
 	condense bench --plot bench.png
+	condense bench suite
 	condense bench fits -n 10M -k 16,256 --distribution all
+	condense bench fits --rows 200 -n 768,4096 -k 16 --distribution student --weighted
+	condense bench fits -n 1M -k 16,1..9 --objective median
 	condense bench kernels --json`
 }
 
@@ -56,6 +64,7 @@ type results struct {
 	Kernels []kernelTiming `json:"kernels,omitempty"`
 	Fits    []fitTiming    `json:"fits,omitempty"`
 	Paper   []methodTiming `json:"paper,omitempty"`
+	Suite   []fitTiming    `json:"suite,omitempty"`
 }
 
 // Validate is called by kong, which reports the error as one of usage.
@@ -63,10 +72,8 @@ func (cmd *Command) Validate() error {
 	if len(cmd.K) == 0 || len(cmd.Distribution) == 0 {
 		return errors.New("-k and --distribution must not be empty")
 	}
-	for _, k := range cmd.K {
-		if err := flags.CheckLevels(k); err != nil {
-			return err
-		}
+	if err := cmd.checkFits(); err != nil {
+		return err
 	}
 	return cmp.Or(flags.CheckThreads(cmd.Threads), plots.CheckPath(cmd.Plot))
 }
@@ -89,9 +96,10 @@ func (cmd *Command) Run(ctx context.Context, c *console.Console) error {
 		{"kernels", timeKernels, report.printKernels},
 		{"fits", cmd.timeFits, report.printFits},
 		{"paper", cmd.timeMethods, report.printPaper},
+		{"suite", cmd.timeSuite, report.printSuite},
 	}
 	for _, part := range parts {
-		if len(cmd.Parts) > 0 && !slices.Contains(cmd.Parts, part.name) {
+		if !cmd.runs(part.name) {
 			continue
 		}
 		if err := c.Flush(); err != nil {
@@ -119,6 +127,14 @@ func (cmd *Command) Run(ctx context.Context, c *console.Console) error {
 		return err
 	}
 	return c.Commit(ctx)
+}
+
+// runs reports whether a part was asked for. The suite takes too long to be among the defaults.
+func (cmd *Command) runs(part string) bool {
+	if len(cmd.Parts) == 0 {
+		return part != "suite"
+	}
+	return slices.Contains(cmd.Parts, part)
 }
 
 // sizes returns -n in ascending order, or else the defaults.

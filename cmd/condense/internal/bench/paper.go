@@ -34,7 +34,7 @@ func (cmd *Command) timeMethods(watch *stopwatch, report *results) error {
 	last := map[quant.Method]methodTiming{}
 	sizes := cmd.sizes(100, 300, 1e3, 3e3, 1e4, 3e4, 1e5, 3e5, 1e6, 3e6, 1e7)
 	for _, n := range sortedSet(append([]int{probeSize}, sizes...)) {
-		x, err := watch.sample("normal", n)
+		x, err := watch.sample("normal", n, 0)
 		if err != nil {
 			return err
 		}
@@ -50,7 +50,9 @@ func (cmd *Command) timeMethods(watch *stopwatch, report *results) error {
 				quant.WithSymmetry(), quant.WithMethod(m.method),
 			}
 			label := fmt.Sprintf("%s, n=%s", m.method, show.Count(n))
-			timing.Seconds, timing.SSE, err = timeFit(watch, label, x, paperLevels, opts)
+			timing.Seconds, timing.SSE, err = timeRows(watch, label, 1, func(int) (*quant.Codebook, error) {
+				return quant.Fit(x, paperLevels, opts...)
+			})
 			if err != nil {
 				return err
 			}

@@ -19,7 +19,7 @@ import (
 
 const panelWidth, panelHeight = 6 * vg.Inch, 4.25 * vg.Inch
 
-// draw writes one picture, with a panel for the kernels, for each k, and for the paper.
+// draw writes one picture, with a panel for the kernels, for each k, for the paper and for the suite.
 func (r *results) draw(w io.Writer, path string) error {
 	var panels []*plot.Plot
 	if len(r.Kernels) > 0 {
@@ -28,6 +28,9 @@ func (r *results) draw(w io.Writer, path string) error {
 	panels = append(panels, r.fitPanels()...)
 	if len(r.Paper) > 0 {
 		panels = append(panels, r.paperPanel())
+	}
+	if len(r.Suite) > 0 {
+		panels = append(panels, r.suitePanel())
 	}
 
 	const padding = 12
@@ -55,19 +58,21 @@ func (r *results) kernelPanel() *plot.Plot {
 
 // fitPanels draws time against n or, for a single n, a bar for each distribution.
 func (r *results) fitPanels() (panels []*plot.Plot) {
-	var ks []int
+	var ks []string
 	for _, f := range r.Fits {
-		ks = append(ks, f.K)
+		if !slices.Contains(ks, f.levels()) {
+			ks = append(ks, f.levels())
+		}
 	}
-	for _, k := range sortedSet(ks) {
+	for _, k := range ks {
 		var (
 			bars   []bar
 			curves curveSet
 			first  = r.Fits[0]
-			title  = fmt.Sprintf("Fits at k=%d: %s", k, first.conditions())
+			title  = fmt.Sprintf("Fits at k=%s: %s", k, first.conditions())
 		)
 		for _, f := range r.Fits {
-			if f.K != k {
+			if f.levels() != k {
 				continue
 			}
 			if f.Distribution == first.Distribution {
@@ -96,6 +101,14 @@ func (r *results) paperPanel() *plot.Plot {
 		curves.add(labels[timing.Method], timing.N, timing.Seconds)
 	}
 	return curves.panel("Nine symmetric levels of normal values, " + describeThreads(r.Paper[0].Threads))
+}
+
+func (r *results) suitePanel() *plot.Plot {
+	var bars []bar
+	for _, f := range r.Suite {
+		bars = append(bars, bar{f.label(), f.SortSeconds / f.Seconds})
+	}
+	return barPanel("Suite: "+describeThreads(r.Suite[0].Threads), "speed over slices.Sort of normal values", bars)
 }
 
 type bar struct {

@@ -13,6 +13,7 @@ import (
 type stopwatch struct {
 	ctx    context.Context
 	budget time.Duration
+	rounds int // the least number of timings to take the best of; there is always one
 	meter  *console.Meter
 }
 
@@ -22,7 +23,8 @@ func (s *stopwatch) time(label string, f func() error) (float64, error) {
 	const shortestBatch = 2 * time.Millisecond
 	s.meter.Label(label)
 	best, calls := math.Inf(1), 1
-	for begun := time.Now(); math.IsInf(best, 1) || time.Since(begun) < s.budget; {
+	begun := time.Now()
+	for done := 0; done < max(s.rounds, 1) || time.Since(begun) < s.budget; {
 		if err := s.ctx.Err(); err != nil {
 			return 0, err
 		}
@@ -36,15 +38,16 @@ func (s *stopwatch) time(label string, f func() error) (float64, error) {
 			calls *= 2
 		} else {
 			best = min(best, took.Seconds()/float64(calls))
+			done++
 		}
 	}
 	return best, nil
 }
 
-// sample returns seeded values, unless the command has been stopped.
-func (s *stopwatch) sample(distribution string, n int) ([]float64, error) {
+// sample returns seeded values, which differ from row to row, unless the command has been stopped.
+func (s *stopwatch) sample(distribution string, n, row int) ([]float64, error) {
 	if err := s.ctx.Err(); err != nil {
 		return nil, err
 	}
-	return synth.Values(distribution, n, sampleSeed)
+	return synth.Values(distribution, n, sampleSeed+uint64(row))
 }

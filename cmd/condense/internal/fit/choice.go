@@ -1,7 +1,6 @@
 package fit
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -16,7 +15,7 @@ import (
 
 // choiceFlags say what is minimised, and how k is chosen.
 type choiceFlags struct {
-	K levelRange `short:"k" placeholder:"N" help:"The levels, 1 to 65536 (default: 16), or a range for BIC: 1..9."`
+	K flags.KRange `short:"k" placeholder:"N" help:"The levels, 1 to 65536 (default: 16), or a range for BIC: 1..9."`
 
 	MaxError *float64 `placeholder:"E" help:"Take the least k, up to -k or 256, whose total error is at most this."`
 	Explain  *share   `placeholder:"SHARE" help:"Take the least k, up to -k or 256, that explains this, such as 95%."`
@@ -24,26 +23,6 @@ type choiceFlags struct {
 	Centre string `aliases:"center" default:"mean" enum:"mean,median" help:"mean, or median for absolute error."`
 
 	Stochastic bool `help:"Find the levels for unbiased stochastic rounding."`
-}
-
-// levelRange is a flag such as 5 or 1..9. It is zero if it was not given.
-type levelRange struct {
-	least, most int
-	isRange     bool
-}
-
-func (r *levelRange) UnmarshalText(text []byte) error {
-	from, to, isRange := strings.Cut(string(text), "..")
-	if !isRange {
-		to = from
-	}
-	least, leastErr := strconv.Atoi(strings.TrimSpace(from))
-	most, mostErr := strconv.Atoi(strings.TrimSpace(to))
-	if leastErr != nil || mostErr != nil || least > most {
-		return fmt.Errorf("%q is not a number of levels such as 5, or a range such as 1..9", text)
-	}
-	*r = levelRange{least, most, isRange}
-	return cmp.Or(flags.CheckLevels(least), flags.CheckLevels(most))
 }
 
 // share is a flag such as 0.95 or 95%.
@@ -76,7 +55,7 @@ func (f *choiceFlags) hasTarget() bool { return f.MaxError != nil || f.Explain !
 
 // isPlain reports whether the flags ask for k-means at one k.
 func (f *choiceFlags) isPlain() bool {
-	return !f.K.isRange && !f.hasTarget() && f.objective() == quant.Mean
+	return !f.K.IsRange && !f.hasTarget() && f.objective() == quant.Mean
 }
 
 func (f *choiceFlags) check() error {
@@ -87,7 +66,7 @@ func (f *choiceFlags) check() error {
 		return fmt.Errorf("--max-error must be 0 or more, not %v", *f.MaxError)
 	case f.Stochastic && f.Centre == "median":
 		return errors.New("give --stochastic or --centre median, not both")
-	case f.Stochastic && f.K.most == 1:
+	case f.Stochastic && f.K.Most == 1:
 		return errors.New("--stochastic needs a k of 2 or more, since both ends are levels")
 	}
 	return nil
@@ -100,11 +79,11 @@ func (f *choiceFlags) describeChoice(r *files.FitResult) (how string) {
 		how = "the fewest with an error of at most " + show.Digits(*f.MaxError, 12)
 	case f.Explain != nil:
 		how = fmt.Sprintf("the fewest that explain %s%%", show.Digits(100*float64(*f.Explain), 12))
-	case f.K.isRange:
-		how = fmt.Sprintf("the best BIC from %d to %d", f.K.least, f.K.most)
+	case f.K.IsRange:
+		how = fmt.Sprintf("the best BIC from %d to %d", f.K.Least, f.K.Most)
 	}
 	if r.RaisedToMinK {
-		how += fmt.Sprintf(", from %d up", f.K.least)
+		how += fmt.Sprintf(", from %d up", f.K.Least)
 	}
 	return how
 }

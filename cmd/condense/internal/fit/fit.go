@@ -91,7 +91,7 @@ func (cmd *Command) Validate() error {
 	case len(cmd.WeightsTensor) > 0 && len(cmd.WeightsTensor) != max(len(cmd.Tensor), 1):
 		return fmt.Errorf("give --weights-tensor once for each --tensor: found %d for %d",
 			len(cmd.WeightsTensor), len(cmd.Tensor))
-	case cmd.Codebook != "" && (cmd.K.most > 0 || !cmd.isPlain() || constrained):
+	case cmd.Codebook != "" && (cmd.K.Most > 0 || !cmd.isPlain() || constrained):
 		return errors.New("--codebook fixes the levels, so leave out the flags that choose them")
 	case cmd.objective() != quant.Mean && constrained:
 		return errors.New("--zero and --symmetric do not go with --centre median or --stochastic")
@@ -104,12 +104,12 @@ func (cmd *Command) Validate() error {
 // settings returns all but the files and the callbacks.
 func (cmd *Command) settings() files.FitSettings {
 	s := files.FitSettings{
-		K: cmd.K.most, MaxError: cmd.MaxError, Explain: (*float64)(cmd.Explain), Quantizer: cmd.Quantizer(),
+		K: cmd.K.Most, MaxError: cmd.MaxError, Explain: (*float64)(cmd.Explain), Quantizer: cmd.Quantizer(),
 		Tensors: cmd.Tensor, WeightsTensors: cmd.WeightsTensor, Table: cmd.table(),
 		KeepValues: cmd.Plot != "", WriteBack: cmd.Out != "",
 	}
-	if cmd.K.isRange {
-		s.MinK = cmd.K.least
+	if cmd.K.IsRange {
+		s.MinK = cmd.K.Least
 	}
 	s.Quantizer.Objective = cmd.objective()
 	s.Quantizer.SkipNonFinite = cmd.SkipNonFinite

@@ -25,14 +25,14 @@ func (s *ByteSize) UnmarshalText(text []byte) error {
 // ValueCount is a flag such as 5000, 10M or 1e7.
 type ValueCount int
 
-// maxValueCount keeps a slip of the finger from exhausting memory.
-const maxValueCount = min(1e9, math.MaxInt/32)
+// MaxValueCount keeps a slip of the finger from exhausting memory.
+const MaxValueCount = min(1e9, math.MaxInt/32)
 
 func (c *ValueCount) UnmarshalText(text []byte) error {
 	count, ok := parseScaled(strings.ToLower(strings.TrimSpace(string(text))))
-	if !ok || count < 1 || count > maxValueCount || math.Abs(count-math.Round(count)) > 1e-6 {
+	if !ok || count < 1 || count > MaxValueCount || math.Abs(count-math.Round(count)) > 1e-6 {
 		return fmt.Errorf("%q is not a count from 1 to %s, such as 5000 or 10M",
-			text, show.Count(int(maxValueCount)))
+			text, show.Count(int(MaxValueCount)))
 	}
 	*c = ValueCount(math.Round(count))
 	return nil
