@@ -54,7 +54,9 @@ bench: build
 	bin/condense bench $(ARGS)
 
 compare: build
-	$(if $(PEERS),PATH="$(abspath $(PEERS:~/%=$(HOME)/%))/bin:$$PATH" )python3 cmd/compare/compare.py --condense bin/condense $(ARGS)
+	$(GO) build -o bin/compare-rows ./cmd/compare/rows
+	$(if $(PEERS),PATH="$(abspath $(PEERS:~/%=$(HOME)/%))/bin:$$PATH" )python3 cmd/compare/compare.py \
+		--condense bin/condense --condense-rows bin/compare-rows $(ARGS)
 
 classifiers: build
 	python3 cmd/compare/classifiers.py $(ARGS)
