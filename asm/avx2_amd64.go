@@ -144,10 +144,20 @@ func ExpandCodesWide(x []float32, levels []float32, layout *[24]uint32, codes []
 //go:noescape
 func DotCodesWide(x []float32, levels []float32, layout *[24]uint32, codes []byte, words []byte, bits int, first int, block int, tableMask int, base uint32, step uint32) float32
 
-// DotNibbles needs a positive multiple of 32 values.
+// ExpandGroups needs a positive multiple of 32 values.
 //
 //go:noescape
-func DotNibbles(x []float32, planes []byte, codes []byte, words []byte, bits int, first int, block int, tableMask int, base uint32, step uint32) float32
+func ExpandGroups(x []float32, levels []float32, planes []byte, codes []byte, words []byte, bits int, first int, block int, tableMask int, base uint32, step uint32)
+
+// DotGroups needs a positive multiple of 32 values.
+//
+//go:noescape
+func DotGroups(x []float32, levels []float32, planes []byte, codes []byte, words []byte, bits int, first int, block int, tableMask int, base uint32, step uint32) float32
+
+// MulTile needs 8 rows of a positive width.
+//
+//go:noescape
+func MulTile(dst []float32, tile []float32, x []float32, width int, vectors int, dstStride int, xStride int, fused bool)
 
 // ExtremeBits needs a positive multiple of 8 values.
 //
@@ -179,7 +189,7 @@ func SquaredError(sums *[2][4]float64, x []float32, y []float32)
 //go:noescape
 func Sweep(cost []float64, start []int32, base []float64, from []float64, weight []float64, moment []float64, squares []float64, row int, end int, first int, last int, work int, penalty float64, margin float64, lead float64) (next int, left int)
 
-// RoughOrder needs a positive multiple of 8 values, the keys after theirs, and a power of two of those, from 64.
+// RoughOrder needs values for whole vectors of keys, the keys after theirs, and a power of two of vectors, from 8.
 //
 //go:noescape
 func RoughOrder(order []uint32, keys []uint32, x []float64, least float64, scale float64, shift uint64)

@@ -29,11 +29,11 @@ next:
 	VMAXPD     Y3, Y2, Y2
 	VPERM2F128 $0x01, Y0, Y0, Y1
 	VMINPD     Y1, Y0, Y0
-	VPERMILPD  $0x05, Y0, Y1
+	VPERMILPD  $0x55, Y0, Y1
 	VMINPD     Y1, Y0, Y0
 	VPERM2F128 $0x01, Y2, Y2, Y1
 	VMAXPD     Y1, Y2, Y2
-	VPERMILPD  $0x05, Y2, Y1
+	VPERMILPD  $0x55, Y2, Y1
 	VMAXPD     Y1, Y2, Y2
 	VZEROUPPER
 	MOVSD      X0, least+40(FP)
@@ -204,7 +204,7 @@ TEXT ·BestSplit(SB), NOSPLIT, $0-104
 	CMPQ         CX, $0x04
 	JGE          long
 
-	// Up to four candidates: the answer is the first lane that holds the least cost.
+	// One vector of candidates: the answer is the first lane that holds the least cost.
 	LEAQ       masks<>+0(SB), R8
 	SHLQ       $0x02, CX
 	VMOVUPD    (R8)(CX*8), Y3
@@ -221,34 +221,34 @@ TEXT ·BestSplit(SB), NOSPLIT, $0-104
 	VMINPD     Y2, Y0, Y2
 	VPERM2F128 $0x01, Y2, Y2, Y1
 	VMINPD     Y1, Y2, Y0
-	VPERMILPD  $0x05, Y0, Y1
+	VPERMILPD  $0x55, Y0, Y1
 	VMINPD     Y1, Y0, Y0
-	VCMPPD     $0x00, Y0, Y2, Y2
-	VMOVMSKPD  Y2, DI
+	VCMPPD     $0x00, Y0, Y2, Y1
+	VMOVMSKPD  Y1, DI
 	TZCNTL     DI, DI
 	JMP        found
 
 long:
 	// Each lane keeps its least cost and the offset at which that first appeared.
-	VMOVUPD lanes<>+0(SB), Y3
+	VMOVUPD offsets<>+0(SB), Y3
 	VXORPD  Y4, Y4, Y4
-	VMOVUPD four<>+0(SB), Y5
+	VMOVUPD offsetStride<>+0(SB), Y5
 
-four:
+whole:
 	VADDPD      (BX)(DI*8), Y0, Y6
 	VADDPD      (SI)(DI*8), Y1, Y7
 	VMULPD      Y6, Y6, Y6
 	VDIVPD      Y7, Y6, Y6
 	VADDPD      (DX)(DI*8), Y6, Y6
 	VCMPPD      $0x11, Y2, Y6, Y7
-	VMINPD      Y2, Y6, Y2
 	VANDPD      Y3, Y7, Y7
 	VMAXPD      Y7, Y4, Y4
+	VMINPD      Y2, Y6, Y2
 	VADDPD      Y5, Y3, Y3
 	ADDQ        $0x04, DI
 	SUBQ        $0x04, CX
 	CMPQ        CX, $0x04
-	JGE         four
+	JGE         whole
 	LEAQ        masks<>+0(SB), R8
 	SHLQ        $0x02, CX
 	VMOVUPD     (R8)(CX*8), Y5
@@ -263,20 +263,20 @@ four:
 	VDIVPD      Y1, Y0, Y0
 	VADDPD      Y6, Y0, Y0
 	VCMPPD      $0x11, Y2, Y0, Y1
-	VMINPD      Y2, Y0, Y2
 	VANDPD      Y3, Y1, Y1
 	VMAXPD      Y1, Y4, Y4
+	VMINPD      Y2, Y0, Y2
 	VPERM2F128  $0x01, Y2, Y2, Y1
 	VMINPD      Y1, Y2, Y0
-	VPERMILPD   $0x05, Y0, Y1
+	VPERMILPD   $0x55, Y0, Y1
 	VMINPD      Y1, Y0, Y0
 	VMOVAPD     Y0, Y0
-	VCMPPD      $0x11, Y2, Y0, Y2
-	VANDPD      infinity<>+0(SB), Y2, Y2
-	VMAXPD      Y2, Y4, Y4
+	VCMPPD      $0x11, Y2, Y0, Y1
+	VANDPD      infinity<>+0(SB), Y1, Y1
+	VMAXPD      Y1, Y4, Y4
 	VPERM2F128  $0x01, Y4, Y4, Y1
 	VMINPD      Y1, Y4, Y2
-	VPERMILPD   $0x05, Y2, Y1
+	VPERMILPD   $0x55, Y2, Y1
 	VMINPD      Y1, Y2, Y2
 	VCVTTSD2SIQ X2, DI
 
@@ -317,17 +317,17 @@ DATA nan<>+16(SB)/8, $0x7ff8000000000001
 DATA nan<>+24(SB)/8, $0x7ff8000000000001
 GLOBL nan<>(SB), RODATA|NOPTR, $32
 
-DATA lanes<>+0(SB)/8, $0x0000000000000000
-DATA lanes<>+8(SB)/8, $0x3ff0000000000000
-DATA lanes<>+16(SB)/8, $0x4000000000000000
-DATA lanes<>+24(SB)/8, $0x4008000000000000
-GLOBL lanes<>(SB), RODATA|NOPTR, $32
+DATA offsets<>+0(SB)/8, $0x0000000000000000
+DATA offsets<>+8(SB)/8, $0x3ff0000000000000
+DATA offsets<>+16(SB)/8, $0x4000000000000000
+DATA offsets<>+24(SB)/8, $0x4008000000000000
+GLOBL offsets<>(SB), RODATA|NOPTR, $32
 
-DATA four<>+0(SB)/8, $0x4010000000000000
-DATA four<>+8(SB)/8, $0x4010000000000000
-DATA four<>+16(SB)/8, $0x4010000000000000
-DATA four<>+24(SB)/8, $0x4010000000000000
-GLOBL four<>(SB), RODATA|NOPTR, $32
+DATA offsetStride<>+0(SB)/8, $0x4010000000000000
+DATA offsetStride<>+8(SB)/8, $0x4010000000000000
+DATA offsetStride<>+16(SB)/8, $0x4010000000000000
+DATA offsetStride<>+24(SB)/8, $0x4010000000000000
+GLOBL offsetStride<>(SB), RODATA|NOPTR, $32
 
 // func BestSplits(cost []float64, split []int32, base []float64, dist []float64, inv []float64, d []float64, u []float64)
 // Requires: AVX, AVX2, BMI
@@ -366,7 +366,7 @@ bounded:
 	CMPQ         R12, $0x04
 	JGE          long
 
-	// Up to four candidates: the answer is the first lane that holds the least cost.
+	// One vector of candidates: the answer is the first lane that holds the least cost.
 	LEAQ       masks<>+0(SB), R13
 	SHLQ       $0x02, R12
 	VMOVUPD    (R13)(R12*8), Y3
@@ -383,34 +383,34 @@ bounded:
 	VMINPD     Y2, Y0, Y2
 	VPERM2F128 $0x01, Y2, Y2, Y1
 	VMINPD     Y1, Y2, Y0
-	VPERMILPD  $0x05, Y0, Y1
+	VPERMILPD  $0x55, Y0, Y1
 	VMINPD     Y1, Y0, Y0
-	VCMPPD     $0x00, Y0, Y2, Y2
-	VMOVMSKPD  Y2, R11
+	VCMPPD     $0x00, Y0, Y2, Y0
+	VMOVMSKPD  Y0, R11
 	TZCNTL     R11, R11
 	JMP        found
 
 long:
 	// Each lane keeps its least cost and the offset at which that first appeared.
-	VMOVUPD lanes<>+0(SB), Y3
+	VMOVUPD offsets<>+0(SB), Y3
 	VXORPD  Y4, Y4, Y4
-	VMOVUPD four<>+0(SB), Y5
+	VMOVUPD offsetStride<>+0(SB), Y5
 
-four:
+whole:
 	VADDPD      (CX)(R11*8), Y0, Y6
 	VADDPD      (DX)(R11*8), Y1, Y7
 	VMULPD      Y6, Y6, Y6
 	VDIVPD      Y7, Y6, Y6
 	VADDPD      (AX)(R11*8), Y6, Y6
 	VCMPPD      $0x11, Y2, Y6, Y7
-	VMINPD      Y2, Y6, Y2
 	VANDPD      Y3, Y7, Y7
 	VMAXPD      Y7, Y4, Y4
+	VMINPD      Y2, Y6, Y2
 	VADDPD      Y5, Y3, Y3
 	ADDQ        $0x04, R11
 	SUBQ        $0x04, R12
 	CMPQ        R12, $0x04
-	JGE         four
+	JGE         whole
 	LEAQ        masks<>+0(SB), R13
 	SHLQ        $0x02, R12
 	VMOVUPD     (R13)(R12*8), Y5
@@ -425,20 +425,20 @@ four:
 	VDIVPD      Y1, Y0, Y0
 	VADDPD      Y6, Y0, Y0
 	VCMPPD      $0x11, Y2, Y0, Y1
-	VMINPD      Y2, Y0, Y2
 	VANDPD      Y3, Y1, Y1
 	VMAXPD      Y1, Y4, Y4
+	VMINPD      Y2, Y0, Y2
 	VPERM2F128  $0x01, Y2, Y2, Y1
 	VMINPD      Y1, Y2, Y0
-	VPERMILPD   $0x05, Y0, Y1
+	VPERMILPD   $0x55, Y0, Y1
 	VMINPD      Y1, Y0, Y0
 	VMOVAPD     Y0, Y0
-	VCMPPD      $0x11, Y2, Y0, Y2
-	VANDPD      infinity<>+0(SB), Y2, Y2
-	VMAXPD      Y2, Y4, Y4
+	VCMPPD      $0x11, Y2, Y0, Y0
+	VANDPD      infinity<>+0(SB), Y0, Y0
+	VMAXPD      Y0, Y4, Y4
 	VPERM2F128  $0x01, Y4, Y4, Y0
 	VMINPD      Y0, Y4, Y1
-	VPERMILPD   $0x05, Y1, Y0
+	VPERMILPD   $0x55, Y1, Y0
 	VMINPD      Y0, Y1, Y1
 	VCVTTSD2SIQ X1, R11
 
@@ -3473,35 +3473,35 @@ wideRow:
 	VPAND   aboveLowByte<>+0(SB), Y2, Y2
 	VPOR    Y1, Y2, Y2
 	VPMINUD Y2, Y0, Y0
-	VPADDD  eights<>+0(SB), Y1, Y1
+	VPADDD  laneCount<>+0(SB), Y1, Y1
 	VPAND   aboveLowByte<>+0(SB), Y3, Y3
 	VPOR    Y1, Y3, Y3
 	VPMINUD Y3, Y0, Y0
-	VPADDD  eights<>+0(SB), Y1, Y1
+	VPADDD  laneCount<>+0(SB), Y1, Y1
 	VPAND   aboveLowByte<>+0(SB), Y4, Y4
 	VPOR    Y1, Y4, Y4
 	VPMINUD Y4, Y0, Y0
-	VPADDD  eights<>+0(SB), Y1, Y1
+	VPADDD  laneCount<>+0(SB), Y1, Y1
 	VPAND   aboveLowByte<>+0(SB), Y5, Y5
 	VPOR    Y1, Y5, Y5
 	VPMINUD Y5, Y0, Y0
-	VPADDD  eights<>+0(SB), Y1, Y1
+	VPADDD  laneCount<>+0(SB), Y1, Y1
 	VPAND   aboveLowByte<>+0(SB), Y6, Y6
 	VPOR    Y1, Y6, Y6
 	VPMINUD Y6, Y0, Y0
-	VPADDD  eights<>+0(SB), Y1, Y1
+	VPADDD  laneCount<>+0(SB), Y1, Y1
 	VPAND   aboveLowByte<>+0(SB), Y7, Y7
 	VPOR    Y1, Y7, Y7
 	VPMINUD Y7, Y0, Y0
-	VPADDD  eights<>+0(SB), Y1, Y1
+	VPADDD  laneCount<>+0(SB), Y1, Y1
 	VPAND   aboveLowByte<>+0(SB), Y8, Y8
 	VPOR    Y1, Y8, Y8
 	VPMINUD Y8, Y0, Y0
-	VPADDD  eights<>+0(SB), Y1, Y1
+	VPADDD  laneCount<>+0(SB), Y1, Y1
 	VPAND   aboveLowByte<>+0(SB), Y9, Y9
 	VPOR    Y1, Y9, Y9
 	VPMINUD Y9, Y0, Y0
-	VPADDD  eights<>+0(SB), Y1, Y1
+	VPADDD  laneCount<>+0(SB), Y1, Y1
 	ADDQ    $0x00000100, AX
 	SUBQ    $0x40, BX
 	JMP     wide
@@ -3526,11 +3526,11 @@ narrowRow:
 	VPAND   aboveLowByte<>+0(SB), Y2, Y2
 	VPOR    Y1, Y2, Y2
 	VPMINUD Y2, Y0, Y0
-	VPADDD  eights<>+0(SB), Y1, Y1
+	VPADDD  laneCount<>+0(SB), Y1, Y1
 	VPAND   aboveLowByte<>+0(SB), Y3, Y3
 	VPOR    Y1, Y3, Y3
 	VPMINUD Y3, Y0, Y0
-	VPADDD  eights<>+0(SB), Y1, Y1
+	VPADDD  laneCount<>+0(SB), Y1, Y1
 	ADDQ    $0x00000040, AX
 	SUBQ    $0x10, BX
 	JMP     narrow
@@ -3559,11 +3559,11 @@ DATA aboveLowByte<>+16(SB)/8, $0xffffff00ffffff00
 DATA aboveLowByte<>+24(SB)/8, $0xffffff00ffffff00
 GLOBL aboveLowByte<>(SB), RODATA|NOPTR, $32
 
-DATA eights<>+0(SB)/8, $0x0000000800000008
-DATA eights<>+8(SB)/8, $0x0000000800000008
-DATA eights<>+16(SB)/8, $0x0000000800000008
-DATA eights<>+24(SB)/8, $0x0000000800000008
-GLOBL eights<>(SB), RODATA|NOPTR, $32
+DATA laneCount<>+0(SB)/8, $0x0000000800000008
+DATA laneCount<>+8(SB)/8, $0x0000000800000008
+DATA laneCount<>+16(SB)/8, $0x0000000800000008
+DATA laneCount<>+24(SB)/8, $0x0000000800000008
+GLOBL laneCount<>(SB), RODATA|NOPTR, $32
 
 // func WeightedCheapestColumn(costs []float32, rows []uint16, w []float32, columns int, rowMask int) uint32
 // Requires: AVX, AVX2
@@ -3621,35 +3621,35 @@ wideRow:
 	VPAND        aboveLowByte<>+0(SB), Y2, Y2
 	VPOR         Y1, Y2, Y2
 	VPMINUD      Y2, Y0, Y0
-	VPADDD       eights<>+0(SB), Y1, Y1
+	VPADDD       laneCount<>+0(SB), Y1, Y1
 	VPAND        aboveLowByte<>+0(SB), Y3, Y3
 	VPOR         Y1, Y3, Y3
 	VPMINUD      Y3, Y0, Y0
-	VPADDD       eights<>+0(SB), Y1, Y1
+	VPADDD       laneCount<>+0(SB), Y1, Y1
 	VPAND        aboveLowByte<>+0(SB), Y4, Y4
 	VPOR         Y1, Y4, Y4
 	VPMINUD      Y4, Y0, Y0
-	VPADDD       eights<>+0(SB), Y1, Y1
+	VPADDD       laneCount<>+0(SB), Y1, Y1
 	VPAND        aboveLowByte<>+0(SB), Y5, Y5
 	VPOR         Y1, Y5, Y5
 	VPMINUD      Y5, Y0, Y0
-	VPADDD       eights<>+0(SB), Y1, Y1
+	VPADDD       laneCount<>+0(SB), Y1, Y1
 	VPAND        aboveLowByte<>+0(SB), Y6, Y6
 	VPOR         Y1, Y6, Y6
 	VPMINUD      Y6, Y0, Y0
-	VPADDD       eights<>+0(SB), Y1, Y1
+	VPADDD       laneCount<>+0(SB), Y1, Y1
 	VPAND        aboveLowByte<>+0(SB), Y7, Y7
 	VPOR         Y1, Y7, Y7
 	VPMINUD      Y7, Y0, Y0
-	VPADDD       eights<>+0(SB), Y1, Y1
+	VPADDD       laneCount<>+0(SB), Y1, Y1
 	VPAND        aboveLowByte<>+0(SB), Y8, Y8
 	VPOR         Y1, Y8, Y8
 	VPMINUD      Y8, Y0, Y0
-	VPADDD       eights<>+0(SB), Y1, Y1
+	VPADDD       laneCount<>+0(SB), Y1, Y1
 	VPAND        aboveLowByte<>+0(SB), Y9, Y9
 	VPOR         Y1, Y9, Y9
 	VPMINUD      Y9, Y0, Y0
-	VPADDD       eights<>+0(SB), Y1, Y1
+	VPADDD       laneCount<>+0(SB), Y1, Y1
 	ADDQ         $0x00000100, AX
 	SUBQ         $0x40, SI
 	JMP          wide
@@ -3677,11 +3677,11 @@ narrowRow:
 	VPAND        aboveLowByte<>+0(SB), Y2, Y2
 	VPOR         Y1, Y2, Y2
 	VPMINUD      Y2, Y0, Y0
-	VPADDD       eights<>+0(SB), Y1, Y1
+	VPADDD       laneCount<>+0(SB), Y1, Y1
 	VPAND        aboveLowByte<>+0(SB), Y3, Y3
 	VPOR         Y1, Y3, Y3
 	VPMINUD      Y3, Y0, Y0
-	VPADDD       eights<>+0(SB), Y1, Y1
+	VPADDD       laneCount<>+0(SB), Y1, Y1
 	ADDQ         $0x00000040, AX
 	SUBQ         $0x10, SI
 	JMP          narrow
@@ -3702,29 +3702,28 @@ done:
 // Requires: AVX, AVX2, CMOV
 TEXT ·ExpandCodesNarrow(SB), NOSPLIT, $0-144
 	VXORPD  Y0, Y0, Y0
-	MOVQ    layout+48(FP), AX
-	VMOVUPD (AX), Y1
-	VMOVUPD 32(AX), Y2
-	VMOVUPD 64(AX), Y3
 	MOVQ    codes_base+56(FP), AX
-	MOVQ    bits+104(FP), DX
-	MOVQ    DX, CX
-	MOVQ    $0x00000004, BX
-	SHLQ    CL, BX
-	MOVQ    x_base+0(FP), CX
+	MOVL    $0x00000004, DX
+	MOVQ    bits+104(FP), CX
+	SHLQ    CL, DX
+	MOVQ    layout+48(FP), BX
+	VMOVUPD (BX), Y1
+	VMOVUPD 32(BX), Y2
+	VMOVUPD 64(BX), Y3
+	MOVQ    x_base+0(FP), BX
 	MOVQ    x_len+8(FP), SI
 	MOVQ    words_base+80(FP), DI
-	LEAQ    (CX)(SI*4), SI
+	LEAQ    (BX)(SI*4), SI
 	MOVQ    levels_base+24(FP), R8
 	MOVQ    first+112(FP), R9
 
-nextBlock:
+eightsBlock:
 	MOVWQZX      (DI), R10
 	ADDQ         $0x02, DI
 	MOVQ         tableMask+128(FP), R11
 	ANDQ         R10, R11
 	XORQ         R11, R10
-	IMULQ        BX, R11
+	IMULQ        DX, R11
 	ADDQ         R8, R11
 	MOVL         R10, R12
 	ANDL         $0x00007fff, R12
@@ -3739,25 +3738,25 @@ nextBlock:
 	VMOVD        R13, X4
 	VPBROADCASTD X4, Y4
 
-nextValues:
+eightsValues:
 	VBROADCASTSD (AX), Y5
-	ADDQ         DX, AX
 	VPSHUFB      Y1, Y5, Y5
 	VPSRLVD      Y2, Y5, Y5
 	VPAND        Y3, Y5, Y5
 	VPERMPS      (R11), Y5, Y5
+	ADDQ         CX, AX
 	VMULPS       Y4, Y5, Y5
 	VADDPS       Y0, Y5, Y5
-	VMOVUPS      Y5, (CX)
-	ADDQ         $0x00000020, CX
-	CMPQ         CX, SI
-	JCC          done
+	VMOVUPS      Y5, (BX)
+	ADDQ         $0x00000020, BX
+	CMPQ         BX, SI
+	JCC          eightsDone
 	SUBQ         $0x08, R9
-	JGT          nextValues
+	JGT          eightsValues
 	MOVQ         block+120(FP), R9
-	JMP          nextBlock
+	JMP          eightsBlock
 
-done:
+eightsDone:
 	VZEROUPPER
 	RET
 
@@ -3765,29 +3764,28 @@ done:
 // Requires: AVX, AVX2, CMOV, SSE
 TEXT ·DotCodesNarrow(SB), NOSPLIT, $0-148
 	VXORPD  Y0, Y0, Y0
-	MOVQ    layout+48(FP), AX
-	VMOVUPD (AX), Y1
-	VMOVUPD 32(AX), Y2
-	VMOVUPD 64(AX), Y3
 	MOVQ    codes_base+56(FP), AX
-	MOVQ    bits+104(FP), DX
-	MOVQ    DX, CX
-	MOVQ    $0x00000004, BX
-	SHLQ    CL, BX
-	MOVQ    x_base+0(FP), CX
+	MOVL    $0x00000004, DX
+	MOVQ    bits+104(FP), CX
+	SHLQ    CL, DX
+	MOVQ    layout+48(FP), BX
+	VMOVUPD (BX), Y1
+	VMOVUPD 32(BX), Y2
+	VMOVUPD 64(BX), Y3
+	MOVQ    x_base+0(FP), BX
 	MOVQ    x_len+8(FP), SI
 	MOVQ    words_base+80(FP), DI
-	LEAQ    (CX)(SI*4), SI
+	LEAQ    (BX)(SI*4), SI
 	MOVQ    levels_base+24(FP), R8
 	MOVQ    first+112(FP), R9
 
-nextBlock:
+eightsBlock:
 	MOVWQZX      (DI), R10
 	ADDQ         $0x02, DI
 	MOVQ         tableMask+128(FP), R11
 	ANDQ         R10, R11
 	XORQ         R11, R10
-	IMULQ        BX, R11
+	IMULQ        DX, R11
 	ADDQ         R8, R11
 	MOVL         R10, R12
 	ANDL         $0x00007fff, R12
@@ -3802,25 +3800,25 @@ nextBlock:
 	VMOVD        R13, X4
 	VPBROADCASTD X4, Y4
 
-nextValues:
+eightsValues:
 	VBROADCASTSD (AX), Y5
-	ADDQ         DX, AX
 	VPSHUFB      Y1, Y5, Y5
 	VPSRLVD      Y2, Y5, Y5
 	VPAND        Y3, Y5, Y5
 	VPERMPS      (R11), Y5, Y5
+	ADDQ         CX, AX
 	VMULPS       Y4, Y5, Y5
-	VMULPS       (CX), Y5, Y5
+	VMULPS       (BX), Y5, Y5
 	VADDPS       Y5, Y0, Y0
-	ADDQ         $0x00000020, CX
-	CMPQ         CX, SI
-	JCC          done
+	ADDQ         $0x00000020, BX
+	CMPQ         BX, SI
+	JCC          eightsDone
 	SUBQ         $0x08, R9
-	JGT          nextValues
+	JGT          eightsValues
 	MOVQ         block+120(FP), R9
-	JMP          nextBlock
+	JMP          eightsBlock
 
-done:
+eightsDone:
 	VEXTRACTF128 $0x01, Y0, X1
 	VADDPS       X1, X0, X0
 	VPSHUFD      $0x4e, X0, X1
@@ -3835,29 +3833,28 @@ done:
 // Requires: AVX, AVX2, CMOV
 TEXT ·ExpandCodesFour(SB), NOSPLIT, $0-144
 	VXORPD  Y0, Y0, Y0
-	MOVQ    layout+48(FP), AX
-	VMOVUPD (AX), Y1
-	VMOVUPD 32(AX), Y2
-	VMOVUPD 64(AX), Y3
 	MOVQ    codes_base+56(FP), AX
-	MOVQ    bits+104(FP), DX
-	MOVQ    DX, CX
-	MOVQ    $0x00000004, BX
-	SHLQ    CL, BX
-	MOVQ    x_base+0(FP), CX
+	MOVL    $0x00000004, DX
+	MOVQ    bits+104(FP), CX
+	SHLQ    CL, DX
+	MOVQ    layout+48(FP), BX
+	VMOVUPD (BX), Y1
+	VMOVUPD 32(BX), Y2
+	VMOVUPD 64(BX), Y3
+	MOVQ    x_base+0(FP), BX
 	MOVQ    x_len+8(FP), SI
 	MOVQ    words_base+80(FP), DI
-	LEAQ    (CX)(SI*4), SI
+	LEAQ    (BX)(SI*4), SI
 	MOVQ    levels_base+24(FP), R8
 	MOVQ    first+112(FP), R9
 
-nextBlock:
+eightsBlock:
 	MOVWQZX      (DI), R10
 	ADDQ         $0x02, DI
 	MOVQ         tableMask+128(FP), R11
 	ANDQ         R10, R11
 	XORQ         R11, R10
-	IMULQ        BX, R11
+	IMULQ        DX, R11
 	ADDQ         R8, R11
 	MOVL         R10, R12
 	ANDL         $0x00007fff, R12
@@ -3872,9 +3869,8 @@ nextBlock:
 	VMOVD        R13, X4
 	VPBROADCASTD X4, Y4
 
-nextValues:
+eightsValues:
 	VBROADCASTSD (AX), Y5
-	ADDQ         DX, AX
 	VPSHUFB      Y1, Y5, Y5
 	VPSRLVD      Y2, Y5, Y5
 	VPAND        Y3, Y5, Y5
@@ -3882,18 +3878,19 @@ nextValues:
 	VPERMPS      32(R11), Y5, Y7
 	VPSLLD       $0x1c, Y5, Y5
 	VBLENDVPS    Y5, Y7, Y6, Y6
+	ADDQ         CX, AX
 	VMULPS       Y4, Y6, Y6
 	VADDPS       Y0, Y6, Y6
-	VMOVUPS      Y6, (CX)
-	ADDQ         $0x00000020, CX
-	CMPQ         CX, SI
-	JCC          done
+	VMOVUPS      Y6, (BX)
+	ADDQ         $0x00000020, BX
+	CMPQ         BX, SI
+	JCC          eightsDone
 	SUBQ         $0x08, R9
-	JGT          nextValues
+	JGT          eightsValues
 	MOVQ         block+120(FP), R9
-	JMP          nextBlock
+	JMP          eightsBlock
 
-done:
+eightsDone:
 	VZEROUPPER
 	RET
 
@@ -3901,29 +3898,28 @@ done:
 // Requires: AVX, AVX2, CMOV, SSE
 TEXT ·DotCodesFour(SB), NOSPLIT, $0-148
 	VXORPD  Y0, Y0, Y0
-	MOVQ    layout+48(FP), AX
-	VMOVUPD (AX), Y1
-	VMOVUPD 32(AX), Y2
-	VMOVUPD 64(AX), Y3
 	MOVQ    codes_base+56(FP), AX
-	MOVQ    bits+104(FP), DX
-	MOVQ    DX, CX
-	MOVQ    $0x00000004, BX
-	SHLQ    CL, BX
-	MOVQ    x_base+0(FP), CX
+	MOVL    $0x00000004, DX
+	MOVQ    bits+104(FP), CX
+	SHLQ    CL, DX
+	MOVQ    layout+48(FP), BX
+	VMOVUPD (BX), Y1
+	VMOVUPD 32(BX), Y2
+	VMOVUPD 64(BX), Y3
+	MOVQ    x_base+0(FP), BX
 	MOVQ    x_len+8(FP), SI
 	MOVQ    words_base+80(FP), DI
-	LEAQ    (CX)(SI*4), SI
+	LEAQ    (BX)(SI*4), SI
 	MOVQ    levels_base+24(FP), R8
 	MOVQ    first+112(FP), R9
 
-nextBlock:
+eightsBlock:
 	MOVWQZX      (DI), R10
 	ADDQ         $0x02, DI
 	MOVQ         tableMask+128(FP), R11
 	ANDQ         R10, R11
 	XORQ         R11, R10
-	IMULQ        BX, R11
+	IMULQ        DX, R11
 	ADDQ         R8, R11
 	MOVL         R10, R12
 	ANDL         $0x00007fff, R12
@@ -3938,9 +3934,8 @@ nextBlock:
 	VMOVD        R13, X4
 	VPBROADCASTD X4, Y4
 
-nextValues:
+eightsValues:
 	VBROADCASTSD (AX), Y5
-	ADDQ         DX, AX
 	VPSHUFB      Y1, Y5, Y5
 	VPSRLVD      Y2, Y5, Y5
 	VPAND        Y3, Y5, Y5
@@ -3948,18 +3943,19 @@ nextValues:
 	VPERMPS      32(R11), Y5, Y7
 	VPSLLD       $0x1c, Y5, Y5
 	VBLENDVPS    Y5, Y7, Y6, Y6
+	ADDQ         CX, AX
 	VMULPS       Y4, Y6, Y6
-	VMULPS       (CX), Y6, Y6
+	VMULPS       (BX), Y6, Y6
 	VADDPS       Y6, Y0, Y0
-	ADDQ         $0x00000020, CX
-	CMPQ         CX, SI
-	JCC          done
+	ADDQ         $0x00000020, BX
+	CMPQ         BX, SI
+	JCC          eightsDone
 	SUBQ         $0x08, R9
-	JGT          nextValues
+	JGT          eightsValues
 	MOVQ         block+120(FP), R9
-	JMP          nextBlock
+	JMP          eightsBlock
 
-done:
+eightsDone:
 	VEXTRACTF128 $0x01, Y0, X1
 	VADDPS       X1, X0, X0
 	VPSHUFD      $0x4e, X0, X1
@@ -3971,134 +3967,164 @@ done:
 	RET
 
 // func ExpandCodesWide(x []float32, levels []float32, layout *[24]uint32, codes []byte, words []byte, bits int, first int, block int, tableMask int, base uint32, step uint32)
-// Requires: AVX, AVX2, CMOV
+// Requires: AVX, AVX2, BMI, CMOV
 TEXT ·ExpandCodesWide(SB), NOSPLIT, $0-144
-	VXORPD  Y0, Y0, Y0
-	MOVQ    layout+48(FP), AX
-	VMOVUPD (AX), Y1
-	VMOVUPD 32(AX), Y2
-	VMOVUPD 64(AX), Y3
-	MOVQ    codes_base+56(FP), AX
-	MOVQ    bits+104(FP), DX
-	MOVQ    DX, CX
-	MOVQ    $0x00000004, BX
-	SHLQ    CL, BX
-	MOVQ    x_base+0(FP), CX
-	MOVQ    x_len+8(FP), SI
-	MOVQ    words_base+80(FP), DI
-	LEAQ    (CX)(SI*4), SI
-	MOVQ    levels_base+24(FP), R8
-	MOVQ    first+112(FP), R9
+	VXORPD Y0, Y0, Y0
+	MOVQ   codes_base+56(FP), AX
+	MOVL   $0x00000004, DX
+	MOVQ   bits+104(FP), CX
+	SHLQ   CL, DX
+	MOVQ   $-1, BX
+	SHLQ   CL, BX
+	MOVQ   x_base+0(FP), SI
+	MOVQ   x_len+8(FP), DI
+	MOVQ   words_base+80(FP), R8
+	LEAQ   (SI)(DI*4), DI
+	MOVQ   levels_base+24(FP), R9
+	MOVQ   first+112(FP), R10
 
-nextBlock:
-	MOVWQZX      (DI), R10
-	ADDQ         $0x02, DI
-	MOVQ         tableMask+128(FP), R11
-	ANDQ         R10, R11
-	XORQ         R11, R10
-	IMULQ        BX, R11
-	ADDQ         R8, R11
-	MOVL         R10, R12
-	ANDL         $0x00007fff, R12
-	XORL         R12, R10
-	SHLL         $0x10, R10
-	MOVL         step+140(FP), R13
-	IMULL        R12, R13
-	ADDL         base+136(FP), R13
-	TESTL        R12, R12
-	CMOVLEQ      R12, R13
-	ORL          R10, R13
-	VMOVD        R13, X4
-	VPBROADCASTD X4, Y4
+eightsBlock:
+	MOVWQZX      (R8), R11
+	ADDQ         $0x02, R8
+	MOVQ         tableMask+128(FP), R12
+	ANDQ         R11, R12
+	XORQ         R12, R11
+	IMULQ        DX, R12
+	ADDQ         R9, R12
+	MOVL         R11, R13
+	ANDL         $0x00007fff, R13
+	XORL         R13, R11
+	SHLL         $0x10, R11
+	MOVL         step+140(FP), R14
+	IMULL        R13, R14
+	ADDL         base+136(FP), R14
+	TESTL        R13, R13
+	CMOVLEQ      R13, R14
+	ORL          R11, R14
+	VMOVD        R14, X1
+	VPBROADCASTD X1, Y1
 
-nextValues:
-	VBROADCASTSD (AX), Y5
-	ADDQ         DX, AX
-	VPSHUFB      Y1, Y5, Y5
-	VPSRLVD      Y2, Y5, Y5
-	VPAND        Y3, Y5, Y5
-	VXORPD       Y6, Y6, Y6
-	VPCMPEQD     Y6, Y6, Y6
-	VXORPD       Y7, Y7, Y7
-	VGATHERDPS   Y6, (R11)(Y5*4), Y7
-	VMULPS       Y4, Y7, Y7
-	VADDPS       Y0, Y7, Y7
-	VMOVUPS      Y7, (CX)
-	ADDQ         $0x00000020, CX
-	CMPQ         CX, SI
-	JCC          done
-	SUBQ         $0x08, R9
-	JGT          nextValues
-	MOVQ         block+120(FP), R9
-	JMP          nextBlock
+eightsValues:
+	MOVQ        (AX), R11
+	ANDNQ       R11, BX, R13
+	SHRQ        CL, R11
+	VMOVSS      (R12)(R13*4), X2
+	ANDNQ       R11, BX, R13
+	SHRQ        CL, R11
+	VINSERTPS   $0x10, (R12)(R13*4), X2, X2
+	ANDNQ       R11, BX, R13
+	SHRQ        CL, R11
+	VINSERTPS   $0x20, (R12)(R13*4), X2, X2
+	ANDNQ       R11, BX, R13
+	SHRQ        CL, R11
+	VINSERTPS   $0x30, (R12)(R13*4), X2, X2
+	ANDNQ       R11, BX, R13
+	SHRQ        CL, R11
+	VMOVSS      (R12)(R13*4), X3
+	ANDNQ       R11, BX, R13
+	SHRQ        CL, R11
+	VINSERTPS   $0x10, (R12)(R13*4), X3, X3
+	ANDNQ       R11, BX, R13
+	SHRQ        CL, R11
+	VINSERTPS   $0x20, (R12)(R13*4), X3, X3
+	ANDNQ       R11, BX, R13
+	SHRQ        CL, R11
+	VINSERTPS   $0x30, (R12)(R13*4), X3, X3
+	VINSERTF128 $0x01, X3, Y2, Y3
+	ADDQ        CX, AX
+	VMULPS      Y1, Y3, Y3
+	VADDPS      Y0, Y3, Y3
+	VMOVUPS     Y3, (SI)
+	ADDQ        $0x00000020, SI
+	CMPQ        SI, DI
+	JCC         eightsDone
+	SUBQ        $0x08, R10
+	JGT         eightsValues
+	MOVQ        block+120(FP), R10
+	JMP         eightsBlock
 
-done:
+eightsDone:
 	VZEROUPPER
 	RET
 
 // func DotCodesWide(x []float32, levels []float32, layout *[24]uint32, codes []byte, words []byte, bits int, first int, block int, tableMask int, base uint32, step uint32) float32
-// Requires: AVX, AVX2, CMOV, SSE
+// Requires: AVX, AVX2, BMI, CMOV, SSE
 TEXT ·DotCodesWide(SB), NOSPLIT, $0-148
-	VXORPD  Y0, Y0, Y0
-	MOVQ    layout+48(FP), AX
-	VMOVUPD (AX), Y1
-	VMOVUPD 32(AX), Y2
-	VMOVUPD 64(AX), Y3
-	MOVQ    codes_base+56(FP), AX
-	MOVQ    bits+104(FP), DX
-	MOVQ    DX, CX
-	MOVQ    $0x00000004, BX
-	SHLQ    CL, BX
-	MOVQ    x_base+0(FP), CX
-	MOVQ    x_len+8(FP), SI
-	MOVQ    words_base+80(FP), DI
-	LEAQ    (CX)(SI*4), SI
-	MOVQ    levels_base+24(FP), R8
-	MOVQ    first+112(FP), R9
+	VXORPD Y0, Y0, Y0
+	MOVQ   codes_base+56(FP), AX
+	MOVL   $0x00000004, DX
+	MOVQ   bits+104(FP), CX
+	SHLQ   CL, DX
+	MOVQ   $-1, BX
+	SHLQ   CL, BX
+	MOVQ   x_base+0(FP), SI
+	MOVQ   x_len+8(FP), DI
+	MOVQ   words_base+80(FP), R8
+	LEAQ   (SI)(DI*4), DI
+	MOVQ   levels_base+24(FP), R9
+	MOVQ   first+112(FP), R10
 
-nextBlock:
-	MOVWQZX      (DI), R10
-	ADDQ         $0x02, DI
-	MOVQ         tableMask+128(FP), R11
-	ANDQ         R10, R11
-	XORQ         R11, R10
-	IMULQ        BX, R11
-	ADDQ         R8, R11
-	MOVL         R10, R12
-	ANDL         $0x00007fff, R12
-	XORL         R12, R10
-	SHLL         $0x10, R10
-	MOVL         step+140(FP), R13
-	IMULL        R12, R13
-	ADDL         base+136(FP), R13
-	TESTL        R12, R12
-	CMOVLEQ      R12, R13
-	ORL          R10, R13
-	VMOVD        R13, X4
-	VPBROADCASTD X4, Y4
+eightsBlock:
+	MOVWQZX      (R8), R11
+	ADDQ         $0x02, R8
+	MOVQ         tableMask+128(FP), R12
+	ANDQ         R11, R12
+	XORQ         R12, R11
+	IMULQ        DX, R12
+	ADDQ         R9, R12
+	MOVL         R11, R13
+	ANDL         $0x00007fff, R13
+	XORL         R13, R11
+	SHLL         $0x10, R11
+	MOVL         step+140(FP), R14
+	IMULL        R13, R14
+	ADDL         base+136(FP), R14
+	TESTL        R13, R13
+	CMOVLEQ      R13, R14
+	ORL          R11, R14
+	VMOVD        R14, X1
+	VPBROADCASTD X1, Y1
 
-nextValues:
-	VBROADCASTSD (AX), Y5
-	ADDQ         DX, AX
-	VPSHUFB      Y1, Y5, Y5
-	VPSRLVD      Y2, Y5, Y5
-	VPAND        Y3, Y5, Y5
-	VXORPD       Y6, Y6, Y6
-	VPCMPEQD     Y6, Y6, Y6
-	VXORPD       Y7, Y7, Y7
-	VGATHERDPS   Y6, (R11)(Y5*4), Y7
-	VMULPS       Y4, Y7, Y7
-	VMULPS       (CX), Y7, Y7
-	VADDPS       Y7, Y0, Y0
-	ADDQ         $0x00000020, CX
-	CMPQ         CX, SI
-	JCC          done
-	SUBQ         $0x08, R9
-	JGT          nextValues
-	MOVQ         block+120(FP), R9
-	JMP          nextBlock
+eightsValues:
+	MOVQ        (AX), R11
+	ANDNQ       R11, BX, R13
+	SHRQ        CL, R11
+	VMOVSS      (R12)(R13*4), X2
+	ANDNQ       R11, BX, R13
+	SHRQ        CL, R11
+	VINSERTPS   $0x10, (R12)(R13*4), X2, X2
+	ANDNQ       R11, BX, R13
+	SHRQ        CL, R11
+	VINSERTPS   $0x20, (R12)(R13*4), X2, X2
+	ANDNQ       R11, BX, R13
+	SHRQ        CL, R11
+	VINSERTPS   $0x30, (R12)(R13*4), X2, X2
+	ANDNQ       R11, BX, R13
+	SHRQ        CL, R11
+	VMOVSS      (R12)(R13*4), X3
+	ANDNQ       R11, BX, R13
+	SHRQ        CL, R11
+	VINSERTPS   $0x10, (R12)(R13*4), X3, X3
+	ANDNQ       R11, BX, R13
+	SHRQ        CL, R11
+	VINSERTPS   $0x20, (R12)(R13*4), X3, X3
+	ANDNQ       R11, BX, R13
+	SHRQ        CL, R11
+	VINSERTPS   $0x30, (R12)(R13*4), X3, X3
+	VINSERTF128 $0x01, X3, Y2, Y3
+	ADDQ        CX, AX
+	VMULPS      Y1, Y3, Y3
+	VMULPS      (SI), Y3, Y3
+	VADDPS      Y3, Y0, Y0
+	ADDQ        $0x00000020, SI
+	CMPQ        SI, DI
+	JCC         eightsDone
+	SUBQ        $0x08, R10
+	JGT         eightsValues
+	MOVQ        block+120(FP), R10
+	JMP         eightsBlock
 
-done:
+eightsDone:
 	VEXTRACTF128 $0x01, Y0, X1
 	VADDPS       X1, X0, X0
 	VPSHUFD      $0x4e, X0, X1
@@ -4109,344 +4135,1389 @@ done:
 	VZEROUPPER
 	RET
 
-// func DotNibbles(x []float32, planes []byte, codes []byte, words []byte, bits int, first int, block int, tableMask int, base uint32, step uint32) float32
-// Requires: AVX, AVX2, CMOV, SSE
-TEXT ·DotNibbles(SB), NOSPLIT, $64-140
-	MOVQ         x_base+0(FP), AX
-	MOVQ         x_len+8(FP), CX
-	MOVQ         words_base+72(FP), DX
-	LEAQ         (AX)(CX*4), CX
-	MOVQ         codes_base+48(FP), BX
-	VMOVUPD      nibbleOrder<>+0(SB), Y0
-	VMOVUPD      nibbleMask<>+0(SB), Y1
-	VXORPD       Y2, Y2, Y2
-	MOVQ         planes_base+24(FP), SI
-	MOVQ         $0x00000040, DI
-	CMPQ         block+112(FP), $0x20
-	JNE          single
-	VBROADCASTSS base+128(FP), Y4
-	VBROADCASTSS step+132(FP), Y5
-	MOVQ         tableMask+120(FP), R8
-	VMOVQ        R8, X3
-	VPBROADCASTD X3, Y3
+// func ExpandGroups(x []float32, levels []float32, planes []byte, codes []byte, words []byte, bits int, first int, block int, tableMask int, base uint32, step uint32)
+// Requires: AVX, AVX2, BMI, CMOV, MMX+
+TEXT ·ExpandGroups(SB), NOSPLIT, $32-160
+	VXORPD Y0, Y0, Y0
+	CMPQ   bits+120(FP), $0x01
+	JEQ    bits1
+	CMPQ   bits+120(FP), $0x02
+	JEQ    bits2
+	CMPQ   bits+120(FP), $0x03
+	JEQ    bits3
+	CMPQ   bits+120(FP), $0x04
+	JEQ    bits4
+	CMPQ   bits+120(FP), $0x05
+	JEQ    bits5
+	CMPQ   bits+120(FP), $0x06
+	JEQ    bits6
+	CMPQ   bits+120(FP), $0x07
+	JEQ    bits7
+	CMPQ   bits+120(FP), $0x08
+	JEQ    bits8
 
-eight:
-	LEAQ           1024(AX), R8
-	CMPQ           R8, CX
-	JHI            single
-	VPMOVZXWD      (DX), Y6
-	VPAND          Y3, Y6, Y7
-	VPXOR          Y7, Y6, Y6
-	VPSLLD         $0x06, Y7, Y7
-	VMOVDQU        Y7, 32(SP)
-	VPAND          magnitudeMask<>+0(SB), Y6, Y7
-	VPXOR          Y7, Y6, Y6
-	VPSLLD         $0x10, Y6, Y6
-	VPMULLD        Y5, Y7, Y8
-	VPADDD         Y4, Y8, Y8
-	VPSIGND        Y7, Y8, Y8
-	VPOR           Y6, Y8, Y8
-	VMOVDQU        Y8, (SP)
-	MOVL           32(SP), R9
-	VBROADCASTSS   (SP), Y6
-	VBROADCASTI128 (BX), Y7
-	VPSHUFB        Y0, Y7, Y7
-	VPSLLW         $0x04, Y7, Y8
-	VPOR           Y8, Y7, Y7
-	VPAND          Y1, Y7, Y7
-	VBROADCASTI128 (SI)(R9*1), Y8
-	VPSHUFB        Y7, Y8, Y8
-	VBROADCASTI128 16(SI)(R9*1), Y9
-	VPSHUFB        Y7, Y9, Y9
-	VBROADCASTI128 32(SI)(R9*1), Y10
-	VPSHUFB        Y7, Y10, Y10
-	VBROADCASTI128 48(SI)(R9*1), Y11
-	VPSHUFB        Y7, Y11, Y11
-	VPUNPCKLBW     Y9, Y8, Y7
-	VPUNPCKHBW     Y9, Y8, Y8
-	VPUNPCKLBW     Y11, Y10, Y9
-	VPUNPCKHBW     Y11, Y10, Y10
-	VPUNPCKLWD     Y9, Y7, Y11
-	VPUNPCKHWD     Y9, Y7, Y7
-	VPUNPCKLWD     Y10, Y8, Y9
-	VPUNPCKHWD     Y10, Y8, Y8
-	VMULPS         (AX), Y11, Y11
-	VMULPS         32(AX), Y7, Y7
-	VMULPS         64(AX), Y9, Y9
-	VMULPS         96(AX), Y8, Y8
-	VADDPS         Y7, Y11, Y11
-	VADDPS         Y8, Y9, Y9
-	VADDPS         Y9, Y11, Y11
-	VMULPS         Y6, Y11, Y11
-	VADDPS         Y11, Y2, Y2
-	MOVL           36(SP), R9
-	VBROADCASTSS   4(SP), Y6
-	VBROADCASTI128 16(BX), Y7
-	VPSHUFB        Y0, Y7, Y7
-	VPSLLW         $0x04, Y7, Y8
-	VPOR           Y8, Y7, Y7
-	VPAND          Y1, Y7, Y7
-	VBROADCASTI128 (SI)(R9*1), Y8
-	VPSHUFB        Y7, Y8, Y8
-	VBROADCASTI128 16(SI)(R9*1), Y9
-	VPSHUFB        Y7, Y9, Y9
-	VBROADCASTI128 32(SI)(R9*1), Y10
-	VPSHUFB        Y7, Y10, Y10
-	VBROADCASTI128 48(SI)(R9*1), Y11
-	VPSHUFB        Y7, Y11, Y11
-	VPUNPCKLBW     Y9, Y8, Y7
-	VPUNPCKHBW     Y9, Y8, Y8
-	VPUNPCKLBW     Y11, Y10, Y9
-	VPUNPCKHBW     Y11, Y10, Y10
-	VPUNPCKLWD     Y9, Y7, Y11
-	VPUNPCKHWD     Y9, Y7, Y7
-	VPUNPCKLWD     Y10, Y8, Y9
-	VPUNPCKHWD     Y10, Y8, Y8
-	VMULPS         128(AX), Y11, Y11
-	VMULPS         160(AX), Y7, Y7
-	VMULPS         192(AX), Y9, Y9
-	VMULPS         224(AX), Y8, Y8
-	VADDPS         Y7, Y11, Y11
-	VADDPS         Y8, Y9, Y9
-	VADDPS         Y9, Y11, Y11
-	VMULPS         Y6, Y11, Y11
-	VADDPS         Y11, Y2, Y2
-	MOVL           40(SP), R9
-	VBROADCASTSS   8(SP), Y6
-	VBROADCASTI128 32(BX), Y7
-	VPSHUFB        Y0, Y7, Y7
-	VPSLLW         $0x04, Y7, Y8
-	VPOR           Y8, Y7, Y7
-	VPAND          Y1, Y7, Y7
-	VBROADCASTI128 (SI)(R9*1), Y8
-	VPSHUFB        Y7, Y8, Y8
-	VBROADCASTI128 16(SI)(R9*1), Y9
-	VPSHUFB        Y7, Y9, Y9
-	VBROADCASTI128 32(SI)(R9*1), Y10
-	VPSHUFB        Y7, Y10, Y10
-	VBROADCASTI128 48(SI)(R9*1), Y11
-	VPSHUFB        Y7, Y11, Y11
-	VPUNPCKLBW     Y9, Y8, Y7
-	VPUNPCKHBW     Y9, Y8, Y8
-	VPUNPCKLBW     Y11, Y10, Y9
-	VPUNPCKHBW     Y11, Y10, Y10
-	VPUNPCKLWD     Y9, Y7, Y11
-	VPUNPCKHWD     Y9, Y7, Y7
-	VPUNPCKLWD     Y10, Y8, Y9
-	VPUNPCKHWD     Y10, Y8, Y8
-	VMULPS         256(AX), Y11, Y11
-	VMULPS         288(AX), Y7, Y7
-	VMULPS         320(AX), Y9, Y9
-	VMULPS         352(AX), Y8, Y8
-	VADDPS         Y7, Y11, Y11
-	VADDPS         Y8, Y9, Y9
-	VADDPS         Y9, Y11, Y11
-	VMULPS         Y6, Y11, Y11
-	VADDPS         Y11, Y2, Y2
-	MOVL           44(SP), R9
-	VBROADCASTSS   12(SP), Y6
-	VBROADCASTI128 48(BX), Y7
-	VPSHUFB        Y0, Y7, Y7
-	VPSLLW         $0x04, Y7, Y8
-	VPOR           Y8, Y7, Y7
-	VPAND          Y1, Y7, Y7
-	VBROADCASTI128 (SI)(R9*1), Y8
-	VPSHUFB        Y7, Y8, Y8
-	VBROADCASTI128 16(SI)(R9*1), Y9
-	VPSHUFB        Y7, Y9, Y9
-	VBROADCASTI128 32(SI)(R9*1), Y10
-	VPSHUFB        Y7, Y10, Y10
-	VBROADCASTI128 48(SI)(R9*1), Y11
-	VPSHUFB        Y7, Y11, Y11
-	VPUNPCKLBW     Y9, Y8, Y7
-	VPUNPCKHBW     Y9, Y8, Y8
-	VPUNPCKLBW     Y11, Y10, Y9
-	VPUNPCKHBW     Y11, Y10, Y10
-	VPUNPCKLWD     Y9, Y7, Y11
-	VPUNPCKHWD     Y9, Y7, Y7
-	VPUNPCKLWD     Y10, Y8, Y9
-	VPUNPCKHWD     Y10, Y8, Y8
-	VMULPS         384(AX), Y11, Y11
-	VMULPS         416(AX), Y7, Y7
-	VMULPS         448(AX), Y9, Y9
-	VMULPS         480(AX), Y8, Y8
-	VADDPS         Y7, Y11, Y11
-	VADDPS         Y8, Y9, Y9
-	VADDPS         Y9, Y11, Y11
-	VMULPS         Y6, Y11, Y11
-	VADDPS         Y11, Y2, Y2
-	MOVL           48(SP), R9
-	VBROADCASTSS   16(SP), Y6
-	VBROADCASTI128 64(BX), Y7
-	VPSHUFB        Y0, Y7, Y7
-	VPSLLW         $0x04, Y7, Y8
-	VPOR           Y8, Y7, Y7
-	VPAND          Y1, Y7, Y7
-	VBROADCASTI128 (SI)(R9*1), Y8
-	VPSHUFB        Y7, Y8, Y8
-	VBROADCASTI128 16(SI)(R9*1), Y9
-	VPSHUFB        Y7, Y9, Y9
-	VBROADCASTI128 32(SI)(R9*1), Y10
-	VPSHUFB        Y7, Y10, Y10
-	VBROADCASTI128 48(SI)(R9*1), Y11
-	VPSHUFB        Y7, Y11, Y11
-	VPUNPCKLBW     Y9, Y8, Y7
-	VPUNPCKHBW     Y9, Y8, Y8
-	VPUNPCKLBW     Y11, Y10, Y9
-	VPUNPCKHBW     Y11, Y10, Y10
-	VPUNPCKLWD     Y9, Y7, Y11
-	VPUNPCKHWD     Y9, Y7, Y7
-	VPUNPCKLWD     Y10, Y8, Y9
-	VPUNPCKHWD     Y10, Y8, Y8
-	VMULPS         512(AX), Y11, Y11
-	VMULPS         544(AX), Y7, Y7
-	VMULPS         576(AX), Y9, Y9
-	VMULPS         608(AX), Y8, Y8
-	VADDPS         Y7, Y11, Y11
-	VADDPS         Y8, Y9, Y9
-	VADDPS         Y9, Y11, Y11
-	VMULPS         Y6, Y11, Y11
-	VADDPS         Y11, Y2, Y2
-	MOVL           52(SP), R9
-	VBROADCASTSS   20(SP), Y6
-	VBROADCASTI128 80(BX), Y7
-	VPSHUFB        Y0, Y7, Y7
-	VPSLLW         $0x04, Y7, Y8
-	VPOR           Y8, Y7, Y7
-	VPAND          Y1, Y7, Y7
-	VBROADCASTI128 (SI)(R9*1), Y8
-	VPSHUFB        Y7, Y8, Y8
-	VBROADCASTI128 16(SI)(R9*1), Y9
-	VPSHUFB        Y7, Y9, Y9
-	VBROADCASTI128 32(SI)(R9*1), Y10
-	VPSHUFB        Y7, Y10, Y10
-	VBROADCASTI128 48(SI)(R9*1), Y11
-	VPSHUFB        Y7, Y11, Y11
-	VPUNPCKLBW     Y9, Y8, Y7
-	VPUNPCKHBW     Y9, Y8, Y8
-	VPUNPCKLBW     Y11, Y10, Y9
-	VPUNPCKHBW     Y11, Y10, Y10
-	VPUNPCKLWD     Y9, Y7, Y11
-	VPUNPCKHWD     Y9, Y7, Y7
-	VPUNPCKLWD     Y10, Y8, Y9
-	VPUNPCKHWD     Y10, Y8, Y8
-	VMULPS         640(AX), Y11, Y11
-	VMULPS         672(AX), Y7, Y7
-	VMULPS         704(AX), Y9, Y9
-	VMULPS         736(AX), Y8, Y8
-	VADDPS         Y7, Y11, Y11
-	VADDPS         Y8, Y9, Y9
-	VADDPS         Y9, Y11, Y11
-	VMULPS         Y6, Y11, Y11
-	VADDPS         Y11, Y2, Y2
-	MOVL           56(SP), R9
-	VBROADCASTSS   24(SP), Y6
-	VBROADCASTI128 96(BX), Y7
-	VPSHUFB        Y0, Y7, Y7
-	VPSLLW         $0x04, Y7, Y8
-	VPOR           Y8, Y7, Y7
-	VPAND          Y1, Y7, Y7
-	VBROADCASTI128 (SI)(R9*1), Y8
-	VPSHUFB        Y7, Y8, Y8
-	VBROADCASTI128 16(SI)(R9*1), Y9
-	VPSHUFB        Y7, Y9, Y9
-	VBROADCASTI128 32(SI)(R9*1), Y10
-	VPSHUFB        Y7, Y10, Y10
-	VBROADCASTI128 48(SI)(R9*1), Y11
-	VPSHUFB        Y7, Y11, Y11
-	VPUNPCKLBW     Y9, Y8, Y7
-	VPUNPCKHBW     Y9, Y8, Y8
-	VPUNPCKLBW     Y11, Y10, Y9
-	VPUNPCKHBW     Y11, Y10, Y10
-	VPUNPCKLWD     Y9, Y7, Y11
-	VPUNPCKHWD     Y9, Y7, Y7
-	VPUNPCKLWD     Y10, Y8, Y9
-	VPUNPCKHWD     Y10, Y8, Y8
-	VMULPS         768(AX), Y11, Y11
-	VMULPS         800(AX), Y7, Y7
-	VMULPS         832(AX), Y9, Y9
-	VMULPS         864(AX), Y8, Y8
-	VADDPS         Y7, Y11, Y11
-	VADDPS         Y8, Y9, Y9
-	VADDPS         Y9, Y11, Y11
-	VMULPS         Y6, Y11, Y11
-	VADDPS         Y11, Y2, Y2
-	MOVL           60(SP), R9
-	VBROADCASTSS   28(SP), Y6
-	VBROADCASTI128 112(BX), Y7
-	VPSHUFB        Y0, Y7, Y7
-	VPSLLW         $0x04, Y7, Y8
-	VPOR           Y8, Y7, Y7
-	VPAND          Y1, Y7, Y7
-	VBROADCASTI128 (SI)(R9*1), Y8
-	VPSHUFB        Y7, Y8, Y8
-	VBROADCASTI128 16(SI)(R9*1), Y9
-	VPSHUFB        Y7, Y9, Y9
-	VBROADCASTI128 32(SI)(R9*1), Y10
-	VPSHUFB        Y7, Y10, Y10
-	VBROADCASTI128 48(SI)(R9*1), Y11
-	VPSHUFB        Y7, Y11, Y11
-	VPUNPCKLBW     Y9, Y8, Y7
-	VPUNPCKHBW     Y9, Y8, Y8
-	VPUNPCKLBW     Y11, Y10, Y9
-	VPUNPCKHBW     Y11, Y10, Y10
-	VPUNPCKLWD     Y9, Y7, Y11
-	VPUNPCKHWD     Y9, Y7, Y7
-	VPUNPCKLWD     Y10, Y8, Y9
-	VPUNPCKHWD     Y10, Y8, Y8
-	VMULPS         896(AX), Y11, Y11
-	VMULPS         928(AX), Y7, Y7
-	VMULPS         960(AX), Y9, Y9
-	VMULPS         992(AX), Y8, Y8
-	VADDPS         Y7, Y11, Y11
-	VADDPS         Y8, Y9, Y9
-	VADDPS         Y9, Y11, Y11
-	VMULPS         Y6, Y11, Y11
-	VADDPS         Y11, Y2, Y2
+bits1:
+	MOVQ x_base+0(FP), AX
+	MOVQ x_len+8(FP), CX
+	MOVQ words_base+96(FP), DX
+	LEAQ (AX)(CX*4), CX
+	MOVQ codes_base+72(FP), BX
+	MOVQ levels_base+24(FP), SI
+	CMPQ block+136(FP), $0x20
+	JNE  bits1Single
+
+bits1Eight:
+	LEAQ         1024(AX), DI
+	CMPQ         DI, CX
+	JHI          bits1Single
+	PREFETCHT0   256(DX)
+	VPMOVZXWD    (DX), Y1
+	VMOVQ        tableMask+144(FP), X2
+	VPBROADCASTD X2, Y2
+	VPANDN       Y1, Y2, Y1
+	VPAND        magnitudeMask<>+0(SB), Y1, Y2
+	VPXOR        Y2, Y1, Y1
+	VPSLLD       $0x10, Y1, Y1
+	VBROADCASTSS step+156(FP), Y3
+	VPMULLD      Y3, Y2, Y3
+	VBROADCASTSS base+152(FP), Y4
+	VPADDD       Y4, Y3, Y3
+	VPSIGND      Y2, Y3, Y3
+	VPOR         Y1, Y3, Y3
+	VMOVDQU      Y3, (SP)
+	MOVL         $0x00000008, DI
+	XORL         R8, R8
+
+bits1Inner:
+	PREFETCHT0   2048(BX)
+	VBROADCASTSS (BX), Y1
+	VPSRLVD      shiftsOf1BitsFrom0<>+0(SB), Y1, Y1
+	VBROADCASTSS (BX), Y2
+	VPSRLVD      shiftsOf1BitsFrom8<>+0(SB), Y2, Y2
+	VBROADCASTSS (BX), Y3
+	VPSRLVD      shiftsOf1BitsFrom16<>+0(SB), Y3, Y3
+	VBROADCASTSS (BX), Y4
+	VPSRLVD      shiftsOf1BitsFrom24<>+0(SB), Y4, Y4
+	VBROADCASTSS 4(BX), Y5
+	VPSRLVD      shiftsOf1BitsFrom0<>+0(SB), Y5, Y5
+	VBROADCASTSS 4(BX), Y6
+	VPSRLVD      shiftsOf1BitsFrom8<>+0(SB), Y6, Y6
+	VBROADCASTSS 4(BX), Y7
+	VPSRLVD      shiftsOf1BitsFrom16<>+0(SB), Y7, Y7
+	VBROADCASTSS 4(BX), Y8
+	VPSRLVD      shiftsOf1BitsFrom24<>+0(SB), Y8, Y8
+	MOVWQZX      (DX)(R8*2), R9
+	ANDQ         tableMask+144(FP), R9
+	IMUL3Q       $0x00000008, R9, R9
+	ADDQ         SI, R9
+	VBROADCASTSS (SP)(R8*4), Y9
+	VBROADCASTSD (R9), Y10
+	VPERMILPS    Y1, Y10, Y1
+	VPERMILPS    Y2, Y10, Y2
+	VPERMILPS    Y3, Y10, Y3
+	VPERMILPS    Y4, Y10, Y4
+	VMULPS       Y9, Y1, Y1
+	VADDPS       Y0, Y1, Y1
+	VMOVUPS      Y1, (AX)
+	VMULPS       Y9, Y2, Y2
+	VADDPS       Y0, Y2, Y2
+	VMOVUPS      Y2, 32(AX)
+	VMULPS       Y9, Y3, Y3
+	VADDPS       Y0, Y3, Y3
+	VMOVUPS      Y3, 64(AX)
+	VMULPS       Y9, Y4, Y4
+	VADDPS       Y0, Y4, Y4
+	VMOVUPS      Y4, 96(AX)
+	VBROADCASTSS 8(BX), Y1
+	VPSRLVD      shiftsOf1BitsFrom0<>+0(SB), Y1, Y1
+	VBROADCASTSS 8(BX), Y2
+	VPSRLVD      shiftsOf1BitsFrom8<>+0(SB), Y2, Y2
+	VBROADCASTSS 8(BX), Y3
+	VPSRLVD      shiftsOf1BitsFrom16<>+0(SB), Y3, Y3
+	VBROADCASTSS 8(BX), Y4
+	VPSRLVD      shiftsOf1BitsFrom24<>+0(SB), Y4, Y4
+	MOVWQZX      2(DX)(R8*2), R9
+	ANDQ         tableMask+144(FP), R9
+	IMUL3Q       $0x00000008, R9, R9
+	ADDQ         SI, R9
+	VBROADCASTSS 4(SP)(R8*4), Y9
+	VBROADCASTSD (R9), Y10
+	VPERMILPS    Y5, Y10, Y5
+	VPERMILPS    Y6, Y10, Y6
+	VPERMILPS    Y7, Y10, Y7
+	VPERMILPS    Y8, Y10, Y8
+	VMULPS       Y9, Y5, Y5
+	VADDPS       Y0, Y5, Y5
+	VMOVUPS      Y5, 128(AX)
+	VMULPS       Y9, Y6, Y6
+	VADDPS       Y0, Y6, Y6
+	VMOVUPS      Y6, 160(AX)
+	VMULPS       Y9, Y7, Y7
+	VADDPS       Y0, Y7, Y7
+	VMOVUPS      Y7, 192(AX)
+	VMULPS       Y9, Y8, Y8
+	VADDPS       Y0, Y8, Y8
+	VMOVUPS      Y8, 224(AX)
+	VBROADCASTSS 12(BX), Y5
+	VPSRLVD      shiftsOf1BitsFrom0<>+0(SB), Y5, Y5
+	VBROADCASTSS 12(BX), Y6
+	VPSRLVD      shiftsOf1BitsFrom8<>+0(SB), Y6, Y6
+	VBROADCASTSS 12(BX), Y7
+	VPSRLVD      shiftsOf1BitsFrom16<>+0(SB), Y7, Y7
+	VBROADCASTSS 12(BX), Y8
+	VPSRLVD      shiftsOf1BitsFrom24<>+0(SB), Y8, Y8
+	MOVWQZX      4(DX)(R8*2), R9
+	ANDQ         tableMask+144(FP), R9
+	IMUL3Q       $0x00000008, R9, R9
+	ADDQ         SI, R9
+	VBROADCASTSS 8(SP)(R8*4), Y9
+	VBROADCASTSD (R9), Y10
+	VPERMILPS    Y1, Y10, Y1
+	VPERMILPS    Y2, Y10, Y2
+	VPERMILPS    Y3, Y10, Y3
+	VPERMILPS    Y4, Y10, Y4
+	VMULPS       Y9, Y1, Y1
+	VADDPS       Y0, Y1, Y1
+	VMOVUPS      Y1, 256(AX)
+	VMULPS       Y9, Y2, Y2
+	VADDPS       Y0, Y2, Y2
+	VMOVUPS      Y2, 288(AX)
+	VMULPS       Y9, Y3, Y3
+	VADDPS       Y0, Y3, Y3
+	VMOVUPS      Y3, 320(AX)
+	VMULPS       Y9, Y4, Y4
+	VADDPS       Y0, Y4, Y4
+	VMOVUPS      Y4, 352(AX)
+	VBROADCASTSS 16(BX), Y1
+	VPSRLVD      shiftsOf1BitsFrom0<>+0(SB), Y1, Y1
+	VBROADCASTSS 16(BX), Y2
+	VPSRLVD      shiftsOf1BitsFrom8<>+0(SB), Y2, Y2
+	VBROADCASTSS 16(BX), Y3
+	VPSRLVD      shiftsOf1BitsFrom16<>+0(SB), Y3, Y3
+	VBROADCASTSS 16(BX), Y4
+	VPSRLVD      shiftsOf1BitsFrom24<>+0(SB), Y4, Y4
+	MOVWQZX      6(DX)(R8*2), R9
+	ANDQ         tableMask+144(FP), R9
+	IMUL3Q       $0x00000008, R9, R9
+	ADDQ         SI, R9
+	VBROADCASTSS 12(SP)(R8*4), Y9
+	VBROADCASTSD (R9), Y10
+	VPERMILPS    Y5, Y10, Y5
+	VPERMILPS    Y6, Y10, Y6
+	VPERMILPS    Y7, Y10, Y7
+	VPERMILPS    Y8, Y10, Y8
+	VMULPS       Y9, Y5, Y5
+	VADDPS       Y0, Y5, Y5
+	VMOVUPS      Y5, 384(AX)
+	VMULPS       Y9, Y6, Y6
+	VADDPS       Y0, Y6, Y6
+	VMOVUPS      Y6, 416(AX)
+	VMULPS       Y9, Y7, Y7
+	VADDPS       Y0, Y7, Y7
+	VMOVUPS      Y7, 448(AX)
+	VMULPS       Y9, Y8, Y8
+	VADDPS       Y0, Y8, Y8
+	VMOVUPS      Y8, 480(AX)
+	VBROADCASTSS 20(BX), Y5
+	VPSRLVD      shiftsOf1BitsFrom0<>+0(SB), Y5, Y5
+	VBROADCASTSS 20(BX), Y6
+	VPSRLVD      shiftsOf1BitsFrom8<>+0(SB), Y6, Y6
+	VBROADCASTSS 20(BX), Y7
+	VPSRLVD      shiftsOf1BitsFrom16<>+0(SB), Y7, Y7
+	VBROADCASTSS 20(BX), Y8
+	VPSRLVD      shiftsOf1BitsFrom24<>+0(SB), Y8, Y8
+	MOVWQZX      8(DX)(R8*2), R9
+	ANDQ         tableMask+144(FP), R9
+	IMUL3Q       $0x00000008, R9, R9
+	ADDQ         SI, R9
+	VBROADCASTSS 16(SP)(R8*4), Y9
+	VBROADCASTSD (R9), Y10
+	VPERMILPS    Y1, Y10, Y1
+	VPERMILPS    Y2, Y10, Y2
+	VPERMILPS    Y3, Y10, Y3
+	VPERMILPS    Y4, Y10, Y4
+	VMULPS       Y9, Y1, Y1
+	VADDPS       Y0, Y1, Y1
+	VMOVUPS      Y1, 512(AX)
+	VMULPS       Y9, Y2, Y2
+	VADDPS       Y0, Y2, Y2
+	VMOVUPS      Y2, 544(AX)
+	VMULPS       Y9, Y3, Y3
+	VADDPS       Y0, Y3, Y3
+	VMOVUPS      Y3, 576(AX)
+	VMULPS       Y9, Y4, Y4
+	VADDPS       Y0, Y4, Y4
+	VMOVUPS      Y4, 608(AX)
+	VBROADCASTSS 24(BX), Y1
+	VPSRLVD      shiftsOf1BitsFrom0<>+0(SB), Y1, Y1
+	VBROADCASTSS 24(BX), Y2
+	VPSRLVD      shiftsOf1BitsFrom8<>+0(SB), Y2, Y2
+	VBROADCASTSS 24(BX), Y3
+	VPSRLVD      shiftsOf1BitsFrom16<>+0(SB), Y3, Y3
+	VBROADCASTSS 24(BX), Y4
+	VPSRLVD      shiftsOf1BitsFrom24<>+0(SB), Y4, Y4
+	MOVWQZX      10(DX)(R8*2), R9
+	ANDQ         tableMask+144(FP), R9
+	IMUL3Q       $0x00000008, R9, R9
+	ADDQ         SI, R9
+	VBROADCASTSS 20(SP)(R8*4), Y9
+	VBROADCASTSD (R9), Y10
+	VPERMILPS    Y5, Y10, Y5
+	VPERMILPS    Y6, Y10, Y6
+	VPERMILPS    Y7, Y10, Y7
+	VPERMILPS    Y8, Y10, Y8
+	VMULPS       Y9, Y5, Y5
+	VADDPS       Y0, Y5, Y5
+	VMOVUPS      Y5, 640(AX)
+	VMULPS       Y9, Y6, Y6
+	VADDPS       Y0, Y6, Y6
+	VMOVUPS      Y6, 672(AX)
+	VMULPS       Y9, Y7, Y7
+	VADDPS       Y0, Y7, Y7
+	VMOVUPS      Y7, 704(AX)
+	VMULPS       Y9, Y8, Y8
+	VADDPS       Y0, Y8, Y8
+	VMOVUPS      Y8, 736(AX)
+	VBROADCASTSS 28(BX), Y5
+	VPSRLVD      shiftsOf1BitsFrom0<>+0(SB), Y5, Y5
+	VBROADCASTSS 28(BX), Y6
+	VPSRLVD      shiftsOf1BitsFrom8<>+0(SB), Y6, Y6
+	VBROADCASTSS 28(BX), Y7
+	VPSRLVD      shiftsOf1BitsFrom16<>+0(SB), Y7, Y7
+	VBROADCASTSS 28(BX), Y8
+	VPSRLVD      shiftsOf1BitsFrom24<>+0(SB), Y8, Y8
+	MOVWQZX      12(DX)(R8*2), R9
+	ANDQ         tableMask+144(FP), R9
+	IMUL3Q       $0x00000008, R9, R9
+	ADDQ         SI, R9
+	VBROADCASTSS 24(SP)(R8*4), Y9
+	VBROADCASTSD (R9), Y10
+	VPERMILPS    Y1, Y10, Y1
+	VPERMILPS    Y2, Y10, Y2
+	VPERMILPS    Y3, Y10, Y3
+	VPERMILPS    Y4, Y10, Y4
+	VMULPS       Y9, Y1, Y1
+	VADDPS       Y0, Y1, Y1
+	VMOVUPS      Y1, 768(AX)
+	VMULPS       Y9, Y2, Y2
+	VADDPS       Y0, Y2, Y2
+	VMOVUPS      Y2, 800(AX)
+	VMULPS       Y9, Y3, Y3
+	VADDPS       Y0, Y3, Y3
+	VMOVUPS      Y3, 832(AX)
+	VMULPS       Y9, Y4, Y4
+	VADDPS       Y0, Y4, Y4
+	VMOVUPS      Y4, 864(AX)
+	MOVWQZX      14(DX)(R8*2), R9
+	ANDQ         tableMask+144(FP), R9
+	IMUL3Q       $0x00000008, R9, R9
+	ADDQ         SI, R9
+	VBROADCASTSS 28(SP)(R8*4), Y1
+	VBROADCASTSD (R9), Y2
+	VPERMILPS    Y5, Y2, Y3
+	VPERMILPS    Y6, Y2, Y4
+	VPERMILPS    Y7, Y2, Y5
+	VPERMILPS    Y8, Y2, Y2
+	VMULPS       Y1, Y3, Y3
+	VADDPS       Y0, Y3, Y3
+	VMOVUPS      Y3, 896(AX)
+	VMULPS       Y1, Y4, Y4
+	VADDPS       Y0, Y4, Y4
+	VMOVUPS      Y4, 928(AX)
+	VMULPS       Y1, Y5, Y5
+	VADDPS       Y0, Y5, Y5
+	VMOVUPS      Y5, 960(AX)
+	VMULPS       Y1, Y2, Y2
+	VADDPS       Y0, Y2, Y2
+	VMOVUPS      Y2, 992(AX)
+	ADDQ         $0x00000020, BX
+	ADDQ         $0x00000400, AX
+	ADDQ         $0x00000008, R8
+	CMPQ         R8, DI
+	JLT          bits1Inner
+	ADDQ         $0x10, DX
+	CMPQ         AX, CX
+	JNE          bits1Eight
+	JMP          done
+
+bits1Single:
+	MOVQ first+128(FP), DI
+
+bits1Block:
+	MOVWQZX      (DX), R8
+	ADDQ         $0x02, DX
+	MOVQ         tableMask+144(FP), R9
+	ANDQ         R8, R9
+	XORQ         R9, R8
+	IMUL3Q       $0x00000008, R9, R9
+	ADDQ         SI, R9
+	MOVL         R8, R10
+	ANDL         $0x00007fff, R10
+	XORL         R10, R8
+	SHLL         $0x10, R8
+	MOVL         step+156(FP), R11
+	IMULL        R10, R11
+	ADDL         base+152(FP), R11
+	TESTL        R10, R10
+	CMOVLEQ      R10, R11
+	ORL          R8, R11
+	VMOVD        R11, X1
+	VPBROADCASTD X1, Y1
+
+bits1Values:
+	PREFETCHT0   2048(BX)
+	VBROADCASTSS (BX), Y2
+	VPSRLVD      shiftsOf1BitsFrom0<>+0(SB), Y2, Y2
+	VBROADCASTSS (BX), Y3
+	VPSRLVD      shiftsOf1BitsFrom8<>+0(SB), Y3, Y3
+	VBROADCASTSS (BX), Y4
+	VPSRLVD      shiftsOf1BitsFrom16<>+0(SB), Y4, Y4
+	VBROADCASTSS (BX), Y5
+	VPSRLVD      shiftsOf1BitsFrom24<>+0(SB), Y5, Y5
+	VBROADCASTSD (R9), Y6
+	VPERMILPS    Y2, Y6, Y2
+	VPERMILPS    Y3, Y6, Y3
+	VPERMILPS    Y4, Y6, Y4
+	VPERMILPS    Y5, Y6, Y5
+	VMULPS       Y1, Y2, Y2
+	VADDPS       Y0, Y2, Y2
+	VMOVUPS      Y2, (AX)
+	VMULPS       Y1, Y3, Y3
+	VADDPS       Y0, Y3, Y3
+	VMOVUPS      Y3, 32(AX)
+	VMULPS       Y1, Y4, Y4
+	VADDPS       Y0, Y4, Y4
+	VMOVUPS      Y4, 64(AX)
+	VMULPS       Y1, Y5, Y5
+	VADDPS       Y0, Y5, Y5
+	VMOVUPS      Y5, 96(AX)
+	ADDQ         $0x00000004, BX
+	ADDQ         $0x00000080, AX
+	CMPQ         AX, CX
+	JCC          bits1Done
+	SUBQ         $0x20, DI
+	JGT          bits1Values
+	MOVQ         block+136(FP), DI
+	JMP          bits1Block
+
+bits1Done:
+	JMP done
+
+bits2:
+	MOVQ x_base+0(FP), AX
+	MOVQ x_len+8(FP), CX
+	MOVQ words_base+96(FP), DX
+	LEAQ (AX)(CX*4), CX
+	MOVQ codes_base+72(FP), BX
+	MOVQ levels_base+24(FP), SI
+	CMPQ block+136(FP), $0x20
+	JNE  bits2Single
+
+bits2Eight:
+	LEAQ         1024(AX), DI
+	CMPQ         DI, CX
+	JHI          bits2Single
+	PREFETCHT0   256(DX)
+	VPMOVZXWD    (DX), Y1
+	VMOVQ        tableMask+144(FP), X2
+	VPBROADCASTD X2, Y2
+	VPANDN       Y1, Y2, Y1
+	VPAND        magnitudeMask<>+0(SB), Y1, Y2
+	VPXOR        Y2, Y1, Y1
+	VPSLLD       $0x10, Y1, Y1
+	VBROADCASTSS step+156(FP), Y3
+	VPMULLD      Y3, Y2, Y3
+	VBROADCASTSS base+152(FP), Y4
+	VPADDD       Y4, Y3, Y3
+	VPSIGND      Y2, Y3, Y3
+	VPOR         Y1, Y3, Y3
+	VMOVDQU      Y3, (SP)
+	MOVL         $0x00000008, DI
+	XORL         R8, R8
+
+bits2Inner:
+	PREFETCHT0     2048(BX)
+	VBROADCASTSS   (BX), Y1
+	VPSRLVD        shiftsOf2BitsFrom0<>+0(SB), Y1, Y1
+	VBROADCASTSS   2(BX), Y2
+	VPSRLVD        shiftsOf2BitsFrom8<>+0(SB), Y2, Y2
+	VBROADCASTSS   4(BX), Y3
+	VPSRLVD        shiftsOf2BitsFrom16<>+0(SB), Y3, Y3
+	VBROADCASTSS   4(BX), Y4
+	VPSRLVD        shiftsOf2BitsFrom24<>+0(SB), Y4, Y4
+	VBROADCASTSS   8(BX), Y5
+	VPSRLVD        shiftsOf2BitsFrom0<>+0(SB), Y5, Y5
+	VBROADCASTSS   10(BX), Y6
+	VPSRLVD        shiftsOf2BitsFrom8<>+0(SB), Y6, Y6
+	VBROADCASTSS   12(BX), Y7
+	VPSRLVD        shiftsOf2BitsFrom16<>+0(SB), Y7, Y7
+	VBROADCASTSS   12(BX), Y8
+	VPSRLVD        shiftsOf2BitsFrom24<>+0(SB), Y8, Y8
+	MOVWQZX        (DX)(R8*2), R9
+	ANDQ           tableMask+144(FP), R9
+	IMUL3Q         $0x00000010, R9, R9
+	ADDQ           SI, R9
+	VBROADCASTSS   (SP)(R8*4), Y9
+	VBROADCASTF128 (R9), Y10
+	VPERMILPS      Y1, Y10, Y1
+	VPERMILPS      Y2, Y10, Y2
+	VPERMILPS      Y3, Y10, Y3
+	VPERMILPS      Y4, Y10, Y4
+	VMULPS         Y9, Y1, Y1
+	VADDPS         Y0, Y1, Y1
+	VMOVUPS        Y1, (AX)
+	VMULPS         Y9, Y2, Y2
+	VADDPS         Y0, Y2, Y2
+	VMOVUPS        Y2, 32(AX)
+	VMULPS         Y9, Y3, Y3
+	VADDPS         Y0, Y3, Y3
+	VMOVUPS        Y3, 64(AX)
+	VMULPS         Y9, Y4, Y4
+	VADDPS         Y0, Y4, Y4
+	VMOVUPS        Y4, 96(AX)
+	VBROADCASTSS   16(BX), Y1
+	VPSRLVD        shiftsOf2BitsFrom0<>+0(SB), Y1, Y1
+	VBROADCASTSS   18(BX), Y2
+	VPSRLVD        shiftsOf2BitsFrom8<>+0(SB), Y2, Y2
+	VBROADCASTSS   20(BX), Y3
+	VPSRLVD        shiftsOf2BitsFrom16<>+0(SB), Y3, Y3
+	VBROADCASTSS   20(BX), Y4
+	VPSRLVD        shiftsOf2BitsFrom24<>+0(SB), Y4, Y4
+	MOVWQZX        2(DX)(R8*2), R9
+	ANDQ           tableMask+144(FP), R9
+	IMUL3Q         $0x00000010, R9, R9
+	ADDQ           SI, R9
+	VBROADCASTSS   4(SP)(R8*4), Y9
+	VBROADCASTF128 (R9), Y10
+	VPERMILPS      Y5, Y10, Y5
+	VPERMILPS      Y6, Y10, Y6
+	VPERMILPS      Y7, Y10, Y7
+	VPERMILPS      Y8, Y10, Y8
+	VMULPS         Y9, Y5, Y5
+	VADDPS         Y0, Y5, Y5
+	VMOVUPS        Y5, 128(AX)
+	VMULPS         Y9, Y6, Y6
+	VADDPS         Y0, Y6, Y6
+	VMOVUPS        Y6, 160(AX)
+	VMULPS         Y9, Y7, Y7
+	VADDPS         Y0, Y7, Y7
+	VMOVUPS        Y7, 192(AX)
+	VMULPS         Y9, Y8, Y8
+	VADDPS         Y0, Y8, Y8
+	VMOVUPS        Y8, 224(AX)
+	VBROADCASTSS   24(BX), Y5
+	VPSRLVD        shiftsOf2BitsFrom0<>+0(SB), Y5, Y5
+	VBROADCASTSS   26(BX), Y6
+	VPSRLVD        shiftsOf2BitsFrom8<>+0(SB), Y6, Y6
+	VBROADCASTSS   28(BX), Y7
+	VPSRLVD        shiftsOf2BitsFrom16<>+0(SB), Y7, Y7
+	VBROADCASTSS   28(BX), Y8
+	VPSRLVD        shiftsOf2BitsFrom24<>+0(SB), Y8, Y8
+	MOVWQZX        4(DX)(R8*2), R9
+	ANDQ           tableMask+144(FP), R9
+	IMUL3Q         $0x00000010, R9, R9
+	ADDQ           SI, R9
+	VBROADCASTSS   8(SP)(R8*4), Y9
+	VBROADCASTF128 (R9), Y10
+	VPERMILPS      Y1, Y10, Y1
+	VPERMILPS      Y2, Y10, Y2
+	VPERMILPS      Y3, Y10, Y3
+	VPERMILPS      Y4, Y10, Y4
+	VMULPS         Y9, Y1, Y1
+	VADDPS         Y0, Y1, Y1
+	VMOVUPS        Y1, 256(AX)
+	VMULPS         Y9, Y2, Y2
+	VADDPS         Y0, Y2, Y2
+	VMOVUPS        Y2, 288(AX)
+	VMULPS         Y9, Y3, Y3
+	VADDPS         Y0, Y3, Y3
+	VMOVUPS        Y3, 320(AX)
+	VMULPS         Y9, Y4, Y4
+	VADDPS         Y0, Y4, Y4
+	VMOVUPS        Y4, 352(AX)
+	VBROADCASTSS   32(BX), Y1
+	VPSRLVD        shiftsOf2BitsFrom0<>+0(SB), Y1, Y1
+	VBROADCASTSS   34(BX), Y2
+	VPSRLVD        shiftsOf2BitsFrom8<>+0(SB), Y2, Y2
+	VBROADCASTSS   36(BX), Y3
+	VPSRLVD        shiftsOf2BitsFrom16<>+0(SB), Y3, Y3
+	VBROADCASTSS   36(BX), Y4
+	VPSRLVD        shiftsOf2BitsFrom24<>+0(SB), Y4, Y4
+	MOVWQZX        6(DX)(R8*2), R9
+	ANDQ           tableMask+144(FP), R9
+	IMUL3Q         $0x00000010, R9, R9
+	ADDQ           SI, R9
+	VBROADCASTSS   12(SP)(R8*4), Y9
+	VBROADCASTF128 (R9), Y10
+	VPERMILPS      Y5, Y10, Y5
+	VPERMILPS      Y6, Y10, Y6
+	VPERMILPS      Y7, Y10, Y7
+	VPERMILPS      Y8, Y10, Y8
+	VMULPS         Y9, Y5, Y5
+	VADDPS         Y0, Y5, Y5
+	VMOVUPS        Y5, 384(AX)
+	VMULPS         Y9, Y6, Y6
+	VADDPS         Y0, Y6, Y6
+	VMOVUPS        Y6, 416(AX)
+	VMULPS         Y9, Y7, Y7
+	VADDPS         Y0, Y7, Y7
+	VMOVUPS        Y7, 448(AX)
+	VMULPS         Y9, Y8, Y8
+	VADDPS         Y0, Y8, Y8
+	VMOVUPS        Y8, 480(AX)
+	VBROADCASTSS   40(BX), Y5
+	VPSRLVD        shiftsOf2BitsFrom0<>+0(SB), Y5, Y5
+	VBROADCASTSS   42(BX), Y6
+	VPSRLVD        shiftsOf2BitsFrom8<>+0(SB), Y6, Y6
+	VBROADCASTSS   44(BX), Y7
+	VPSRLVD        shiftsOf2BitsFrom16<>+0(SB), Y7, Y7
+	VBROADCASTSS   44(BX), Y8
+	VPSRLVD        shiftsOf2BitsFrom24<>+0(SB), Y8, Y8
+	MOVWQZX        8(DX)(R8*2), R9
+	ANDQ           tableMask+144(FP), R9
+	IMUL3Q         $0x00000010, R9, R9
+	ADDQ           SI, R9
+	VBROADCASTSS   16(SP)(R8*4), Y9
+	VBROADCASTF128 (R9), Y10
+	VPERMILPS      Y1, Y10, Y1
+	VPERMILPS      Y2, Y10, Y2
+	VPERMILPS      Y3, Y10, Y3
+	VPERMILPS      Y4, Y10, Y4
+	VMULPS         Y9, Y1, Y1
+	VADDPS         Y0, Y1, Y1
+	VMOVUPS        Y1, 512(AX)
+	VMULPS         Y9, Y2, Y2
+	VADDPS         Y0, Y2, Y2
+	VMOVUPS        Y2, 544(AX)
+	VMULPS         Y9, Y3, Y3
+	VADDPS         Y0, Y3, Y3
+	VMOVUPS        Y3, 576(AX)
+	VMULPS         Y9, Y4, Y4
+	VADDPS         Y0, Y4, Y4
+	VMOVUPS        Y4, 608(AX)
+	VBROADCASTSS   48(BX), Y1
+	VPSRLVD        shiftsOf2BitsFrom0<>+0(SB), Y1, Y1
+	VBROADCASTSS   50(BX), Y2
+	VPSRLVD        shiftsOf2BitsFrom8<>+0(SB), Y2, Y2
+	VBROADCASTSS   52(BX), Y3
+	VPSRLVD        shiftsOf2BitsFrom16<>+0(SB), Y3, Y3
+	VBROADCASTSS   52(BX), Y4
+	VPSRLVD        shiftsOf2BitsFrom24<>+0(SB), Y4, Y4
+	MOVWQZX        10(DX)(R8*2), R9
+	ANDQ           tableMask+144(FP), R9
+	IMUL3Q         $0x00000010, R9, R9
+	ADDQ           SI, R9
+	VBROADCASTSS   20(SP)(R8*4), Y9
+	VBROADCASTF128 (R9), Y10
+	VPERMILPS      Y5, Y10, Y5
+	VPERMILPS      Y6, Y10, Y6
+	VPERMILPS      Y7, Y10, Y7
+	VPERMILPS      Y8, Y10, Y8
+	VMULPS         Y9, Y5, Y5
+	VADDPS         Y0, Y5, Y5
+	VMOVUPS        Y5, 640(AX)
+	VMULPS         Y9, Y6, Y6
+	VADDPS         Y0, Y6, Y6
+	VMOVUPS        Y6, 672(AX)
+	VMULPS         Y9, Y7, Y7
+	VADDPS         Y0, Y7, Y7
+	VMOVUPS        Y7, 704(AX)
+	VMULPS         Y9, Y8, Y8
+	VADDPS         Y0, Y8, Y8
+	VMOVUPS        Y8, 736(AX)
+	VBROADCASTSS   56(BX), Y5
+	VPSRLVD        shiftsOf2BitsFrom0<>+0(SB), Y5, Y5
+	VBROADCASTSS   58(BX), Y6
+	VPSRLVD        shiftsOf2BitsFrom8<>+0(SB), Y6, Y6
+	VBROADCASTSS   60(BX), Y7
+	VPSRLVD        shiftsOf2BitsFrom16<>+0(SB), Y7, Y7
+	VBROADCASTSS   60(BX), Y8
+	VPSRLVD        shiftsOf2BitsFrom24<>+0(SB), Y8, Y8
+	MOVWQZX        12(DX)(R8*2), R9
+	ANDQ           tableMask+144(FP), R9
+	IMUL3Q         $0x00000010, R9, R9
+	ADDQ           SI, R9
+	VBROADCASTSS   24(SP)(R8*4), Y9
+	VBROADCASTF128 (R9), Y10
+	VPERMILPS      Y1, Y10, Y1
+	VPERMILPS      Y2, Y10, Y2
+	VPERMILPS      Y3, Y10, Y3
+	VPERMILPS      Y4, Y10, Y4
+	VMULPS         Y9, Y1, Y1
+	VADDPS         Y0, Y1, Y1
+	VMOVUPS        Y1, 768(AX)
+	VMULPS         Y9, Y2, Y2
+	VADDPS         Y0, Y2, Y2
+	VMOVUPS        Y2, 800(AX)
+	VMULPS         Y9, Y3, Y3
+	VADDPS         Y0, Y3, Y3
+	VMOVUPS        Y3, 832(AX)
+	VMULPS         Y9, Y4, Y4
+	VADDPS         Y0, Y4, Y4
+	VMOVUPS        Y4, 864(AX)
+	MOVWQZX        14(DX)(R8*2), R9
+	ANDQ           tableMask+144(FP), R9
+	IMUL3Q         $0x00000010, R9, R9
+	ADDQ           SI, R9
+	VBROADCASTSS   28(SP)(R8*4), Y1
+	VBROADCASTF128 (R9), Y2
+	VPERMILPS      Y5, Y2, Y3
+	VPERMILPS      Y6, Y2, Y4
+	VPERMILPS      Y7, Y2, Y5
+	VPERMILPS      Y8, Y2, Y2
+	VMULPS         Y1, Y3, Y3
+	VADDPS         Y0, Y3, Y3
+	VMOVUPS        Y3, 896(AX)
+	VMULPS         Y1, Y4, Y4
+	VADDPS         Y0, Y4, Y4
+	VMOVUPS        Y4, 928(AX)
+	VMULPS         Y1, Y5, Y5
+	VADDPS         Y0, Y5, Y5
+	VMOVUPS        Y5, 960(AX)
+	VMULPS         Y1, Y2, Y2
+	VADDPS         Y0, Y2, Y2
+	VMOVUPS        Y2, 992(AX)
+	ADDQ           $0x00000040, BX
+	ADDQ           $0x00000400, AX
+	ADDQ           $0x00000008, R8
+	CMPQ           R8, DI
+	JLT            bits2Inner
 	ADDQ           $0x10, DX
-	ADDQ           $0x00000080, BX
-	MOVQ           R8, AX
-	CMPQ           R8, CX
-	JNE            eight
+	CMPQ           AX, CX
+	JNE            bits2Eight
 	JMP            done
 
-single:
-	MOVQ first+104(FP), R8
+bits2Single:
+	MOVQ first+128(FP), DI
 
-nextBlock:
-	MOVWQZX      (DX), R9
+bits2Block:
+	MOVWQZX      (DX), R8
 	ADDQ         $0x02, DX
-	MOVQ         tableMask+120(FP), R10
-	ANDQ         R9, R10
-	XORQ         R10, R9
-	IMULQ        DI, R10
-	ADDQ         SI, R10
-	MOVL         R9, R11
-	ANDL         $0x00007fff, R11
-	XORL         R11, R9
-	SHLL         $0x10, R9
-	MOVL         step+132(FP), R12
-	IMULL        R11, R12
-	ADDL         base+128(FP), R12
-	TESTL        R11, R11
-	CMOVLEQ      R11, R12
-	ORL          R9, R12
-	VMOVD        R12, X3
-	VPBROADCASTD X3, Y3
+	MOVQ         tableMask+144(FP), R9
+	ANDQ         R8, R9
+	XORQ         R9, R8
+	IMUL3Q       $0x00000010, R9, R9
+	ADDQ         SI, R9
+	MOVL         R8, R10
+	ANDL         $0x00007fff, R10
+	XORL         R10, R8
+	SHLL         $0x10, R8
+	MOVL         step+156(FP), R11
+	IMULL        R10, R11
+	ADDL         base+152(FP), R11
+	TESTL        R10, R10
+	CMOVLEQ      R10, R11
+	ORL          R8, R11
+	VMOVD        R11, X1
+	VPBROADCASTD X1, Y1
 
-nextValues:
-	VBROADCASTI128 (BX), Y4
-	VPSHUFB        Y0, Y4, Y4
+bits2Values:
+	PREFETCHT0     2048(BX)
+	VBROADCASTSS   (BX), Y2
+	VPSRLVD        shiftsOf2BitsFrom0<>+0(SB), Y2, Y2
+	VBROADCASTSS   2(BX), Y3
+	VPSRLVD        shiftsOf2BitsFrom8<>+0(SB), Y3, Y3
+	VBROADCASTSS   4(BX), Y4
+	VPSRLVD        shiftsOf2BitsFrom16<>+0(SB), Y4, Y4
+	VBROADCASTSS   4(BX), Y5
+	VPSRLVD        shiftsOf2BitsFrom24<>+0(SB), Y5, Y5
+	VBROADCASTF128 (R9), Y6
+	VPERMILPS      Y2, Y6, Y2
+	VPERMILPS      Y3, Y6, Y3
+	VPERMILPS      Y4, Y6, Y4
+	VPERMILPS      Y5, Y6, Y5
+	VMULPS         Y1, Y2, Y2
+	VADDPS         Y0, Y2, Y2
+	VMOVUPS        Y2, (AX)
+	VMULPS         Y1, Y3, Y3
+	VADDPS         Y0, Y3, Y3
+	VMOVUPS        Y3, 32(AX)
+	VMULPS         Y1, Y4, Y4
+	VADDPS         Y0, Y4, Y4
+	VMOVUPS        Y4, 64(AX)
+	VMULPS         Y1, Y5, Y5
+	VADDPS         Y0, Y5, Y5
+	VMOVUPS        Y5, 96(AX)
+	ADDQ           $0x00000008, BX
+	ADDQ           $0x00000080, AX
+	CMPQ           AX, CX
+	JCC            bits2Done
+	SUBQ           $0x20, DI
+	JGT            bits2Values
+	MOVQ           block+136(FP), DI
+	JMP            bits2Block
+
+bits2Done:
+	JMP done
+
+bits3:
+	MOVQ x_base+0(FP), AX
+	MOVQ x_len+8(FP), CX
+	MOVQ words_base+96(FP), DX
+	LEAQ (AX)(CX*4), CX
+	MOVQ codes_base+72(FP), BX
+	MOVQ levels_base+24(FP), SI
+	CMPQ block+136(FP), $0x20
+	JNE  bits3Single
+
+bits3Eight:
+	LEAQ         1024(AX), DI
+	CMPQ         DI, CX
+	JHI          bits3Single
+	PREFETCHT0   256(DX)
+	VPMOVZXWD    (DX), Y1
+	VMOVQ        tableMask+144(FP), X2
+	VPBROADCASTD X2, Y2
+	VPANDN       Y1, Y2, Y1
+	VPAND        magnitudeMask<>+0(SB), Y1, Y2
+	VPXOR        Y2, Y1, Y1
+	VPSLLD       $0x10, Y1, Y1
+	VBROADCASTSS step+156(FP), Y3
+	VPMULLD      Y3, Y2, Y3
+	VBROADCASTSS base+152(FP), Y4
+	VPADDD       Y4, Y3, Y3
+	VPSIGND      Y2, Y3, Y3
+	VPOR         Y1, Y3, Y3
+	VMOVDQU      Y3, (SP)
+	MOVL         $0x00000008, DI
+	XORL         R8, R8
+
+bits3Inner:
+	PREFETCHT0   2048(BX)
+	PREFETCHT0   2112(BX)
+	VBROADCASTSS (BX), Y1
+	VPSRLVD      shiftsOf3BitsFrom0<>+0(SB), Y1, Y1
+	VBROADCASTSS 3(BX), Y2
+	VPSRLVD      shiftsOf3BitsFrom8<>+0(SB), Y2, Y2
+	VBROADCASTSS 6(BX), Y3
+	VPSRLVD      shiftsOf3BitsFrom16<>+0(SB), Y3, Y3
+	VBROADCASTSS 8(BX), Y4
+	VPSRLVD      shiftsOf3BitsFrom24<>+0(SB), Y4, Y4
+	VBROADCASTSS 12(BX), Y5
+	VPSRLVD      shiftsOf3BitsFrom0<>+0(SB), Y5, Y5
+	VBROADCASTSS 15(BX), Y6
+	VPSRLVD      shiftsOf3BitsFrom8<>+0(SB), Y6, Y6
+	VBROADCASTSS 18(BX), Y7
+	VPSRLVD      shiftsOf3BitsFrom16<>+0(SB), Y7, Y7
+	VBROADCASTSS 20(BX), Y8
+	VPSRLVD      shiftsOf3BitsFrom24<>+0(SB), Y8, Y8
+	MOVWQZX      (DX)(R8*2), R9
+	ANDQ         tableMask+144(FP), R9
+	IMUL3Q       $0x00000020, R9, R9
+	ADDQ         SI, R9
+	VBROADCASTSS (SP)(R8*4), Y9
+	VMOVUPS      (R9), Y10
+	VPERMPS      Y10, Y1, Y1
+	VPERMPS      Y10, Y2, Y2
+	VPERMPS      Y10, Y3, Y3
+	VPERMPS      Y10, Y4, Y4
+	VMULPS       Y9, Y1, Y1
+	VADDPS       Y0, Y1, Y1
+	VMOVUPS      Y1, (AX)
+	VMULPS       Y9, Y2, Y2
+	VADDPS       Y0, Y2, Y2
+	VMOVUPS      Y2, 32(AX)
+	VMULPS       Y9, Y3, Y3
+	VADDPS       Y0, Y3, Y3
+	VMOVUPS      Y3, 64(AX)
+	VMULPS       Y9, Y4, Y4
+	VADDPS       Y0, Y4, Y4
+	VMOVUPS      Y4, 96(AX)
+	VBROADCASTSS 24(BX), Y1
+	VPSRLVD      shiftsOf3BitsFrom0<>+0(SB), Y1, Y1
+	VBROADCASTSS 27(BX), Y2
+	VPSRLVD      shiftsOf3BitsFrom8<>+0(SB), Y2, Y2
+	VBROADCASTSS 30(BX), Y3
+	VPSRLVD      shiftsOf3BitsFrom16<>+0(SB), Y3, Y3
+	VBROADCASTSS 32(BX), Y4
+	VPSRLVD      shiftsOf3BitsFrom24<>+0(SB), Y4, Y4
+	MOVWQZX      2(DX)(R8*2), R9
+	ANDQ         tableMask+144(FP), R9
+	IMUL3Q       $0x00000020, R9, R9
+	ADDQ         SI, R9
+	VBROADCASTSS 4(SP)(R8*4), Y9
+	VMOVUPS      (R9), Y10
+	VPERMPS      Y10, Y5, Y5
+	VPERMPS      Y10, Y6, Y6
+	VPERMPS      Y10, Y7, Y7
+	VPERMPS      Y10, Y8, Y8
+	VMULPS       Y9, Y5, Y5
+	VADDPS       Y0, Y5, Y5
+	VMOVUPS      Y5, 128(AX)
+	VMULPS       Y9, Y6, Y6
+	VADDPS       Y0, Y6, Y6
+	VMOVUPS      Y6, 160(AX)
+	VMULPS       Y9, Y7, Y7
+	VADDPS       Y0, Y7, Y7
+	VMOVUPS      Y7, 192(AX)
+	VMULPS       Y9, Y8, Y8
+	VADDPS       Y0, Y8, Y8
+	VMOVUPS      Y8, 224(AX)
+	VBROADCASTSS 36(BX), Y5
+	VPSRLVD      shiftsOf3BitsFrom0<>+0(SB), Y5, Y5
+	VBROADCASTSS 39(BX), Y6
+	VPSRLVD      shiftsOf3BitsFrom8<>+0(SB), Y6, Y6
+	VBROADCASTSS 42(BX), Y7
+	VPSRLVD      shiftsOf3BitsFrom16<>+0(SB), Y7, Y7
+	VBROADCASTSS 44(BX), Y8
+	VPSRLVD      shiftsOf3BitsFrom24<>+0(SB), Y8, Y8
+	MOVWQZX      4(DX)(R8*2), R9
+	ANDQ         tableMask+144(FP), R9
+	IMUL3Q       $0x00000020, R9, R9
+	ADDQ         SI, R9
+	VBROADCASTSS 8(SP)(R8*4), Y9
+	VMOVUPS      (R9), Y10
+	VPERMPS      Y10, Y1, Y1
+	VPERMPS      Y10, Y2, Y2
+	VPERMPS      Y10, Y3, Y3
+	VPERMPS      Y10, Y4, Y4
+	VMULPS       Y9, Y1, Y1
+	VADDPS       Y0, Y1, Y1
+	VMOVUPS      Y1, 256(AX)
+	VMULPS       Y9, Y2, Y2
+	VADDPS       Y0, Y2, Y2
+	VMOVUPS      Y2, 288(AX)
+	VMULPS       Y9, Y3, Y3
+	VADDPS       Y0, Y3, Y3
+	VMOVUPS      Y3, 320(AX)
+	VMULPS       Y9, Y4, Y4
+	VADDPS       Y0, Y4, Y4
+	VMOVUPS      Y4, 352(AX)
+	VBROADCASTSS 48(BX), Y1
+	VPSRLVD      shiftsOf3BitsFrom0<>+0(SB), Y1, Y1
+	VBROADCASTSS 51(BX), Y2
+	VPSRLVD      shiftsOf3BitsFrom8<>+0(SB), Y2, Y2
+	VBROADCASTSS 54(BX), Y3
+	VPSRLVD      shiftsOf3BitsFrom16<>+0(SB), Y3, Y3
+	VBROADCASTSS 56(BX), Y4
+	VPSRLVD      shiftsOf3BitsFrom24<>+0(SB), Y4, Y4
+	MOVWQZX      6(DX)(R8*2), R9
+	ANDQ         tableMask+144(FP), R9
+	IMUL3Q       $0x00000020, R9, R9
+	ADDQ         SI, R9
+	VBROADCASTSS 12(SP)(R8*4), Y9
+	VMOVUPS      (R9), Y10
+	VPERMPS      Y10, Y5, Y5
+	VPERMPS      Y10, Y6, Y6
+	VPERMPS      Y10, Y7, Y7
+	VPERMPS      Y10, Y8, Y8
+	VMULPS       Y9, Y5, Y5
+	VADDPS       Y0, Y5, Y5
+	VMOVUPS      Y5, 384(AX)
+	VMULPS       Y9, Y6, Y6
+	VADDPS       Y0, Y6, Y6
+	VMOVUPS      Y6, 416(AX)
+	VMULPS       Y9, Y7, Y7
+	VADDPS       Y0, Y7, Y7
+	VMOVUPS      Y7, 448(AX)
+	VMULPS       Y9, Y8, Y8
+	VADDPS       Y0, Y8, Y8
+	VMOVUPS      Y8, 480(AX)
+	VBROADCASTSS 60(BX), Y5
+	VPSRLVD      shiftsOf3BitsFrom0<>+0(SB), Y5, Y5
+	VBROADCASTSS 63(BX), Y6
+	VPSRLVD      shiftsOf3BitsFrom8<>+0(SB), Y6, Y6
+	VBROADCASTSS 66(BX), Y7
+	VPSRLVD      shiftsOf3BitsFrom16<>+0(SB), Y7, Y7
+	VBROADCASTSS 68(BX), Y8
+	VPSRLVD      shiftsOf3BitsFrom24<>+0(SB), Y8, Y8
+	MOVWQZX      8(DX)(R8*2), R9
+	ANDQ         tableMask+144(FP), R9
+	IMUL3Q       $0x00000020, R9, R9
+	ADDQ         SI, R9
+	VBROADCASTSS 16(SP)(R8*4), Y9
+	VMOVUPS      (R9), Y10
+	VPERMPS      Y10, Y1, Y1
+	VPERMPS      Y10, Y2, Y2
+	VPERMPS      Y10, Y3, Y3
+	VPERMPS      Y10, Y4, Y4
+	VMULPS       Y9, Y1, Y1
+	VADDPS       Y0, Y1, Y1
+	VMOVUPS      Y1, 512(AX)
+	VMULPS       Y9, Y2, Y2
+	VADDPS       Y0, Y2, Y2
+	VMOVUPS      Y2, 544(AX)
+	VMULPS       Y9, Y3, Y3
+	VADDPS       Y0, Y3, Y3
+	VMOVUPS      Y3, 576(AX)
+	VMULPS       Y9, Y4, Y4
+	VADDPS       Y0, Y4, Y4
+	VMOVUPS      Y4, 608(AX)
+	VBROADCASTSS 72(BX), Y1
+	VPSRLVD      shiftsOf3BitsFrom0<>+0(SB), Y1, Y1
+	VBROADCASTSS 75(BX), Y2
+	VPSRLVD      shiftsOf3BitsFrom8<>+0(SB), Y2, Y2
+	VBROADCASTSS 78(BX), Y3
+	VPSRLVD      shiftsOf3BitsFrom16<>+0(SB), Y3, Y3
+	VBROADCASTSS 80(BX), Y4
+	VPSRLVD      shiftsOf3BitsFrom24<>+0(SB), Y4, Y4
+	MOVWQZX      10(DX)(R8*2), R9
+	ANDQ         tableMask+144(FP), R9
+	IMUL3Q       $0x00000020, R9, R9
+	ADDQ         SI, R9
+	VBROADCASTSS 20(SP)(R8*4), Y9
+	VMOVUPS      (R9), Y10
+	VPERMPS      Y10, Y5, Y5
+	VPERMPS      Y10, Y6, Y6
+	VPERMPS      Y10, Y7, Y7
+	VPERMPS      Y10, Y8, Y8
+	VMULPS       Y9, Y5, Y5
+	VADDPS       Y0, Y5, Y5
+	VMOVUPS      Y5, 640(AX)
+	VMULPS       Y9, Y6, Y6
+	VADDPS       Y0, Y6, Y6
+	VMOVUPS      Y6, 672(AX)
+	VMULPS       Y9, Y7, Y7
+	VADDPS       Y0, Y7, Y7
+	VMOVUPS      Y7, 704(AX)
+	VMULPS       Y9, Y8, Y8
+	VADDPS       Y0, Y8, Y8
+	VMOVUPS      Y8, 736(AX)
+	VBROADCASTSS 84(BX), Y5
+	VPSRLVD      shiftsOf3BitsFrom0<>+0(SB), Y5, Y5
+	VBROADCASTSS 87(BX), Y6
+	VPSRLVD      shiftsOf3BitsFrom8<>+0(SB), Y6, Y6
+	VBROADCASTSS 90(BX), Y7
+	VPSRLVD      shiftsOf3BitsFrom16<>+0(SB), Y7, Y7
+	VBROADCASTSS 92(BX), Y8
+	VPSRLVD      shiftsOf3BitsFrom24<>+0(SB), Y8, Y8
+	MOVWQZX      12(DX)(R8*2), R9
+	ANDQ         tableMask+144(FP), R9
+	IMUL3Q       $0x00000020, R9, R9
+	ADDQ         SI, R9
+	VBROADCASTSS 24(SP)(R8*4), Y9
+	VMOVUPS      (R9), Y10
+	VPERMPS      Y10, Y1, Y1
+	VPERMPS      Y10, Y2, Y2
+	VPERMPS      Y10, Y3, Y3
+	VPERMPS      Y10, Y4, Y4
+	VMULPS       Y9, Y1, Y1
+	VADDPS       Y0, Y1, Y1
+	VMOVUPS      Y1, 768(AX)
+	VMULPS       Y9, Y2, Y2
+	VADDPS       Y0, Y2, Y2
+	VMOVUPS      Y2, 800(AX)
+	VMULPS       Y9, Y3, Y3
+	VADDPS       Y0, Y3, Y3
+	VMOVUPS      Y3, 832(AX)
+	VMULPS       Y9, Y4, Y4
+	VADDPS       Y0, Y4, Y4
+	VMOVUPS      Y4, 864(AX)
+	MOVWQZX      14(DX)(R8*2), R9
+	ANDQ         tableMask+144(FP), R9
+	IMUL3Q       $0x00000020, R9, R9
+	ADDQ         SI, R9
+	VBROADCASTSS 28(SP)(R8*4), Y1
+	VMOVUPS      (R9), Y2
+	VPERMPS      Y2, Y5, Y3
+	VPERMPS      Y2, Y6, Y4
+	VPERMPS      Y2, Y7, Y5
+	VPERMPS      Y2, Y8, Y2
+	VMULPS       Y1, Y3, Y3
+	VADDPS       Y0, Y3, Y3
+	VMOVUPS      Y3, 896(AX)
+	VMULPS       Y1, Y4, Y4
+	VADDPS       Y0, Y4, Y4
+	VMOVUPS      Y4, 928(AX)
+	VMULPS       Y1, Y5, Y5
+	VADDPS       Y0, Y5, Y5
+	VMOVUPS      Y5, 960(AX)
+	VMULPS       Y1, Y2, Y2
+	VADDPS       Y0, Y2, Y2
+	VMOVUPS      Y2, 992(AX)
+	ADDQ         $0x00000060, BX
+	ADDQ         $0x00000400, AX
+	ADDQ         $0x00000008, R8
+	CMPQ         R8, DI
+	JLT          bits3Inner
+	ADDQ         $0x10, DX
+	CMPQ         AX, CX
+	JNE          bits3Eight
+	JMP          done
+
+bits3Single:
+	MOVQ first+128(FP), DI
+
+bits3Block:
+	MOVWQZX      (DX), R8
+	ADDQ         $0x02, DX
+	MOVQ         tableMask+144(FP), R9
+	ANDQ         R8, R9
+	XORQ         R9, R8
+	IMUL3Q       $0x00000020, R9, R9
+	ADDQ         SI, R9
+	MOVL         R8, R10
+	ANDL         $0x00007fff, R10
+	XORL         R10, R8
+	SHLL         $0x10, R8
+	MOVL         step+156(FP), R11
+	IMULL        R10, R11
+	ADDL         base+152(FP), R11
+	TESTL        R10, R10
+	CMOVLEQ      R10, R11
+	ORL          R8, R11
+	VMOVD        R11, X1
+	VPBROADCASTD X1, Y1
+
+bits3Values:
+	PREFETCHT0   2048(BX)
+	VBROADCASTSS (BX), Y2
+	VPSRLVD      shiftsOf3BitsFrom0<>+0(SB), Y2, Y2
+	VBROADCASTSS 3(BX), Y3
+	VPSRLVD      shiftsOf3BitsFrom8<>+0(SB), Y3, Y3
+	VBROADCASTSS 6(BX), Y4
+	VPSRLVD      shiftsOf3BitsFrom16<>+0(SB), Y4, Y4
+	VBROADCASTSS 8(BX), Y5
+	VPSRLVD      shiftsOf3BitsFrom24<>+0(SB), Y5, Y5
+	VMOVUPS      (R9), Y6
+	VPERMPS      Y6, Y2, Y2
+	VPERMPS      Y6, Y3, Y3
+	VPERMPS      Y6, Y4, Y4
+	VPERMPS      Y6, Y5, Y5
+	VMULPS       Y1, Y2, Y2
+	VADDPS       Y0, Y2, Y2
+	VMOVUPS      Y2, (AX)
+	VMULPS       Y1, Y3, Y3
+	VADDPS       Y0, Y3, Y3
+	VMOVUPS      Y3, 32(AX)
+	VMULPS       Y1, Y4, Y4
+	VADDPS       Y0, Y4, Y4
+	VMOVUPS      Y4, 64(AX)
+	VMULPS       Y1, Y5, Y5
+	VADDPS       Y0, Y5, Y5
+	VMOVUPS      Y5, 96(AX)
+	ADDQ         $0x0000000c, BX
+	ADDQ         $0x00000080, AX
+	CMPQ         AX, CX
+	JCC          bits3Done
+	SUBQ         $0x20, DI
+	JGT          bits3Values
+	MOVQ         block+136(FP), DI
+	JMP          bits3Block
+
+bits3Done:
+	JMP done
+
+bits4:
+	MOVQ    x_base+0(FP), AX
+	MOVQ    x_len+8(FP), CX
+	MOVQ    words_base+96(FP), DX
+	LEAQ    (AX)(CX*4), CX
+	MOVQ    codes_base+72(FP), BX
+	MOVQ    planes_base+48(FP), SI
+	VMOVUPD nibbleOrder<>+0(SB), Y1
+	VMOVUPD nibbleMask<>+0(SB), Y2
+	CMPQ    block+136(FP), $0x20
+	JNE     bits4Single
+
+bits4Eight:
+	LEAQ         1024(AX), DI
+	CMPQ         DI, CX
+	JHI          bits4Single
+	PREFETCHT0   256(DX)
+	VPMOVZXWD    (DX), Y3
+	VMOVQ        tableMask+144(FP), X4
+	VPBROADCASTD X4, Y4
+	VPANDN       Y3, Y4, Y3
+	VPAND        magnitudeMask<>+0(SB), Y3, Y4
+	VPXOR        Y4, Y3, Y3
+	VPSLLD       $0x10, Y3, Y3
+	VBROADCASTSS step+156(FP), Y5
+	VPMULLD      Y5, Y4, Y5
+	VBROADCASTSS base+152(FP), Y6
+	VPADDD       Y6, Y5, Y5
+	VPSIGND      Y4, Y5, Y5
+	VPOR         Y3, Y5, Y5
+	VMOVDQU      Y5, (SP)
+	MOVL         $0x00000008, DI
+	XORL         R8, R8
+
+bits4Inner:
+	PREFETCHT0     2048(BX)
+	PREFETCHT0     2112(BX)
+	VBROADCASTF128 (BX), Y3
+	VPSHUFB        Y1, Y3, Y3
+	VPSLLW         $0x04, Y3, Y4
+	VPOR           Y4, Y3, Y3
+	VPAND          Y2, Y3, Y3
+	VBROADCASTF128 16(BX), Y4
+	VPSHUFB        Y1, Y4, Y4
 	VPSLLW         $0x04, Y4, Y5
 	VPOR           Y5, Y4, Y4
-	VPAND          Y1, Y4, Y4
-	VBROADCASTI128 (R10), Y5
-	VPSHUFB        Y4, Y5, Y5
-	VBROADCASTI128 16(R10), Y6
+	VPAND          Y2, Y4, Y4
+	MOVWQZX        (DX)(R8*2), R9
+	ANDQ           tableMask+144(FP), R9
+	IMUL3Q         $0x00000040, R9, R9
+	ADDQ           SI, R9
+	VBROADCASTSS   (SP)(R8*4), Y5
+	VBROADCASTF128 (R9), Y6
+	VPSHUFB        Y3, Y6, Y6
+	VBROADCASTF128 16(R9), Y7
+	VPSHUFB        Y3, Y7, Y7
+	VBROADCASTF128 32(R9), Y8
+	VPSHUFB        Y3, Y8, Y8
+	VBROADCASTF128 48(R9), Y9
+	VPSHUFB        Y3, Y9, Y9
+	VPUNPCKLBW     Y7, Y6, Y3
+	VPUNPCKHBW     Y7, Y6, Y6
+	VPUNPCKLBW     Y9, Y8, Y7
+	VPUNPCKHBW     Y9, Y8, Y8
+	VPUNPCKLWD     Y7, Y3, Y9
+	VPUNPCKHWD     Y7, Y3, Y3
+	VPUNPCKLWD     Y8, Y6, Y7
+	VPUNPCKHWD     Y8, Y6, Y6
+	VMULPS         Y5, Y9, Y9
+	VADDPS         Y0, Y9, Y9
+	VMOVUPS        Y9, (AX)
+	VMULPS         Y5, Y3, Y3
+	VADDPS         Y0, Y3, Y3
+	VMOVUPS        Y3, 32(AX)
+	VMULPS         Y5, Y7, Y7
+	VADDPS         Y0, Y7, Y7
+	VMOVUPS        Y7, 64(AX)
+	VMULPS         Y5, Y6, Y6
+	VADDPS         Y0, Y6, Y6
+	VMOVUPS        Y6, 96(AX)
+	VBROADCASTF128 32(BX), Y3
+	VPSHUFB        Y1, Y3, Y3
+	VPSLLW         $0x04, Y3, Y5
+	VPOR           Y5, Y3, Y3
+	VPAND          Y2, Y3, Y3
+	MOVWQZX        2(DX)(R8*2), R9
+	ANDQ           tableMask+144(FP), R9
+	IMUL3Q         $0x00000040, R9, R9
+	ADDQ           SI, R9
+	VBROADCASTSS   4(SP)(R8*4), Y5
+	VBROADCASTF128 (R9), Y6
 	VPSHUFB        Y4, Y6, Y6
-	VBROADCASTI128 32(R10), Y7
+	VBROADCASTF128 16(R9), Y7
 	VPSHUFB        Y4, Y7, Y7
-	VBROADCASTI128 48(R10), Y8
+	VBROADCASTF128 32(R9), Y8
+	VPSHUFB        Y4, Y8, Y8
+	VBROADCASTF128 48(R9), Y9
+	VPSHUFB        Y4, Y9, Y9
+	VPUNPCKLBW     Y7, Y6, Y4
+	VPUNPCKHBW     Y7, Y6, Y6
+	VPUNPCKLBW     Y9, Y8, Y7
+	VPUNPCKHBW     Y9, Y8, Y8
+	VPUNPCKLWD     Y7, Y4, Y9
+	VPUNPCKHWD     Y7, Y4, Y4
+	VPUNPCKLWD     Y8, Y6, Y7
+	VPUNPCKHWD     Y8, Y6, Y6
+	VMULPS         Y5, Y9, Y9
+	VADDPS         Y0, Y9, Y9
+	VMOVUPS        Y9, 128(AX)
+	VMULPS         Y5, Y4, Y4
+	VADDPS         Y0, Y4, Y4
+	VMOVUPS        Y4, 160(AX)
+	VMULPS         Y5, Y7, Y7
+	VADDPS         Y0, Y7, Y7
+	VMOVUPS        Y7, 192(AX)
+	VMULPS         Y5, Y6, Y6
+	VADDPS         Y0, Y6, Y6
+	VMOVUPS        Y6, 224(AX)
+	VBROADCASTF128 48(BX), Y4
+	VPSHUFB        Y1, Y4, Y4
+	VPSLLW         $0x04, Y4, Y5
+	VPOR           Y5, Y4, Y4
+	VPAND          Y2, Y4, Y4
+	MOVWQZX        4(DX)(R8*2), R9
+	ANDQ           tableMask+144(FP), R9
+	IMUL3Q         $0x00000040, R9, R9
+	ADDQ           SI, R9
+	VBROADCASTSS   8(SP)(R8*4), Y5
+	VBROADCASTF128 (R9), Y6
+	VPSHUFB        Y3, Y6, Y6
+	VBROADCASTF128 16(R9), Y7
+	VPSHUFB        Y3, Y7, Y7
+	VBROADCASTF128 32(R9), Y8
+	VPSHUFB        Y3, Y8, Y8
+	VBROADCASTF128 48(R9), Y9
+	VPSHUFB        Y3, Y9, Y9
+	VPUNPCKLBW     Y7, Y6, Y3
+	VPUNPCKHBW     Y7, Y6, Y6
+	VPUNPCKLBW     Y9, Y8, Y7
+	VPUNPCKHBW     Y9, Y8, Y8
+	VPUNPCKLWD     Y7, Y3, Y9
+	VPUNPCKHWD     Y7, Y3, Y3
+	VPUNPCKLWD     Y8, Y6, Y7
+	VPUNPCKHWD     Y8, Y6, Y6
+	VMULPS         Y5, Y9, Y9
+	VADDPS         Y0, Y9, Y9
+	VMOVUPS        Y9, 256(AX)
+	VMULPS         Y5, Y3, Y3
+	VADDPS         Y0, Y3, Y3
+	VMOVUPS        Y3, 288(AX)
+	VMULPS         Y5, Y7, Y7
+	VADDPS         Y0, Y7, Y7
+	VMOVUPS        Y7, 320(AX)
+	VMULPS         Y5, Y6, Y6
+	VADDPS         Y0, Y6, Y6
+	VMOVUPS        Y6, 352(AX)
+	VBROADCASTF128 64(BX), Y3
+	VPSHUFB        Y1, Y3, Y3
+	VPSLLW         $0x04, Y3, Y5
+	VPOR           Y5, Y3, Y3
+	VPAND          Y2, Y3, Y3
+	MOVWQZX        6(DX)(R8*2), R9
+	ANDQ           tableMask+144(FP), R9
+	IMUL3Q         $0x00000040, R9, R9
+	ADDQ           SI, R9
+	VBROADCASTSS   12(SP)(R8*4), Y5
+	VBROADCASTF128 (R9), Y6
+	VPSHUFB        Y4, Y6, Y6
+	VBROADCASTF128 16(R9), Y7
+	VPSHUFB        Y4, Y7, Y7
+	VBROADCASTF128 32(R9), Y8
+	VPSHUFB        Y4, Y8, Y8
+	VBROADCASTF128 48(R9), Y9
+	VPSHUFB        Y4, Y9, Y9
+	VPUNPCKLBW     Y7, Y6, Y4
+	VPUNPCKHBW     Y7, Y6, Y6
+	VPUNPCKLBW     Y9, Y8, Y7
+	VPUNPCKHBW     Y9, Y8, Y8
+	VPUNPCKLWD     Y7, Y4, Y9
+	VPUNPCKHWD     Y7, Y4, Y4
+	VPUNPCKLWD     Y8, Y6, Y7
+	VPUNPCKHWD     Y8, Y6, Y6
+	VMULPS         Y5, Y9, Y9
+	VADDPS         Y0, Y9, Y9
+	VMOVUPS        Y9, 384(AX)
+	VMULPS         Y5, Y4, Y4
+	VADDPS         Y0, Y4, Y4
+	VMOVUPS        Y4, 416(AX)
+	VMULPS         Y5, Y7, Y7
+	VADDPS         Y0, Y7, Y7
+	VMOVUPS        Y7, 448(AX)
+	VMULPS         Y5, Y6, Y6
+	VADDPS         Y0, Y6, Y6
+	VMOVUPS        Y6, 480(AX)
+	VBROADCASTF128 80(BX), Y4
+	VPSHUFB        Y1, Y4, Y4
+	VPSLLW         $0x04, Y4, Y5
+	VPOR           Y5, Y4, Y4
+	VPAND          Y2, Y4, Y4
+	MOVWQZX        8(DX)(R8*2), R9
+	ANDQ           tableMask+144(FP), R9
+	IMUL3Q         $0x00000040, R9, R9
+	ADDQ           SI, R9
+	VBROADCASTSS   16(SP)(R8*4), Y5
+	VBROADCASTF128 (R9), Y6
+	VPSHUFB        Y3, Y6, Y6
+	VBROADCASTF128 16(R9), Y7
+	VPSHUFB        Y3, Y7, Y7
+	VBROADCASTF128 32(R9), Y8
+	VPSHUFB        Y3, Y8, Y8
+	VBROADCASTF128 48(R9), Y9
+	VPSHUFB        Y3, Y9, Y9
+	VPUNPCKLBW     Y7, Y6, Y3
+	VPUNPCKHBW     Y7, Y6, Y6
+	VPUNPCKLBW     Y9, Y8, Y7
+	VPUNPCKHBW     Y9, Y8, Y8
+	VPUNPCKLWD     Y7, Y3, Y9
+	VPUNPCKHWD     Y7, Y3, Y3
+	VPUNPCKLWD     Y8, Y6, Y7
+	VPUNPCKHWD     Y8, Y6, Y6
+	VMULPS         Y5, Y9, Y9
+	VADDPS         Y0, Y9, Y9
+	VMOVUPS        Y9, 512(AX)
+	VMULPS         Y5, Y3, Y3
+	VADDPS         Y0, Y3, Y3
+	VMOVUPS        Y3, 544(AX)
+	VMULPS         Y5, Y7, Y7
+	VADDPS         Y0, Y7, Y7
+	VMOVUPS        Y7, 576(AX)
+	VMULPS         Y5, Y6, Y6
+	VADDPS         Y0, Y6, Y6
+	VMOVUPS        Y6, 608(AX)
+	VBROADCASTF128 96(BX), Y3
+	VPSHUFB        Y1, Y3, Y3
+	VPSLLW         $0x04, Y3, Y5
+	VPOR           Y5, Y3, Y3
+	VPAND          Y2, Y3, Y3
+	MOVWQZX        10(DX)(R8*2), R9
+	ANDQ           tableMask+144(FP), R9
+	IMUL3Q         $0x00000040, R9, R9
+	ADDQ           SI, R9
+	VBROADCASTSS   20(SP)(R8*4), Y5
+	VBROADCASTF128 (R9), Y6
+	VPSHUFB        Y4, Y6, Y6
+	VBROADCASTF128 16(R9), Y7
+	VPSHUFB        Y4, Y7, Y7
+	VBROADCASTF128 32(R9), Y8
+	VPSHUFB        Y4, Y8, Y8
+	VBROADCASTF128 48(R9), Y9
+	VPSHUFB        Y4, Y9, Y9
+	VPUNPCKLBW     Y7, Y6, Y4
+	VPUNPCKHBW     Y7, Y6, Y6
+	VPUNPCKLBW     Y9, Y8, Y7
+	VPUNPCKHBW     Y9, Y8, Y8
+	VPUNPCKLWD     Y7, Y4, Y9
+	VPUNPCKHWD     Y7, Y4, Y4
+	VPUNPCKLWD     Y8, Y6, Y7
+	VPUNPCKHWD     Y8, Y6, Y6
+	VMULPS         Y5, Y9, Y9
+	VADDPS         Y0, Y9, Y9
+	VMOVUPS        Y9, 640(AX)
+	VMULPS         Y5, Y4, Y4
+	VADDPS         Y0, Y4, Y4
+	VMOVUPS        Y4, 672(AX)
+	VMULPS         Y5, Y7, Y7
+	VADDPS         Y0, Y7, Y7
+	VMOVUPS        Y7, 704(AX)
+	VMULPS         Y5, Y6, Y6
+	VADDPS         Y0, Y6, Y6
+	VMOVUPS        Y6, 736(AX)
+	VBROADCASTF128 112(BX), Y4
+	VPSHUFB        Y1, Y4, Y4
+	VPSLLW         $0x04, Y4, Y5
+	VPOR           Y5, Y4, Y4
+	VPAND          Y2, Y4, Y4
+	MOVWQZX        12(DX)(R8*2), R9
+	ANDQ           tableMask+144(FP), R9
+	IMUL3Q         $0x00000040, R9, R9
+	ADDQ           SI, R9
+	VBROADCASTSS   24(SP)(R8*4), Y5
+	VBROADCASTF128 (R9), Y6
+	VPSHUFB        Y3, Y6, Y6
+	VBROADCASTF128 16(R9), Y7
+	VPSHUFB        Y3, Y7, Y7
+	VBROADCASTF128 32(R9), Y8
+	VPSHUFB        Y3, Y8, Y8
+	VBROADCASTF128 48(R9), Y9
+	VPSHUFB        Y3, Y9, Y9
+	VPUNPCKLBW     Y7, Y6, Y3
+	VPUNPCKHBW     Y7, Y6, Y6
+	VPUNPCKLBW     Y9, Y8, Y7
+	VPUNPCKHBW     Y9, Y8, Y8
+	VPUNPCKLWD     Y7, Y3, Y9
+	VPUNPCKHWD     Y7, Y3, Y3
+	VPUNPCKLWD     Y8, Y6, Y7
+	VPUNPCKHWD     Y8, Y6, Y6
+	VMULPS         Y5, Y9, Y9
+	VADDPS         Y0, Y9, Y9
+	VMOVUPS        Y9, 768(AX)
+	VMULPS         Y5, Y3, Y3
+	VADDPS         Y0, Y3, Y3
+	VMOVUPS        Y3, 800(AX)
+	VMULPS         Y5, Y7, Y7
+	VADDPS         Y0, Y7, Y7
+	VMOVUPS        Y7, 832(AX)
+	VMULPS         Y5, Y6, Y6
+	VADDPS         Y0, Y6, Y6
+	VMOVUPS        Y6, 864(AX)
+	MOVWQZX        14(DX)(R8*2), R9
+	ANDQ           tableMask+144(FP), R9
+	IMUL3Q         $0x00000040, R9, R9
+	ADDQ           SI, R9
+	VBROADCASTSS   28(SP)(R8*4), Y3
+	VBROADCASTF128 (R9), Y5
+	VPSHUFB        Y4, Y5, Y5
+	VBROADCASTF128 16(R9), Y6
+	VPSHUFB        Y4, Y6, Y6
+	VBROADCASTF128 32(R9), Y7
+	VPSHUFB        Y4, Y7, Y7
+	VBROADCASTF128 48(R9), Y8
 	VPSHUFB        Y4, Y8, Y8
 	VPUNPCKLBW     Y6, Y5, Y4
 	VPUNPCKHBW     Y6, Y5, Y5
@@ -4456,34 +5527,2102 @@ nextValues:
 	VPUNPCKHWD     Y6, Y4, Y4
 	VPUNPCKLWD     Y7, Y5, Y6
 	VPUNPCKHWD     Y7, Y5, Y5
-	VMULPS         (AX), Y8, Y8
-	VMULPS         32(AX), Y4, Y4
-	VMULPS         64(AX), Y6, Y6
-	VMULPS         96(AX), Y5, Y5
-	VADDPS         Y4, Y8, Y8
-	VADDPS         Y5, Y6, Y6
-	VADDPS         Y6, Y8, Y8
 	VMULPS         Y3, Y8, Y8
-	VADDPS         Y8, Y2, Y2
-	ADDQ           $0x10, BX
+	VADDPS         Y0, Y8, Y8
+	VMOVUPS        Y8, 896(AX)
+	VMULPS         Y3, Y4, Y4
+	VADDPS         Y0, Y4, Y4
+	VMOVUPS        Y4, 928(AX)
+	VMULPS         Y3, Y6, Y6
+	VADDPS         Y0, Y6, Y6
+	VMOVUPS        Y6, 960(AX)
+	VMULPS         Y3, Y5, Y5
+	VADDPS         Y0, Y5, Y5
+	VMOVUPS        Y5, 992(AX)
+	ADDQ           $0x00000080, BX
+	ADDQ           $0x00000400, AX
+	ADDQ           $0x00000008, R8
+	CMPQ           R8, DI
+	JLT            bits4Inner
+	ADDQ           $0x10, DX
+	CMPQ           AX, CX
+	JNE            bits4Eight
+	JMP            done
+
+bits4Single:
+	MOVQ first+128(FP), DI
+
+bits4Block:
+	MOVWQZX      (DX), R8
+	ADDQ         $0x02, DX
+	MOVQ         tableMask+144(FP), R9
+	ANDQ         R8, R9
+	XORQ         R9, R8
+	IMUL3Q       $0x00000040, R9, R9
+	ADDQ         SI, R9
+	MOVL         R8, R10
+	ANDL         $0x00007fff, R10
+	XORL         R10, R8
+	SHLL         $0x10, R8
+	MOVL         step+156(FP), R11
+	IMULL        R10, R11
+	ADDL         base+152(FP), R11
+	TESTL        R10, R10
+	CMOVLEQ      R10, R11
+	ORL          R8, R11
+	VMOVD        R11, X3
+	VPBROADCASTD X3, Y3
+
+bits4Values:
+	PREFETCHT0     2048(BX)
+	VBROADCASTF128 (BX), Y4
+	VPSHUFB        Y1, Y4, Y4
+	VPSLLW         $0x04, Y4, Y5
+	VPOR           Y5, Y4, Y4
+	VPAND          Y2, Y4, Y4
+	VBROADCASTF128 (R9), Y5
+	VPSHUFB        Y4, Y5, Y5
+	VBROADCASTF128 16(R9), Y6
+	VPSHUFB        Y4, Y6, Y6
+	VBROADCASTF128 32(R9), Y7
+	VPSHUFB        Y4, Y7, Y7
+	VBROADCASTF128 48(R9), Y8
+	VPSHUFB        Y4, Y8, Y8
+	VPUNPCKLBW     Y6, Y5, Y4
+	VPUNPCKHBW     Y6, Y5, Y5
+	VPUNPCKLBW     Y8, Y7, Y6
+	VPUNPCKHBW     Y8, Y7, Y7
+	VPUNPCKLWD     Y6, Y4, Y8
+	VPUNPCKHWD     Y6, Y4, Y4
+	VPUNPCKLWD     Y7, Y5, Y6
+	VPUNPCKHWD     Y7, Y5, Y5
+	VMULPS         Y3, Y8, Y8
+	VADDPS         Y0, Y8, Y8
+	VMOVUPS        Y8, (AX)
+	VMULPS         Y3, Y4, Y4
+	VADDPS         Y0, Y4, Y4
+	VMOVUPS        Y4, 32(AX)
+	VMULPS         Y3, Y6, Y6
+	VADDPS         Y0, Y6, Y6
+	VMOVUPS        Y6, 64(AX)
+	VMULPS         Y3, Y5, Y5
+	VADDPS         Y0, Y5, Y5
+	VMOVUPS        Y5, 96(AX)
+	ADDQ           $0x00000010, BX
 	ADDQ           $0x00000080, AX
 	CMPQ           AX, CX
-	JCC            done
-	SUBQ           $0x20, R8
-	JGT            nextValues
-	MOVQ           block+112(FP), R8
-	JMP            nextBlock
+	JCC            bits4Done
+	SUBQ           $0x20, DI
+	JGT            bits4Values
+	MOVQ           block+136(FP), DI
+	JMP            bits4Block
 
+bits4Done:
+	JMP done
+
+bits5:
+	MOVQ    x_base+0(FP), AX
+	MOVQ    x_len+8(FP), CX
+	MOVQ    words_base+96(FP), DX
+	LEAQ    (AX)(CX*4), CX
+	MOVQ    codes_base+72(FP), BX
+	MOVQ    planes_base+48(FP), SI
+	VMOVUPD raiseOf5Bits<>+0(SB), Y1
+	VMOVUPD wordPicksOf5BitsHalf0<>+0(SB), Y2
+	VMOVUPD wordPicksOf5BitsHalf1<>+0(SB), Y3
+	CMPQ    block+136(FP), $0x20
+	JNE     bits5Single
+
+bits5Eight:
+	LEAQ         1024(AX), DI
+	CMPQ         DI, CX
+	JHI          bits5Single
+	PREFETCHT0   256(DX)
+	VPMOVZXWD    (DX), Y4
+	VMOVQ        tableMask+144(FP), X5
+	VPBROADCASTD X5, Y5
+	VPANDN       Y4, Y5, Y4
+	VPAND        magnitudeMask<>+0(SB), Y4, Y5
+	VPXOR        Y5, Y4, Y4
+	VPSLLD       $0x10, Y4, Y4
+	VBROADCASTSS step+156(FP), Y6
+	VPMULLD      Y6, Y5, Y6
+	VBROADCASTSS base+152(FP), Y7
+	VPADDD       Y7, Y6, Y6
+	VPSIGND      Y5, Y6, Y6
+	VPOR         Y4, Y6, Y6
+	VMOVDQU      Y6, (SP)
+	MOVL         $0x00000008, DI
+	XORL         R8, R8
+
+bits5Inner:
+	PREFETCHT0     2048(BX)
+	PREFETCHT0     2112(BX)
+	PREFETCHT0     2176(BX)
+	VBROADCASTF128 (BX), Y4
+	VPSHUFB        Y2, Y4, Y4
+	VPMULLW        Y1, Y4, Y4
+	VPSRLW         $0x0b, Y4, Y4
+	VBROADCASTF128 4(BX), Y5
+	VPSHUFB        Y3, Y5, Y5
+	VPMULLW        Y1, Y5, Y5
+	VPSRLW         $0x0b, Y5, Y5
+	VPACKUSWB      Y5, Y4, Y4
+	VBROADCASTF128 20(BX), Y5
+	VPSHUFB        Y2, Y5, Y5
+	VPMULLW        Y1, Y5, Y5
+	VPSRLW         $0x0b, Y5, Y5
+	VBROADCASTF128 24(BX), Y6
+	VPSHUFB        Y3, Y6, Y6
+	VPMULLW        Y1, Y6, Y6
+	VPSRLW         $0x0b, Y6, Y6
+	VPACKUSWB      Y6, Y5, Y5
+	MOVWQZX        (DX)(R8*2), R9
+	ANDQ           tableMask+144(FP), R9
+	IMUL3Q         $0x00000080, R9, R9
+	ADDQ           SI, R9
+	VBROADCASTSS   (SP)(R8*4), Y6
+	VBROADCASTF128 (R9), Y7
+	VPSHUFB        Y4, Y7, Y7
+	VBROADCASTF128 16(R9), Y8
+	VPSHUFB        Y4, Y8, Y8
+	VBROADCASTF128 32(R9), Y9
+	VPSHUFB        Y4, Y9, Y9
+	VBROADCASTF128 48(R9), Y10
+	VPSHUFB        Y4, Y10, Y10
+	VPSUBB         sixteens<>+0(SB), Y4, Y4
+	VBROADCASTF128 64(R9), Y11
+	VPSHUFB        Y4, Y11, Y11
+	VPXOR          Y7, Y11, Y11
+	VBROADCASTF128 80(R9), Y7
+	VPSHUFB        Y4, Y7, Y7
+	VPXOR          Y8, Y7, Y7
+	VBROADCASTF128 96(R9), Y8
+	VPSHUFB        Y4, Y8, Y8
+	VPXOR          Y9, Y8, Y8
+	VBROADCASTF128 112(R9), Y9
+	VPSHUFB        Y4, Y9, Y9
+	VPXOR          Y10, Y9, Y9
+	VPUNPCKLBW     Y7, Y11, Y4
+	VPUNPCKHBW     Y7, Y11, Y7
+	VPUNPCKLBW     Y9, Y8, Y10
+	VPUNPCKHBW     Y9, Y8, Y8
+	VPUNPCKLWD     Y10, Y4, Y9
+	VPUNPCKHWD     Y10, Y4, Y4
+	VPUNPCKLWD     Y8, Y7, Y10
+	VPUNPCKHWD     Y8, Y7, Y7
+	VMULPS         Y6, Y9, Y9
+	VADDPS         Y0, Y9, Y9
+	VMOVUPS        Y9, (AX)
+	VMULPS         Y6, Y4, Y4
+	VADDPS         Y0, Y4, Y4
+	VMOVUPS        Y4, 32(AX)
+	VMULPS         Y6, Y10, Y10
+	VADDPS         Y0, Y10, Y10
+	VMOVUPS        Y10, 64(AX)
+	VMULPS         Y6, Y7, Y7
+	VADDPS         Y0, Y7, Y7
+	VMOVUPS        Y7, 96(AX)
+	VBROADCASTF128 40(BX), Y4
+	VPSHUFB        Y2, Y4, Y4
+	VPMULLW        Y1, Y4, Y4
+	VPSRLW         $0x0b, Y4, Y4
+	VBROADCASTF128 44(BX), Y6
+	VPSHUFB        Y3, Y6, Y6
+	VPMULLW        Y1, Y6, Y6
+	VPSRLW         $0x0b, Y6, Y6
+	VPACKUSWB      Y6, Y4, Y4
+	MOVWQZX        2(DX)(R8*2), R9
+	ANDQ           tableMask+144(FP), R9
+	IMUL3Q         $0x00000080, R9, R9
+	ADDQ           SI, R9
+	VBROADCASTSS   4(SP)(R8*4), Y6
+	VBROADCASTF128 (R9), Y7
+	VPSHUFB        Y5, Y7, Y7
+	VBROADCASTF128 16(R9), Y8
+	VPSHUFB        Y5, Y8, Y8
+	VBROADCASTF128 32(R9), Y9
+	VPSHUFB        Y5, Y9, Y9
+	VBROADCASTF128 48(R9), Y10
+	VPSHUFB        Y5, Y10, Y10
+	VPSUBB         sixteens<>+0(SB), Y5, Y5
+	VBROADCASTF128 64(R9), Y11
+	VPSHUFB        Y5, Y11, Y11
+	VPXOR          Y7, Y11, Y11
+	VBROADCASTF128 80(R9), Y7
+	VPSHUFB        Y5, Y7, Y7
+	VPXOR          Y8, Y7, Y7
+	VBROADCASTF128 96(R9), Y8
+	VPSHUFB        Y5, Y8, Y8
+	VPXOR          Y9, Y8, Y8
+	VBROADCASTF128 112(R9), Y9
+	VPSHUFB        Y5, Y9, Y9
+	VPXOR          Y10, Y9, Y9
+	VPUNPCKLBW     Y7, Y11, Y5
+	VPUNPCKHBW     Y7, Y11, Y7
+	VPUNPCKLBW     Y9, Y8, Y10
+	VPUNPCKHBW     Y9, Y8, Y8
+	VPUNPCKLWD     Y10, Y5, Y9
+	VPUNPCKHWD     Y10, Y5, Y5
+	VPUNPCKLWD     Y8, Y7, Y10
+	VPUNPCKHWD     Y8, Y7, Y7
+	VMULPS         Y6, Y9, Y9
+	VADDPS         Y0, Y9, Y9
+	VMOVUPS        Y9, 128(AX)
+	VMULPS         Y6, Y5, Y5
+	VADDPS         Y0, Y5, Y5
+	VMOVUPS        Y5, 160(AX)
+	VMULPS         Y6, Y10, Y10
+	VADDPS         Y0, Y10, Y10
+	VMOVUPS        Y10, 192(AX)
+	VMULPS         Y6, Y7, Y7
+	VADDPS         Y0, Y7, Y7
+	VMOVUPS        Y7, 224(AX)
+	VBROADCASTF128 60(BX), Y5
+	VPSHUFB        Y2, Y5, Y5
+	VPMULLW        Y1, Y5, Y5
+	VPSRLW         $0x0b, Y5, Y5
+	VBROADCASTF128 64(BX), Y6
+	VPSHUFB        Y3, Y6, Y6
+	VPMULLW        Y1, Y6, Y6
+	VPSRLW         $0x0b, Y6, Y6
+	VPACKUSWB      Y6, Y5, Y5
+	MOVWQZX        4(DX)(R8*2), R9
+	ANDQ           tableMask+144(FP), R9
+	IMUL3Q         $0x00000080, R9, R9
+	ADDQ           SI, R9
+	VBROADCASTSS   8(SP)(R8*4), Y6
+	VBROADCASTF128 (R9), Y7
+	VPSHUFB        Y4, Y7, Y7
+	VBROADCASTF128 16(R9), Y8
+	VPSHUFB        Y4, Y8, Y8
+	VBROADCASTF128 32(R9), Y9
+	VPSHUFB        Y4, Y9, Y9
+	VBROADCASTF128 48(R9), Y10
+	VPSHUFB        Y4, Y10, Y10
+	VPSUBB         sixteens<>+0(SB), Y4, Y4
+	VBROADCASTF128 64(R9), Y11
+	VPSHUFB        Y4, Y11, Y11
+	VPXOR          Y7, Y11, Y11
+	VBROADCASTF128 80(R9), Y7
+	VPSHUFB        Y4, Y7, Y7
+	VPXOR          Y8, Y7, Y7
+	VBROADCASTF128 96(R9), Y8
+	VPSHUFB        Y4, Y8, Y8
+	VPXOR          Y9, Y8, Y8
+	VBROADCASTF128 112(R9), Y9
+	VPSHUFB        Y4, Y9, Y9
+	VPXOR          Y10, Y9, Y9
+	VPUNPCKLBW     Y7, Y11, Y4
+	VPUNPCKHBW     Y7, Y11, Y7
+	VPUNPCKLBW     Y9, Y8, Y10
+	VPUNPCKHBW     Y9, Y8, Y8
+	VPUNPCKLWD     Y10, Y4, Y9
+	VPUNPCKHWD     Y10, Y4, Y4
+	VPUNPCKLWD     Y8, Y7, Y10
+	VPUNPCKHWD     Y8, Y7, Y7
+	VMULPS         Y6, Y9, Y9
+	VADDPS         Y0, Y9, Y9
+	VMOVUPS        Y9, 256(AX)
+	VMULPS         Y6, Y4, Y4
+	VADDPS         Y0, Y4, Y4
+	VMOVUPS        Y4, 288(AX)
+	VMULPS         Y6, Y10, Y10
+	VADDPS         Y0, Y10, Y10
+	VMOVUPS        Y10, 320(AX)
+	VMULPS         Y6, Y7, Y7
+	VADDPS         Y0, Y7, Y7
+	VMOVUPS        Y7, 352(AX)
+	VBROADCASTF128 80(BX), Y4
+	VPSHUFB        Y2, Y4, Y4
+	VPMULLW        Y1, Y4, Y4
+	VPSRLW         $0x0b, Y4, Y4
+	VBROADCASTF128 84(BX), Y6
+	VPSHUFB        Y3, Y6, Y6
+	VPMULLW        Y1, Y6, Y6
+	VPSRLW         $0x0b, Y6, Y6
+	VPACKUSWB      Y6, Y4, Y4
+	MOVWQZX        6(DX)(R8*2), R9
+	ANDQ           tableMask+144(FP), R9
+	IMUL3Q         $0x00000080, R9, R9
+	ADDQ           SI, R9
+	VBROADCASTSS   12(SP)(R8*4), Y6
+	VBROADCASTF128 (R9), Y7
+	VPSHUFB        Y5, Y7, Y7
+	VBROADCASTF128 16(R9), Y8
+	VPSHUFB        Y5, Y8, Y8
+	VBROADCASTF128 32(R9), Y9
+	VPSHUFB        Y5, Y9, Y9
+	VBROADCASTF128 48(R9), Y10
+	VPSHUFB        Y5, Y10, Y10
+	VPSUBB         sixteens<>+0(SB), Y5, Y5
+	VBROADCASTF128 64(R9), Y11
+	VPSHUFB        Y5, Y11, Y11
+	VPXOR          Y7, Y11, Y11
+	VBROADCASTF128 80(R9), Y7
+	VPSHUFB        Y5, Y7, Y7
+	VPXOR          Y8, Y7, Y7
+	VBROADCASTF128 96(R9), Y8
+	VPSHUFB        Y5, Y8, Y8
+	VPXOR          Y9, Y8, Y8
+	VBROADCASTF128 112(R9), Y9
+	VPSHUFB        Y5, Y9, Y9
+	VPXOR          Y10, Y9, Y9
+	VPUNPCKLBW     Y7, Y11, Y5
+	VPUNPCKHBW     Y7, Y11, Y7
+	VPUNPCKLBW     Y9, Y8, Y10
+	VPUNPCKHBW     Y9, Y8, Y8
+	VPUNPCKLWD     Y10, Y5, Y9
+	VPUNPCKHWD     Y10, Y5, Y5
+	VPUNPCKLWD     Y8, Y7, Y10
+	VPUNPCKHWD     Y8, Y7, Y7
+	VMULPS         Y6, Y9, Y9
+	VADDPS         Y0, Y9, Y9
+	VMOVUPS        Y9, 384(AX)
+	VMULPS         Y6, Y5, Y5
+	VADDPS         Y0, Y5, Y5
+	VMOVUPS        Y5, 416(AX)
+	VMULPS         Y6, Y10, Y10
+	VADDPS         Y0, Y10, Y10
+	VMOVUPS        Y10, 448(AX)
+	VMULPS         Y6, Y7, Y7
+	VADDPS         Y0, Y7, Y7
+	VMOVUPS        Y7, 480(AX)
+	VBROADCASTF128 100(BX), Y5
+	VPSHUFB        Y2, Y5, Y5
+	VPMULLW        Y1, Y5, Y5
+	VPSRLW         $0x0b, Y5, Y5
+	VBROADCASTF128 104(BX), Y6
+	VPSHUFB        Y3, Y6, Y6
+	VPMULLW        Y1, Y6, Y6
+	VPSRLW         $0x0b, Y6, Y6
+	VPACKUSWB      Y6, Y5, Y5
+	MOVWQZX        8(DX)(R8*2), R9
+	ANDQ           tableMask+144(FP), R9
+	IMUL3Q         $0x00000080, R9, R9
+	ADDQ           SI, R9
+	VBROADCASTSS   16(SP)(R8*4), Y6
+	VBROADCASTF128 (R9), Y7
+	VPSHUFB        Y4, Y7, Y7
+	VBROADCASTF128 16(R9), Y8
+	VPSHUFB        Y4, Y8, Y8
+	VBROADCASTF128 32(R9), Y9
+	VPSHUFB        Y4, Y9, Y9
+	VBROADCASTF128 48(R9), Y10
+	VPSHUFB        Y4, Y10, Y10
+	VPSUBB         sixteens<>+0(SB), Y4, Y4
+	VBROADCASTF128 64(R9), Y11
+	VPSHUFB        Y4, Y11, Y11
+	VPXOR          Y7, Y11, Y11
+	VBROADCASTF128 80(R9), Y7
+	VPSHUFB        Y4, Y7, Y7
+	VPXOR          Y8, Y7, Y7
+	VBROADCASTF128 96(R9), Y8
+	VPSHUFB        Y4, Y8, Y8
+	VPXOR          Y9, Y8, Y8
+	VBROADCASTF128 112(R9), Y9
+	VPSHUFB        Y4, Y9, Y9
+	VPXOR          Y10, Y9, Y9
+	VPUNPCKLBW     Y7, Y11, Y4
+	VPUNPCKHBW     Y7, Y11, Y7
+	VPUNPCKLBW     Y9, Y8, Y10
+	VPUNPCKHBW     Y9, Y8, Y8
+	VPUNPCKLWD     Y10, Y4, Y9
+	VPUNPCKHWD     Y10, Y4, Y4
+	VPUNPCKLWD     Y8, Y7, Y10
+	VPUNPCKHWD     Y8, Y7, Y7
+	VMULPS         Y6, Y9, Y9
+	VADDPS         Y0, Y9, Y9
+	VMOVUPS        Y9, 512(AX)
+	VMULPS         Y6, Y4, Y4
+	VADDPS         Y0, Y4, Y4
+	VMOVUPS        Y4, 544(AX)
+	VMULPS         Y6, Y10, Y10
+	VADDPS         Y0, Y10, Y10
+	VMOVUPS        Y10, 576(AX)
+	VMULPS         Y6, Y7, Y7
+	VADDPS         Y0, Y7, Y7
+	VMOVUPS        Y7, 608(AX)
+	VBROADCASTF128 120(BX), Y4
+	VPSHUFB        Y2, Y4, Y4
+	VPMULLW        Y1, Y4, Y4
+	VPSRLW         $0x0b, Y4, Y4
+	VBROADCASTF128 124(BX), Y6
+	VPSHUFB        Y3, Y6, Y6
+	VPMULLW        Y1, Y6, Y6
+	VPSRLW         $0x0b, Y6, Y6
+	VPACKUSWB      Y6, Y4, Y4
+	MOVWQZX        10(DX)(R8*2), R9
+	ANDQ           tableMask+144(FP), R9
+	IMUL3Q         $0x00000080, R9, R9
+	ADDQ           SI, R9
+	VBROADCASTSS   20(SP)(R8*4), Y6
+	VBROADCASTF128 (R9), Y7
+	VPSHUFB        Y5, Y7, Y7
+	VBROADCASTF128 16(R9), Y8
+	VPSHUFB        Y5, Y8, Y8
+	VBROADCASTF128 32(R9), Y9
+	VPSHUFB        Y5, Y9, Y9
+	VBROADCASTF128 48(R9), Y10
+	VPSHUFB        Y5, Y10, Y10
+	VPSUBB         sixteens<>+0(SB), Y5, Y5
+	VBROADCASTF128 64(R9), Y11
+	VPSHUFB        Y5, Y11, Y11
+	VPXOR          Y7, Y11, Y11
+	VBROADCASTF128 80(R9), Y7
+	VPSHUFB        Y5, Y7, Y7
+	VPXOR          Y8, Y7, Y7
+	VBROADCASTF128 96(R9), Y8
+	VPSHUFB        Y5, Y8, Y8
+	VPXOR          Y9, Y8, Y8
+	VBROADCASTF128 112(R9), Y9
+	VPSHUFB        Y5, Y9, Y9
+	VPXOR          Y10, Y9, Y9
+	VPUNPCKLBW     Y7, Y11, Y5
+	VPUNPCKHBW     Y7, Y11, Y7
+	VPUNPCKLBW     Y9, Y8, Y10
+	VPUNPCKHBW     Y9, Y8, Y8
+	VPUNPCKLWD     Y10, Y5, Y9
+	VPUNPCKHWD     Y10, Y5, Y5
+	VPUNPCKLWD     Y8, Y7, Y10
+	VPUNPCKHWD     Y8, Y7, Y7
+	VMULPS         Y6, Y9, Y9
+	VADDPS         Y0, Y9, Y9
+	VMOVUPS        Y9, 640(AX)
+	VMULPS         Y6, Y5, Y5
+	VADDPS         Y0, Y5, Y5
+	VMOVUPS        Y5, 672(AX)
+	VMULPS         Y6, Y10, Y10
+	VADDPS         Y0, Y10, Y10
+	VMOVUPS        Y10, 704(AX)
+	VMULPS         Y6, Y7, Y7
+	VADDPS         Y0, Y7, Y7
+	VMOVUPS        Y7, 736(AX)
+	VBROADCASTF128 140(BX), Y5
+	VPSHUFB        Y2, Y5, Y5
+	VPMULLW        Y1, Y5, Y5
+	VPSRLW         $0x0b, Y5, Y5
+	VBROADCASTF128 144(BX), Y6
+	VPSHUFB        Y3, Y6, Y6
+	VPMULLW        Y1, Y6, Y6
+	VPSRLW         $0x0b, Y6, Y6
+	VPACKUSWB      Y6, Y5, Y5
+	MOVWQZX        12(DX)(R8*2), R9
+	ANDQ           tableMask+144(FP), R9
+	IMUL3Q         $0x00000080, R9, R9
+	ADDQ           SI, R9
+	VBROADCASTSS   24(SP)(R8*4), Y6
+	VBROADCASTF128 (R9), Y7
+	VPSHUFB        Y4, Y7, Y7
+	VBROADCASTF128 16(R9), Y8
+	VPSHUFB        Y4, Y8, Y8
+	VBROADCASTF128 32(R9), Y9
+	VPSHUFB        Y4, Y9, Y9
+	VBROADCASTF128 48(R9), Y10
+	VPSHUFB        Y4, Y10, Y10
+	VPSUBB         sixteens<>+0(SB), Y4, Y4
+	VBROADCASTF128 64(R9), Y11
+	VPSHUFB        Y4, Y11, Y11
+	VPXOR          Y7, Y11, Y11
+	VBROADCASTF128 80(R9), Y7
+	VPSHUFB        Y4, Y7, Y7
+	VPXOR          Y8, Y7, Y7
+	VBROADCASTF128 96(R9), Y8
+	VPSHUFB        Y4, Y8, Y8
+	VPXOR          Y9, Y8, Y8
+	VBROADCASTF128 112(R9), Y9
+	VPSHUFB        Y4, Y9, Y9
+	VPXOR          Y10, Y9, Y9
+	VPUNPCKLBW     Y7, Y11, Y4
+	VPUNPCKHBW     Y7, Y11, Y7
+	VPUNPCKLBW     Y9, Y8, Y10
+	VPUNPCKHBW     Y9, Y8, Y8
+	VPUNPCKLWD     Y10, Y4, Y9
+	VPUNPCKHWD     Y10, Y4, Y4
+	VPUNPCKLWD     Y8, Y7, Y10
+	VPUNPCKHWD     Y8, Y7, Y7
+	VMULPS         Y6, Y9, Y9
+	VADDPS         Y0, Y9, Y9
+	VMOVUPS        Y9, 768(AX)
+	VMULPS         Y6, Y4, Y4
+	VADDPS         Y0, Y4, Y4
+	VMOVUPS        Y4, 800(AX)
+	VMULPS         Y6, Y10, Y10
+	VADDPS         Y0, Y10, Y10
+	VMOVUPS        Y10, 832(AX)
+	VMULPS         Y6, Y7, Y7
+	VADDPS         Y0, Y7, Y7
+	VMOVUPS        Y7, 864(AX)
+	MOVWQZX        14(DX)(R8*2), R9
+	ANDQ           tableMask+144(FP), R9
+	IMUL3Q         $0x00000080, R9, R9
+	ADDQ           SI, R9
+	VBROADCASTSS   28(SP)(R8*4), Y4
+	VBROADCASTF128 (R9), Y6
+	VPSHUFB        Y5, Y6, Y6
+	VBROADCASTF128 16(R9), Y7
+	VPSHUFB        Y5, Y7, Y7
+	VBROADCASTF128 32(R9), Y8
+	VPSHUFB        Y5, Y8, Y8
+	VBROADCASTF128 48(R9), Y9
+	VPSHUFB        Y5, Y9, Y9
+	VPSUBB         sixteens<>+0(SB), Y5, Y5
+	VBROADCASTF128 64(R9), Y10
+	VPSHUFB        Y5, Y10, Y10
+	VPXOR          Y6, Y10, Y10
+	VBROADCASTF128 80(R9), Y6
+	VPSHUFB        Y5, Y6, Y6
+	VPXOR          Y7, Y6, Y6
+	VBROADCASTF128 96(R9), Y7
+	VPSHUFB        Y5, Y7, Y7
+	VPXOR          Y8, Y7, Y7
+	VBROADCASTF128 112(R9), Y8
+	VPSHUFB        Y5, Y8, Y8
+	VPXOR          Y9, Y8, Y8
+	VPUNPCKLBW     Y6, Y10, Y5
+	VPUNPCKHBW     Y6, Y10, Y6
+	VPUNPCKLBW     Y8, Y7, Y9
+	VPUNPCKHBW     Y8, Y7, Y7
+	VPUNPCKLWD     Y9, Y5, Y8
+	VPUNPCKHWD     Y9, Y5, Y5
+	VPUNPCKLWD     Y7, Y6, Y9
+	VPUNPCKHWD     Y7, Y6, Y6
+	VMULPS         Y4, Y8, Y8
+	VADDPS         Y0, Y8, Y8
+	VMOVUPS        Y8, 896(AX)
+	VMULPS         Y4, Y5, Y5
+	VADDPS         Y0, Y5, Y5
+	VMOVUPS        Y5, 928(AX)
+	VMULPS         Y4, Y9, Y9
+	VADDPS         Y0, Y9, Y9
+	VMOVUPS        Y9, 960(AX)
+	VMULPS         Y4, Y6, Y6
+	VADDPS         Y0, Y6, Y6
+	VMOVUPS        Y6, 992(AX)
+	ADDQ           $0x000000a0, BX
+	ADDQ           $0x00000400, AX
+	ADDQ           $0x00000008, R8
+	CMPQ           R8, DI
+	JLT            bits5Inner
+	ADDQ           $0x10, DX
+	CMPQ           AX, CX
+	JNE            bits5Eight
+	JMP            done
+
+bits5Single:
+	MOVQ first+128(FP), DI
+
+bits5Block:
+	MOVWQZX      (DX), R8
+	ADDQ         $0x02, DX
+	MOVQ         tableMask+144(FP), R9
+	ANDQ         R8, R9
+	XORQ         R9, R8
+	IMUL3Q       $0x00000080, R9, R9
+	ADDQ         SI, R9
+	MOVL         R8, R10
+	ANDL         $0x00007fff, R10
+	XORL         R10, R8
+	SHLL         $0x10, R8
+	MOVL         step+156(FP), R11
+	IMULL        R10, R11
+	ADDL         base+152(FP), R11
+	TESTL        R10, R10
+	CMOVLEQ      R10, R11
+	ORL          R8, R11
+	VMOVD        R11, X4
+	VPBROADCASTD X4, Y4
+
+bits5Values:
+	PREFETCHT0     2048(BX)
+	VBROADCASTF128 (BX), Y5
+	VPSHUFB        Y2, Y5, Y5
+	VPMULLW        Y1, Y5, Y5
+	VPSRLW         $0x0b, Y5, Y5
+	VBROADCASTF128 4(BX), Y6
+	VPSHUFB        Y3, Y6, Y6
+	VPMULLW        Y1, Y6, Y6
+	VPSRLW         $0x0b, Y6, Y6
+	VPACKUSWB      Y6, Y5, Y5
+	VBROADCASTF128 (R9), Y6
+	VPSHUFB        Y5, Y6, Y6
+	VBROADCASTF128 16(R9), Y7
+	VPSHUFB        Y5, Y7, Y7
+	VBROADCASTF128 32(R9), Y8
+	VPSHUFB        Y5, Y8, Y8
+	VBROADCASTF128 48(R9), Y9
+	VPSHUFB        Y5, Y9, Y9
+	VPSUBB         sixteens<>+0(SB), Y5, Y5
+	VBROADCASTF128 64(R9), Y10
+	VPSHUFB        Y5, Y10, Y10
+	VPXOR          Y6, Y10, Y10
+	VBROADCASTF128 80(R9), Y6
+	VPSHUFB        Y5, Y6, Y6
+	VPXOR          Y7, Y6, Y6
+	VBROADCASTF128 96(R9), Y7
+	VPSHUFB        Y5, Y7, Y7
+	VPXOR          Y8, Y7, Y7
+	VBROADCASTF128 112(R9), Y8
+	VPSHUFB        Y5, Y8, Y8
+	VPXOR          Y9, Y8, Y8
+	VPUNPCKLBW     Y6, Y10, Y5
+	VPUNPCKHBW     Y6, Y10, Y6
+	VPUNPCKLBW     Y8, Y7, Y9
+	VPUNPCKHBW     Y8, Y7, Y7
+	VPUNPCKLWD     Y9, Y5, Y8
+	VPUNPCKHWD     Y9, Y5, Y5
+	VPUNPCKLWD     Y7, Y6, Y9
+	VPUNPCKHWD     Y7, Y6, Y6
+	VMULPS         Y4, Y8, Y8
+	VADDPS         Y0, Y8, Y8
+	VMOVUPS        Y8, (AX)
+	VMULPS         Y4, Y5, Y5
+	VADDPS         Y0, Y5, Y5
+	VMOVUPS        Y5, 32(AX)
+	VMULPS         Y4, Y9, Y9
+	VADDPS         Y0, Y9, Y9
+	VMOVUPS        Y9, 64(AX)
+	VMULPS         Y4, Y6, Y6
+	VADDPS         Y0, Y6, Y6
+	VMOVUPS        Y6, 96(AX)
+	ADDQ           $0x00000014, BX
+	ADDQ           $0x00000080, AX
+	CMPQ           AX, CX
+	JCC            bits5Done
+	SUBQ           $0x20, DI
+	JGT            bits5Values
+	MOVQ           block+136(FP), DI
+	JMP            bits5Block
+
+bits5Done:
+	JMP done
+
+bits6:
+	MOVQ    x_base+0(FP), AX
+	MOVQ    x_len+8(FP), CX
+	MOVQ    words_base+96(FP), DX
+	LEAQ    (AX)(CX*4), CX
+	MOVQ    codes_base+72(FP), BX
+	MOVQ    planes_base+48(FP), SI
+	VMOVUPD raiseOf6Bits<>+0(SB), Y1
+	VMOVUPD wordPicksOf6BitsHalf0<>+0(SB), Y2
+	VMOVUPD wordPicksOf6BitsHalf1<>+0(SB), Y3
+	CMPQ    block+136(FP), $0x20
+	JNE     bits6Single
+
+bits6Eight:
+	LEAQ         1024(AX), DI
+	CMPQ         DI, CX
+	JHI          bits6Single
+	PREFETCHT0   256(DX)
+	VPMOVZXWD    (DX), Y4
+	VMOVQ        tableMask+144(FP), X5
+	VPBROADCASTD X5, Y5
+	VPANDN       Y4, Y5, Y4
+	VPAND        magnitudeMask<>+0(SB), Y4, Y5
+	VPXOR        Y5, Y4, Y4
+	VPSLLD       $0x10, Y4, Y4
+	VBROADCASTSS step+156(FP), Y6
+	VPMULLD      Y6, Y5, Y6
+	VBROADCASTSS base+152(FP), Y7
+	VPADDD       Y7, Y6, Y6
+	VPSIGND      Y5, Y6, Y6
+	VPOR         Y4, Y6, Y6
+	VMOVDQU      Y6, (SP)
+	MOVL         $0x00000008, DI
+	XORL         R8, R8
+
+bits6Inner:
+	PREFETCHT0     2048(BX)
+	PREFETCHT0     2112(BX)
+	PREFETCHT0     2176(BX)
+	VBROADCASTF128 (BX), Y4
+	VPSHUFB        Y2, Y4, Y4
+	VPMULLW        Y1, Y4, Y4
+	VPSRLW         $0x0a, Y4, Y4
+	VBROADCASTF128 8(BX), Y5
+	VPSHUFB        Y3, Y5, Y5
+	VPMULLW        Y1, Y5, Y5
+	VPSRLW         $0x0a, Y5, Y5
+	VPACKUSWB      Y5, Y4, Y4
+	VBROADCASTF128 24(BX), Y5
+	VPSHUFB        Y2, Y5, Y5
+	VPMULLW        Y1, Y5, Y5
+	VPSRLW         $0x0a, Y5, Y5
+	VBROADCASTF128 32(BX), Y6
+	VPSHUFB        Y3, Y6, Y6
+	VPMULLW        Y1, Y6, Y6
+	VPSRLW         $0x0a, Y6, Y6
+	VPACKUSWB      Y6, Y5, Y5
+	MOVWQZX        (DX)(R8*2), R9
+	ANDQ           tableMask+144(FP), R9
+	IMUL3Q         $0x00000100, R9, R9
+	ADDQ           SI, R9
+	VBROADCASTSS   (SP)(R8*4), Y6
+	VBROADCASTF128 (R9), Y7
+	VPSHUFB        Y4, Y7, Y7
+	VBROADCASTF128 16(R9), Y8
+	VPSHUFB        Y4, Y8, Y8
+	VBROADCASTF128 32(R9), Y9
+	VPSHUFB        Y4, Y9, Y9
+	VBROADCASTF128 48(R9), Y10
+	VPSHUFB        Y4, Y10, Y10
+	VPSUBB         sixteens<>+0(SB), Y4, Y4
+	VBROADCASTF128 64(R9), Y11
+	VPSHUFB        Y4, Y11, Y11
+	VPXOR          Y7, Y11, Y11
+	VBROADCASTF128 80(R9), Y7
+	VPSHUFB        Y4, Y7, Y7
+	VPXOR          Y8, Y7, Y7
+	VBROADCASTF128 96(R9), Y8
+	VPSHUFB        Y4, Y8, Y8
+	VPXOR          Y9, Y8, Y8
+	VBROADCASTF128 112(R9), Y9
+	VPSHUFB        Y4, Y9, Y9
+	VPXOR          Y10, Y9, Y9
+	VPSUBB         sixteens<>+0(SB), Y4, Y4
+	VBROADCASTF128 128(R9), Y10
+	VPSHUFB        Y4, Y10, Y10
+	VPXOR          Y11, Y10, Y10
+	VBROADCASTF128 144(R9), Y11
+	VPSHUFB        Y4, Y11, Y11
+	VPXOR          Y7, Y11, Y11
+	VBROADCASTF128 160(R9), Y7
+	VPSHUFB        Y4, Y7, Y7
+	VPXOR          Y8, Y7, Y7
+	VBROADCASTF128 176(R9), Y8
+	VPSHUFB        Y4, Y8, Y8
+	VPXOR          Y9, Y8, Y8
+	VPSUBB         sixteens<>+0(SB), Y4, Y4
+	VBROADCASTF128 192(R9), Y9
+	VPSHUFB        Y4, Y9, Y9
+	VPXOR          Y10, Y9, Y9
+	VBROADCASTF128 208(R9), Y10
+	VPSHUFB        Y4, Y10, Y10
+	VPXOR          Y11, Y10, Y10
+	VBROADCASTF128 224(R9), Y11
+	VPSHUFB        Y4, Y11, Y11
+	VPXOR          Y7, Y11, Y11
+	VBROADCASTF128 240(R9), Y7
+	VPSHUFB        Y4, Y7, Y7
+	VPXOR          Y8, Y7, Y7
+	VPUNPCKLBW     Y10, Y9, Y4
+	VPUNPCKHBW     Y10, Y9, Y8
+	VPUNPCKLBW     Y7, Y11, Y9
+	VPUNPCKHBW     Y7, Y11, Y7
+	VPUNPCKLWD     Y9, Y4, Y10
+	VPUNPCKHWD     Y9, Y4, Y4
+	VPUNPCKLWD     Y7, Y8, Y9
+	VPUNPCKHWD     Y7, Y8, Y7
+	VMULPS         Y6, Y10, Y10
+	VADDPS         Y0, Y10, Y10
+	VMOVUPS        Y10, (AX)
+	VMULPS         Y6, Y4, Y4
+	VADDPS         Y0, Y4, Y4
+	VMOVUPS        Y4, 32(AX)
+	VMULPS         Y6, Y9, Y9
+	VADDPS         Y0, Y9, Y9
+	VMOVUPS        Y9, 64(AX)
+	VMULPS         Y6, Y7, Y7
+	VADDPS         Y0, Y7, Y7
+	VMOVUPS        Y7, 96(AX)
+	VBROADCASTF128 48(BX), Y4
+	VPSHUFB        Y2, Y4, Y4
+	VPMULLW        Y1, Y4, Y4
+	VPSRLW         $0x0a, Y4, Y4
+	VBROADCASTF128 56(BX), Y6
+	VPSHUFB        Y3, Y6, Y6
+	VPMULLW        Y1, Y6, Y6
+	VPSRLW         $0x0a, Y6, Y6
+	VPACKUSWB      Y6, Y4, Y4
+	MOVWQZX        2(DX)(R8*2), R9
+	ANDQ           tableMask+144(FP), R9
+	IMUL3Q         $0x00000100, R9, R9
+	ADDQ           SI, R9
+	VBROADCASTSS   4(SP)(R8*4), Y6
+	VBROADCASTF128 (R9), Y7
+	VPSHUFB        Y5, Y7, Y7
+	VBROADCASTF128 16(R9), Y8
+	VPSHUFB        Y5, Y8, Y8
+	VBROADCASTF128 32(R9), Y9
+	VPSHUFB        Y5, Y9, Y9
+	VBROADCASTF128 48(R9), Y10
+	VPSHUFB        Y5, Y10, Y10
+	VPSUBB         sixteens<>+0(SB), Y5, Y5
+	VBROADCASTF128 64(R9), Y11
+	VPSHUFB        Y5, Y11, Y11
+	VPXOR          Y7, Y11, Y11
+	VBROADCASTF128 80(R9), Y7
+	VPSHUFB        Y5, Y7, Y7
+	VPXOR          Y8, Y7, Y7
+	VBROADCASTF128 96(R9), Y8
+	VPSHUFB        Y5, Y8, Y8
+	VPXOR          Y9, Y8, Y8
+	VBROADCASTF128 112(R9), Y9
+	VPSHUFB        Y5, Y9, Y9
+	VPXOR          Y10, Y9, Y9
+	VPSUBB         sixteens<>+0(SB), Y5, Y5
+	VBROADCASTF128 128(R9), Y10
+	VPSHUFB        Y5, Y10, Y10
+	VPXOR          Y11, Y10, Y10
+	VBROADCASTF128 144(R9), Y11
+	VPSHUFB        Y5, Y11, Y11
+	VPXOR          Y7, Y11, Y11
+	VBROADCASTF128 160(R9), Y7
+	VPSHUFB        Y5, Y7, Y7
+	VPXOR          Y8, Y7, Y7
+	VBROADCASTF128 176(R9), Y8
+	VPSHUFB        Y5, Y8, Y8
+	VPXOR          Y9, Y8, Y8
+	VPSUBB         sixteens<>+0(SB), Y5, Y5
+	VBROADCASTF128 192(R9), Y9
+	VPSHUFB        Y5, Y9, Y9
+	VPXOR          Y10, Y9, Y9
+	VBROADCASTF128 208(R9), Y10
+	VPSHUFB        Y5, Y10, Y10
+	VPXOR          Y11, Y10, Y10
+	VBROADCASTF128 224(R9), Y11
+	VPSHUFB        Y5, Y11, Y11
+	VPXOR          Y7, Y11, Y11
+	VBROADCASTF128 240(R9), Y7
+	VPSHUFB        Y5, Y7, Y7
+	VPXOR          Y8, Y7, Y7
+	VPUNPCKLBW     Y10, Y9, Y5
+	VPUNPCKHBW     Y10, Y9, Y8
+	VPUNPCKLBW     Y7, Y11, Y9
+	VPUNPCKHBW     Y7, Y11, Y7
+	VPUNPCKLWD     Y9, Y5, Y10
+	VPUNPCKHWD     Y9, Y5, Y5
+	VPUNPCKLWD     Y7, Y8, Y9
+	VPUNPCKHWD     Y7, Y8, Y7
+	VMULPS         Y6, Y10, Y10
+	VADDPS         Y0, Y10, Y10
+	VMOVUPS        Y10, 128(AX)
+	VMULPS         Y6, Y5, Y5
+	VADDPS         Y0, Y5, Y5
+	VMOVUPS        Y5, 160(AX)
+	VMULPS         Y6, Y9, Y9
+	VADDPS         Y0, Y9, Y9
+	VMOVUPS        Y9, 192(AX)
+	VMULPS         Y6, Y7, Y7
+	VADDPS         Y0, Y7, Y7
+	VMOVUPS        Y7, 224(AX)
+	VBROADCASTF128 72(BX), Y5
+	VPSHUFB        Y2, Y5, Y5
+	VPMULLW        Y1, Y5, Y5
+	VPSRLW         $0x0a, Y5, Y5
+	VBROADCASTF128 80(BX), Y6
+	VPSHUFB        Y3, Y6, Y6
+	VPMULLW        Y1, Y6, Y6
+	VPSRLW         $0x0a, Y6, Y6
+	VPACKUSWB      Y6, Y5, Y5
+	MOVWQZX        4(DX)(R8*2), R9
+	ANDQ           tableMask+144(FP), R9
+	IMUL3Q         $0x00000100, R9, R9
+	ADDQ           SI, R9
+	VBROADCASTSS   8(SP)(R8*4), Y6
+	VBROADCASTF128 (R9), Y7
+	VPSHUFB        Y4, Y7, Y7
+	VBROADCASTF128 16(R9), Y8
+	VPSHUFB        Y4, Y8, Y8
+	VBROADCASTF128 32(R9), Y9
+	VPSHUFB        Y4, Y9, Y9
+	VBROADCASTF128 48(R9), Y10
+	VPSHUFB        Y4, Y10, Y10
+	VPSUBB         sixteens<>+0(SB), Y4, Y4
+	VBROADCASTF128 64(R9), Y11
+	VPSHUFB        Y4, Y11, Y11
+	VPXOR          Y7, Y11, Y11
+	VBROADCASTF128 80(R9), Y7
+	VPSHUFB        Y4, Y7, Y7
+	VPXOR          Y8, Y7, Y7
+	VBROADCASTF128 96(R9), Y8
+	VPSHUFB        Y4, Y8, Y8
+	VPXOR          Y9, Y8, Y8
+	VBROADCASTF128 112(R9), Y9
+	VPSHUFB        Y4, Y9, Y9
+	VPXOR          Y10, Y9, Y9
+	VPSUBB         sixteens<>+0(SB), Y4, Y4
+	VBROADCASTF128 128(R9), Y10
+	VPSHUFB        Y4, Y10, Y10
+	VPXOR          Y11, Y10, Y10
+	VBROADCASTF128 144(R9), Y11
+	VPSHUFB        Y4, Y11, Y11
+	VPXOR          Y7, Y11, Y11
+	VBROADCASTF128 160(R9), Y7
+	VPSHUFB        Y4, Y7, Y7
+	VPXOR          Y8, Y7, Y7
+	VBROADCASTF128 176(R9), Y8
+	VPSHUFB        Y4, Y8, Y8
+	VPXOR          Y9, Y8, Y8
+	VPSUBB         sixteens<>+0(SB), Y4, Y4
+	VBROADCASTF128 192(R9), Y9
+	VPSHUFB        Y4, Y9, Y9
+	VPXOR          Y10, Y9, Y9
+	VBROADCASTF128 208(R9), Y10
+	VPSHUFB        Y4, Y10, Y10
+	VPXOR          Y11, Y10, Y10
+	VBROADCASTF128 224(R9), Y11
+	VPSHUFB        Y4, Y11, Y11
+	VPXOR          Y7, Y11, Y11
+	VBROADCASTF128 240(R9), Y7
+	VPSHUFB        Y4, Y7, Y7
+	VPXOR          Y8, Y7, Y7
+	VPUNPCKLBW     Y10, Y9, Y4
+	VPUNPCKHBW     Y10, Y9, Y8
+	VPUNPCKLBW     Y7, Y11, Y9
+	VPUNPCKHBW     Y7, Y11, Y7
+	VPUNPCKLWD     Y9, Y4, Y10
+	VPUNPCKHWD     Y9, Y4, Y4
+	VPUNPCKLWD     Y7, Y8, Y9
+	VPUNPCKHWD     Y7, Y8, Y7
+	VMULPS         Y6, Y10, Y10
+	VADDPS         Y0, Y10, Y10
+	VMOVUPS        Y10, 256(AX)
+	VMULPS         Y6, Y4, Y4
+	VADDPS         Y0, Y4, Y4
+	VMOVUPS        Y4, 288(AX)
+	VMULPS         Y6, Y9, Y9
+	VADDPS         Y0, Y9, Y9
+	VMOVUPS        Y9, 320(AX)
+	VMULPS         Y6, Y7, Y7
+	VADDPS         Y0, Y7, Y7
+	VMOVUPS        Y7, 352(AX)
+	VBROADCASTF128 96(BX), Y4
+	VPSHUFB        Y2, Y4, Y4
+	VPMULLW        Y1, Y4, Y4
+	VPSRLW         $0x0a, Y4, Y4
+	VBROADCASTF128 104(BX), Y6
+	VPSHUFB        Y3, Y6, Y6
+	VPMULLW        Y1, Y6, Y6
+	VPSRLW         $0x0a, Y6, Y6
+	VPACKUSWB      Y6, Y4, Y4
+	MOVWQZX        6(DX)(R8*2), R9
+	ANDQ           tableMask+144(FP), R9
+	IMUL3Q         $0x00000100, R9, R9
+	ADDQ           SI, R9
+	VBROADCASTSS   12(SP)(R8*4), Y6
+	VBROADCASTF128 (R9), Y7
+	VPSHUFB        Y5, Y7, Y7
+	VBROADCASTF128 16(R9), Y8
+	VPSHUFB        Y5, Y8, Y8
+	VBROADCASTF128 32(R9), Y9
+	VPSHUFB        Y5, Y9, Y9
+	VBROADCASTF128 48(R9), Y10
+	VPSHUFB        Y5, Y10, Y10
+	VPSUBB         sixteens<>+0(SB), Y5, Y5
+	VBROADCASTF128 64(R9), Y11
+	VPSHUFB        Y5, Y11, Y11
+	VPXOR          Y7, Y11, Y11
+	VBROADCASTF128 80(R9), Y7
+	VPSHUFB        Y5, Y7, Y7
+	VPXOR          Y8, Y7, Y7
+	VBROADCASTF128 96(R9), Y8
+	VPSHUFB        Y5, Y8, Y8
+	VPXOR          Y9, Y8, Y8
+	VBROADCASTF128 112(R9), Y9
+	VPSHUFB        Y5, Y9, Y9
+	VPXOR          Y10, Y9, Y9
+	VPSUBB         sixteens<>+0(SB), Y5, Y5
+	VBROADCASTF128 128(R9), Y10
+	VPSHUFB        Y5, Y10, Y10
+	VPXOR          Y11, Y10, Y10
+	VBROADCASTF128 144(R9), Y11
+	VPSHUFB        Y5, Y11, Y11
+	VPXOR          Y7, Y11, Y11
+	VBROADCASTF128 160(R9), Y7
+	VPSHUFB        Y5, Y7, Y7
+	VPXOR          Y8, Y7, Y7
+	VBROADCASTF128 176(R9), Y8
+	VPSHUFB        Y5, Y8, Y8
+	VPXOR          Y9, Y8, Y8
+	VPSUBB         sixteens<>+0(SB), Y5, Y5
+	VBROADCASTF128 192(R9), Y9
+	VPSHUFB        Y5, Y9, Y9
+	VPXOR          Y10, Y9, Y9
+	VBROADCASTF128 208(R9), Y10
+	VPSHUFB        Y5, Y10, Y10
+	VPXOR          Y11, Y10, Y10
+	VBROADCASTF128 224(R9), Y11
+	VPSHUFB        Y5, Y11, Y11
+	VPXOR          Y7, Y11, Y11
+	VBROADCASTF128 240(R9), Y7
+	VPSHUFB        Y5, Y7, Y7
+	VPXOR          Y8, Y7, Y7
+	VPUNPCKLBW     Y10, Y9, Y5
+	VPUNPCKHBW     Y10, Y9, Y8
+	VPUNPCKLBW     Y7, Y11, Y9
+	VPUNPCKHBW     Y7, Y11, Y7
+	VPUNPCKLWD     Y9, Y5, Y10
+	VPUNPCKHWD     Y9, Y5, Y5
+	VPUNPCKLWD     Y7, Y8, Y9
+	VPUNPCKHWD     Y7, Y8, Y7
+	VMULPS         Y6, Y10, Y10
+	VADDPS         Y0, Y10, Y10
+	VMOVUPS        Y10, 384(AX)
+	VMULPS         Y6, Y5, Y5
+	VADDPS         Y0, Y5, Y5
+	VMOVUPS        Y5, 416(AX)
+	VMULPS         Y6, Y9, Y9
+	VADDPS         Y0, Y9, Y9
+	VMOVUPS        Y9, 448(AX)
+	VMULPS         Y6, Y7, Y7
+	VADDPS         Y0, Y7, Y7
+	VMOVUPS        Y7, 480(AX)
+	VBROADCASTF128 120(BX), Y5
+	VPSHUFB        Y2, Y5, Y5
+	VPMULLW        Y1, Y5, Y5
+	VPSRLW         $0x0a, Y5, Y5
+	VBROADCASTF128 128(BX), Y6
+	VPSHUFB        Y3, Y6, Y6
+	VPMULLW        Y1, Y6, Y6
+	VPSRLW         $0x0a, Y6, Y6
+	VPACKUSWB      Y6, Y5, Y5
+	MOVWQZX        8(DX)(R8*2), R9
+	ANDQ           tableMask+144(FP), R9
+	IMUL3Q         $0x00000100, R9, R9
+	ADDQ           SI, R9
+	VBROADCASTSS   16(SP)(R8*4), Y6
+	VBROADCASTF128 (R9), Y7
+	VPSHUFB        Y4, Y7, Y7
+	VBROADCASTF128 16(R9), Y8
+	VPSHUFB        Y4, Y8, Y8
+	VBROADCASTF128 32(R9), Y9
+	VPSHUFB        Y4, Y9, Y9
+	VBROADCASTF128 48(R9), Y10
+	VPSHUFB        Y4, Y10, Y10
+	VPSUBB         sixteens<>+0(SB), Y4, Y4
+	VBROADCASTF128 64(R9), Y11
+	VPSHUFB        Y4, Y11, Y11
+	VPXOR          Y7, Y11, Y11
+	VBROADCASTF128 80(R9), Y7
+	VPSHUFB        Y4, Y7, Y7
+	VPXOR          Y8, Y7, Y7
+	VBROADCASTF128 96(R9), Y8
+	VPSHUFB        Y4, Y8, Y8
+	VPXOR          Y9, Y8, Y8
+	VBROADCASTF128 112(R9), Y9
+	VPSHUFB        Y4, Y9, Y9
+	VPXOR          Y10, Y9, Y9
+	VPSUBB         sixteens<>+0(SB), Y4, Y4
+	VBROADCASTF128 128(R9), Y10
+	VPSHUFB        Y4, Y10, Y10
+	VPXOR          Y11, Y10, Y10
+	VBROADCASTF128 144(R9), Y11
+	VPSHUFB        Y4, Y11, Y11
+	VPXOR          Y7, Y11, Y11
+	VBROADCASTF128 160(R9), Y7
+	VPSHUFB        Y4, Y7, Y7
+	VPXOR          Y8, Y7, Y7
+	VBROADCASTF128 176(R9), Y8
+	VPSHUFB        Y4, Y8, Y8
+	VPXOR          Y9, Y8, Y8
+	VPSUBB         sixteens<>+0(SB), Y4, Y4
+	VBROADCASTF128 192(R9), Y9
+	VPSHUFB        Y4, Y9, Y9
+	VPXOR          Y10, Y9, Y9
+	VBROADCASTF128 208(R9), Y10
+	VPSHUFB        Y4, Y10, Y10
+	VPXOR          Y11, Y10, Y10
+	VBROADCASTF128 224(R9), Y11
+	VPSHUFB        Y4, Y11, Y11
+	VPXOR          Y7, Y11, Y11
+	VBROADCASTF128 240(R9), Y7
+	VPSHUFB        Y4, Y7, Y7
+	VPXOR          Y8, Y7, Y7
+	VPUNPCKLBW     Y10, Y9, Y4
+	VPUNPCKHBW     Y10, Y9, Y8
+	VPUNPCKLBW     Y7, Y11, Y9
+	VPUNPCKHBW     Y7, Y11, Y7
+	VPUNPCKLWD     Y9, Y4, Y10
+	VPUNPCKHWD     Y9, Y4, Y4
+	VPUNPCKLWD     Y7, Y8, Y9
+	VPUNPCKHWD     Y7, Y8, Y7
+	VMULPS         Y6, Y10, Y10
+	VADDPS         Y0, Y10, Y10
+	VMOVUPS        Y10, 512(AX)
+	VMULPS         Y6, Y4, Y4
+	VADDPS         Y0, Y4, Y4
+	VMOVUPS        Y4, 544(AX)
+	VMULPS         Y6, Y9, Y9
+	VADDPS         Y0, Y9, Y9
+	VMOVUPS        Y9, 576(AX)
+	VMULPS         Y6, Y7, Y7
+	VADDPS         Y0, Y7, Y7
+	VMOVUPS        Y7, 608(AX)
+	VBROADCASTF128 144(BX), Y4
+	VPSHUFB        Y2, Y4, Y4
+	VPMULLW        Y1, Y4, Y4
+	VPSRLW         $0x0a, Y4, Y4
+	VBROADCASTF128 152(BX), Y6
+	VPSHUFB        Y3, Y6, Y6
+	VPMULLW        Y1, Y6, Y6
+	VPSRLW         $0x0a, Y6, Y6
+	VPACKUSWB      Y6, Y4, Y4
+	MOVWQZX        10(DX)(R8*2), R9
+	ANDQ           tableMask+144(FP), R9
+	IMUL3Q         $0x00000100, R9, R9
+	ADDQ           SI, R9
+	VBROADCASTSS   20(SP)(R8*4), Y6
+	VBROADCASTF128 (R9), Y7
+	VPSHUFB        Y5, Y7, Y7
+	VBROADCASTF128 16(R9), Y8
+	VPSHUFB        Y5, Y8, Y8
+	VBROADCASTF128 32(R9), Y9
+	VPSHUFB        Y5, Y9, Y9
+	VBROADCASTF128 48(R9), Y10
+	VPSHUFB        Y5, Y10, Y10
+	VPSUBB         sixteens<>+0(SB), Y5, Y5
+	VBROADCASTF128 64(R9), Y11
+	VPSHUFB        Y5, Y11, Y11
+	VPXOR          Y7, Y11, Y11
+	VBROADCASTF128 80(R9), Y7
+	VPSHUFB        Y5, Y7, Y7
+	VPXOR          Y8, Y7, Y7
+	VBROADCASTF128 96(R9), Y8
+	VPSHUFB        Y5, Y8, Y8
+	VPXOR          Y9, Y8, Y8
+	VBROADCASTF128 112(R9), Y9
+	VPSHUFB        Y5, Y9, Y9
+	VPXOR          Y10, Y9, Y9
+	VPSUBB         sixteens<>+0(SB), Y5, Y5
+	VBROADCASTF128 128(R9), Y10
+	VPSHUFB        Y5, Y10, Y10
+	VPXOR          Y11, Y10, Y10
+	VBROADCASTF128 144(R9), Y11
+	VPSHUFB        Y5, Y11, Y11
+	VPXOR          Y7, Y11, Y11
+	VBROADCASTF128 160(R9), Y7
+	VPSHUFB        Y5, Y7, Y7
+	VPXOR          Y8, Y7, Y7
+	VBROADCASTF128 176(R9), Y8
+	VPSHUFB        Y5, Y8, Y8
+	VPXOR          Y9, Y8, Y8
+	VPSUBB         sixteens<>+0(SB), Y5, Y5
+	VBROADCASTF128 192(R9), Y9
+	VPSHUFB        Y5, Y9, Y9
+	VPXOR          Y10, Y9, Y9
+	VBROADCASTF128 208(R9), Y10
+	VPSHUFB        Y5, Y10, Y10
+	VPXOR          Y11, Y10, Y10
+	VBROADCASTF128 224(R9), Y11
+	VPSHUFB        Y5, Y11, Y11
+	VPXOR          Y7, Y11, Y11
+	VBROADCASTF128 240(R9), Y7
+	VPSHUFB        Y5, Y7, Y7
+	VPXOR          Y8, Y7, Y7
+	VPUNPCKLBW     Y10, Y9, Y5
+	VPUNPCKHBW     Y10, Y9, Y8
+	VPUNPCKLBW     Y7, Y11, Y9
+	VPUNPCKHBW     Y7, Y11, Y7
+	VPUNPCKLWD     Y9, Y5, Y10
+	VPUNPCKHWD     Y9, Y5, Y5
+	VPUNPCKLWD     Y7, Y8, Y9
+	VPUNPCKHWD     Y7, Y8, Y7
+	VMULPS         Y6, Y10, Y10
+	VADDPS         Y0, Y10, Y10
+	VMOVUPS        Y10, 640(AX)
+	VMULPS         Y6, Y5, Y5
+	VADDPS         Y0, Y5, Y5
+	VMOVUPS        Y5, 672(AX)
+	VMULPS         Y6, Y9, Y9
+	VADDPS         Y0, Y9, Y9
+	VMOVUPS        Y9, 704(AX)
+	VMULPS         Y6, Y7, Y7
+	VADDPS         Y0, Y7, Y7
+	VMOVUPS        Y7, 736(AX)
+	VBROADCASTF128 168(BX), Y5
+	VPSHUFB        Y2, Y5, Y5
+	VPMULLW        Y1, Y5, Y5
+	VPSRLW         $0x0a, Y5, Y5
+	VBROADCASTF128 176(BX), Y6
+	VPSHUFB        Y3, Y6, Y6
+	VPMULLW        Y1, Y6, Y6
+	VPSRLW         $0x0a, Y6, Y6
+	VPACKUSWB      Y6, Y5, Y5
+	MOVWQZX        12(DX)(R8*2), R9
+	ANDQ           tableMask+144(FP), R9
+	IMUL3Q         $0x00000100, R9, R9
+	ADDQ           SI, R9
+	VBROADCASTSS   24(SP)(R8*4), Y6
+	VBROADCASTF128 (R9), Y7
+	VPSHUFB        Y4, Y7, Y7
+	VBROADCASTF128 16(R9), Y8
+	VPSHUFB        Y4, Y8, Y8
+	VBROADCASTF128 32(R9), Y9
+	VPSHUFB        Y4, Y9, Y9
+	VBROADCASTF128 48(R9), Y10
+	VPSHUFB        Y4, Y10, Y10
+	VPSUBB         sixteens<>+0(SB), Y4, Y4
+	VBROADCASTF128 64(R9), Y11
+	VPSHUFB        Y4, Y11, Y11
+	VPXOR          Y7, Y11, Y11
+	VBROADCASTF128 80(R9), Y7
+	VPSHUFB        Y4, Y7, Y7
+	VPXOR          Y8, Y7, Y7
+	VBROADCASTF128 96(R9), Y8
+	VPSHUFB        Y4, Y8, Y8
+	VPXOR          Y9, Y8, Y8
+	VBROADCASTF128 112(R9), Y9
+	VPSHUFB        Y4, Y9, Y9
+	VPXOR          Y10, Y9, Y9
+	VPSUBB         sixteens<>+0(SB), Y4, Y4
+	VBROADCASTF128 128(R9), Y10
+	VPSHUFB        Y4, Y10, Y10
+	VPXOR          Y11, Y10, Y10
+	VBROADCASTF128 144(R9), Y11
+	VPSHUFB        Y4, Y11, Y11
+	VPXOR          Y7, Y11, Y11
+	VBROADCASTF128 160(R9), Y7
+	VPSHUFB        Y4, Y7, Y7
+	VPXOR          Y8, Y7, Y7
+	VBROADCASTF128 176(R9), Y8
+	VPSHUFB        Y4, Y8, Y8
+	VPXOR          Y9, Y8, Y8
+	VPSUBB         sixteens<>+0(SB), Y4, Y4
+	VBROADCASTF128 192(R9), Y9
+	VPSHUFB        Y4, Y9, Y9
+	VPXOR          Y10, Y9, Y9
+	VBROADCASTF128 208(R9), Y10
+	VPSHUFB        Y4, Y10, Y10
+	VPXOR          Y11, Y10, Y10
+	VBROADCASTF128 224(R9), Y11
+	VPSHUFB        Y4, Y11, Y11
+	VPXOR          Y7, Y11, Y11
+	VBROADCASTF128 240(R9), Y7
+	VPSHUFB        Y4, Y7, Y7
+	VPXOR          Y8, Y7, Y7
+	VPUNPCKLBW     Y10, Y9, Y4
+	VPUNPCKHBW     Y10, Y9, Y8
+	VPUNPCKLBW     Y7, Y11, Y9
+	VPUNPCKHBW     Y7, Y11, Y7
+	VPUNPCKLWD     Y9, Y4, Y10
+	VPUNPCKHWD     Y9, Y4, Y4
+	VPUNPCKLWD     Y7, Y8, Y9
+	VPUNPCKHWD     Y7, Y8, Y7
+	VMULPS         Y6, Y10, Y10
+	VADDPS         Y0, Y10, Y10
+	VMOVUPS        Y10, 768(AX)
+	VMULPS         Y6, Y4, Y4
+	VADDPS         Y0, Y4, Y4
+	VMOVUPS        Y4, 800(AX)
+	VMULPS         Y6, Y9, Y9
+	VADDPS         Y0, Y9, Y9
+	VMOVUPS        Y9, 832(AX)
+	VMULPS         Y6, Y7, Y7
+	VADDPS         Y0, Y7, Y7
+	VMOVUPS        Y7, 864(AX)
+	MOVWQZX        14(DX)(R8*2), R9
+	ANDQ           tableMask+144(FP), R9
+	IMUL3Q         $0x00000100, R9, R9
+	ADDQ           SI, R9
+	VBROADCASTSS   28(SP)(R8*4), Y4
+	VBROADCASTF128 (R9), Y6
+	VPSHUFB        Y5, Y6, Y6
+	VBROADCASTF128 16(R9), Y7
+	VPSHUFB        Y5, Y7, Y7
+	VBROADCASTF128 32(R9), Y8
+	VPSHUFB        Y5, Y8, Y8
+	VBROADCASTF128 48(R9), Y9
+	VPSHUFB        Y5, Y9, Y9
+	VPSUBB         sixteens<>+0(SB), Y5, Y5
+	VBROADCASTF128 64(R9), Y10
+	VPSHUFB        Y5, Y10, Y10
+	VPXOR          Y6, Y10, Y10
+	VBROADCASTF128 80(R9), Y6
+	VPSHUFB        Y5, Y6, Y6
+	VPXOR          Y7, Y6, Y6
+	VBROADCASTF128 96(R9), Y7
+	VPSHUFB        Y5, Y7, Y7
+	VPXOR          Y8, Y7, Y7
+	VBROADCASTF128 112(R9), Y8
+	VPSHUFB        Y5, Y8, Y8
+	VPXOR          Y9, Y8, Y8
+	VPSUBB         sixteens<>+0(SB), Y5, Y5
+	VBROADCASTF128 128(R9), Y9
+	VPSHUFB        Y5, Y9, Y9
+	VPXOR          Y10, Y9, Y9
+	VBROADCASTF128 144(R9), Y10
+	VPSHUFB        Y5, Y10, Y10
+	VPXOR          Y6, Y10, Y10
+	VBROADCASTF128 160(R9), Y6
+	VPSHUFB        Y5, Y6, Y6
+	VPXOR          Y7, Y6, Y6
+	VBROADCASTF128 176(R9), Y7
+	VPSHUFB        Y5, Y7, Y7
+	VPXOR          Y8, Y7, Y7
+	VPSUBB         sixteens<>+0(SB), Y5, Y5
+	VBROADCASTF128 192(R9), Y8
+	VPSHUFB        Y5, Y8, Y8
+	VPXOR          Y9, Y8, Y8
+	VBROADCASTF128 208(R9), Y9
+	VPSHUFB        Y5, Y9, Y9
+	VPXOR          Y10, Y9, Y9
+	VBROADCASTF128 224(R9), Y10
+	VPSHUFB        Y5, Y10, Y10
+	VPXOR          Y6, Y10, Y10
+	VBROADCASTF128 240(R9), Y6
+	VPSHUFB        Y5, Y6, Y6
+	VPXOR          Y7, Y6, Y6
+	VPUNPCKLBW     Y9, Y8, Y5
+	VPUNPCKHBW     Y9, Y8, Y7
+	VPUNPCKLBW     Y6, Y10, Y8
+	VPUNPCKHBW     Y6, Y10, Y6
+	VPUNPCKLWD     Y8, Y5, Y9
+	VPUNPCKHWD     Y8, Y5, Y5
+	VPUNPCKLWD     Y6, Y7, Y8
+	VPUNPCKHWD     Y6, Y7, Y6
+	VMULPS         Y4, Y9, Y9
+	VADDPS         Y0, Y9, Y9
+	VMOVUPS        Y9, 896(AX)
+	VMULPS         Y4, Y5, Y5
+	VADDPS         Y0, Y5, Y5
+	VMOVUPS        Y5, 928(AX)
+	VMULPS         Y4, Y8, Y8
+	VADDPS         Y0, Y8, Y8
+	VMOVUPS        Y8, 960(AX)
+	VMULPS         Y4, Y6, Y6
+	VADDPS         Y0, Y6, Y6
+	VMOVUPS        Y6, 992(AX)
+	ADDQ           $0x000000c0, BX
+	ADDQ           $0x00000400, AX
+	ADDQ           $0x00000008, R8
+	CMPQ           R8, DI
+	JLT            bits6Inner
+	ADDQ           $0x10, DX
+	CMPQ           AX, CX
+	JNE            bits6Eight
+	JMP            done
+
+bits6Single:
+	MOVQ first+128(FP), DI
+
+bits6Block:
+	MOVWQZX      (DX), R8
+	ADDQ         $0x02, DX
+	MOVQ         tableMask+144(FP), R9
+	ANDQ         R8, R9
+	XORQ         R9, R8
+	IMUL3Q       $0x00000100, R9, R9
+	ADDQ         SI, R9
+	MOVL         R8, R10
+	ANDL         $0x00007fff, R10
+	XORL         R10, R8
+	SHLL         $0x10, R8
+	MOVL         step+156(FP), R11
+	IMULL        R10, R11
+	ADDL         base+152(FP), R11
+	TESTL        R10, R10
+	CMOVLEQ      R10, R11
+	ORL          R8, R11
+	VMOVD        R11, X4
+	VPBROADCASTD X4, Y4
+
+bits6Values:
+	PREFETCHT0     2048(BX)
+	VBROADCASTF128 (BX), Y5
+	VPSHUFB        Y2, Y5, Y5
+	VPMULLW        Y1, Y5, Y5
+	VPSRLW         $0x0a, Y5, Y5
+	VBROADCASTF128 8(BX), Y6
+	VPSHUFB        Y3, Y6, Y6
+	VPMULLW        Y1, Y6, Y6
+	VPSRLW         $0x0a, Y6, Y6
+	VPACKUSWB      Y6, Y5, Y5
+	VBROADCASTF128 (R9), Y6
+	VPSHUFB        Y5, Y6, Y6
+	VBROADCASTF128 16(R9), Y7
+	VPSHUFB        Y5, Y7, Y7
+	VBROADCASTF128 32(R9), Y8
+	VPSHUFB        Y5, Y8, Y8
+	VBROADCASTF128 48(R9), Y9
+	VPSHUFB        Y5, Y9, Y9
+	VPSUBB         sixteens<>+0(SB), Y5, Y5
+	VBROADCASTF128 64(R9), Y10
+	VPSHUFB        Y5, Y10, Y10
+	VPXOR          Y6, Y10, Y10
+	VBROADCASTF128 80(R9), Y6
+	VPSHUFB        Y5, Y6, Y6
+	VPXOR          Y7, Y6, Y6
+	VBROADCASTF128 96(R9), Y7
+	VPSHUFB        Y5, Y7, Y7
+	VPXOR          Y8, Y7, Y7
+	VBROADCASTF128 112(R9), Y8
+	VPSHUFB        Y5, Y8, Y8
+	VPXOR          Y9, Y8, Y8
+	VPSUBB         sixteens<>+0(SB), Y5, Y5
+	VBROADCASTF128 128(R9), Y9
+	VPSHUFB        Y5, Y9, Y9
+	VPXOR          Y10, Y9, Y9
+	VBROADCASTF128 144(R9), Y10
+	VPSHUFB        Y5, Y10, Y10
+	VPXOR          Y6, Y10, Y10
+	VBROADCASTF128 160(R9), Y6
+	VPSHUFB        Y5, Y6, Y6
+	VPXOR          Y7, Y6, Y6
+	VBROADCASTF128 176(R9), Y7
+	VPSHUFB        Y5, Y7, Y7
+	VPXOR          Y8, Y7, Y7
+	VPSUBB         sixteens<>+0(SB), Y5, Y5
+	VBROADCASTF128 192(R9), Y8
+	VPSHUFB        Y5, Y8, Y8
+	VPXOR          Y9, Y8, Y8
+	VBROADCASTF128 208(R9), Y9
+	VPSHUFB        Y5, Y9, Y9
+	VPXOR          Y10, Y9, Y9
+	VBROADCASTF128 224(R9), Y10
+	VPSHUFB        Y5, Y10, Y10
+	VPXOR          Y6, Y10, Y10
+	VBROADCASTF128 240(R9), Y6
+	VPSHUFB        Y5, Y6, Y6
+	VPXOR          Y7, Y6, Y6
+	VPUNPCKLBW     Y9, Y8, Y5
+	VPUNPCKHBW     Y9, Y8, Y7
+	VPUNPCKLBW     Y6, Y10, Y8
+	VPUNPCKHBW     Y6, Y10, Y6
+	VPUNPCKLWD     Y8, Y5, Y9
+	VPUNPCKHWD     Y8, Y5, Y5
+	VPUNPCKLWD     Y6, Y7, Y8
+	VPUNPCKHWD     Y6, Y7, Y6
+	VMULPS         Y4, Y9, Y9
+	VADDPS         Y0, Y9, Y9
+	VMOVUPS        Y9, (AX)
+	VMULPS         Y4, Y5, Y5
+	VADDPS         Y0, Y5, Y5
+	VMOVUPS        Y5, 32(AX)
+	VMULPS         Y4, Y8, Y8
+	VADDPS         Y0, Y8, Y8
+	VMOVUPS        Y8, 64(AX)
+	VMULPS         Y4, Y6, Y6
+	VADDPS         Y0, Y6, Y6
+	VMOVUPS        Y6, 96(AX)
+	ADDQ           $0x00000018, BX
+	ADDQ           $0x00000080, AX
+	CMPQ           AX, CX
+	JCC            bits6Done
+	SUBQ           $0x20, DI
+	JGT            bits6Values
+	MOVQ           block+136(FP), DI
+	JMP            bits6Block
+
+bits6Done:
+	JMP done
+
+bits7:
+	MOVQ x_base+0(FP), AX
+	MOVQ x_len+8(FP), CX
+	MOVQ words_base+96(FP), DX
+	LEAQ (AX)(CX*4), CX
+	MOVQ codes_base+72(FP), BX
+	MOVQ levels_base+24(FP), SI
+	MOVL $0x00000700, DI
+	MOVL $0x00000707, R8
+	MOVL $0x0000070e, R9
+	MOVL $0x00000715, R10
+	CMPQ block+136(FP), $0x20
+	JNE  bits7Single
+
+bits7Eight:
+	LEAQ         1024(AX), R11
+	CMPQ         R11, CX
+	JHI          bits7Single
+	PREFETCHT0   256(DX)
+	VPMOVZXWD    (DX), Y1
+	VMOVQ        tableMask+144(FP), X2
+	VPBROADCASTD X2, Y2
+	VPANDN       Y1, Y2, Y1
+	VPAND        magnitudeMask<>+0(SB), Y1, Y2
+	VPXOR        Y2, Y1, Y1
+	VPSLLD       $0x10, Y1, Y1
+	VBROADCASTSS step+156(FP), Y4
+	VPMULLD      Y4, Y2, Y4
+	VBROADCASTSS base+152(FP), Y5
+	VPADDD       Y5, Y4, Y4
+	VPSIGND      Y2, Y4, Y4
+	VPOR         Y1, Y4, Y4
+	VMOVDQU      Y4, (SP)
+	MOVL         $0x00000008, R11
+	XORL         R12, R12
+
+bits7Inner:
+	PREFETCHT0   2048(BX)
+	MOVWQZX      (DX)(R12*2), R13
+	ANDQ         tableMask+144(FP), R13
+	IMUL3Q       $0x00000200, R13, R13
+	ADDQ         SI, R13
+	VBROADCASTSS (SP)(R12*4), Y1
+	MOVQ         (BX), R14
+	BEXTRQ       DI, R14, R15
+	VMOVSS       (R13)(R15*4), X3
+	BEXTRQ       R8, R14, R15
+	VINSERTPS    $0x10, (R13)(R15*4), X3, X3
+	BEXTRQ       R9, R14, R15
+	VINSERTPS    $0x20, (R13)(R15*4), X3, X3
+	BEXTRQ       R10, R14, R15
+	VINSERTPS    $0x30, (R13)(R15*4), X3, X3
+	SHRQ         $0x1c, R14
+	BEXTRQ       DI, R14, R15
+	VMOVSS       (R13)(R15*4), X2
+	BEXTRQ       R8, R14, R15
+	VINSERTPS    $0x10, (R13)(R15*4), X2, X2
+	BEXTRQ       R9, R14, R15
+	VINSERTPS    $0x20, (R13)(R15*4), X2, X2
+	BEXTRQ       R10, R14, R14
+	VINSERTPS    $0x30, (R13)(R14*4), X2, X2
+	VINSERTF128  $0x01, X2, Y3, Y2
+	MOVQ         7(BX), R14
+	BEXTRQ       DI, R14, R15
+	VMOVSS       (R13)(R15*4), X3
+	BEXTRQ       R8, R14, R15
+	VINSERTPS    $0x10, (R13)(R15*4), X3, X3
+	BEXTRQ       R9, R14, R15
+	VINSERTPS    $0x20, (R13)(R15*4), X3, X3
+	BEXTRQ       R10, R14, R15
+	VINSERTPS    $0x30, (R13)(R15*4), X3, X3
+	SHRQ         $0x1c, R14
+	BEXTRQ       DI, R14, R15
+	VMOVSS       (R13)(R15*4), X4
+	BEXTRQ       R8, R14, R15
+	VINSERTPS    $0x10, (R13)(R15*4), X4, X4
+	BEXTRQ       R9, R14, R15
+	VINSERTPS    $0x20, (R13)(R15*4), X4, X4
+	BEXTRQ       R10, R14, R14
+	VINSERTPS    $0x30, (R13)(R14*4), X4, X4
+	VINSERTF128  $0x01, X4, Y3, Y4
+	MOVQ         14(BX), R14
+	BEXTRQ       DI, R14, R15
+	VMOVSS       (R13)(R15*4), X3
+	BEXTRQ       R8, R14, R15
+	VINSERTPS    $0x10, (R13)(R15*4), X3, X3
+	BEXTRQ       R9, R14, R15
+	VINSERTPS    $0x20, (R13)(R15*4), X3, X3
+	BEXTRQ       R10, R14, R15
+	VINSERTPS    $0x30, (R13)(R15*4), X3, X3
+	SHRQ         $0x1c, R14
+	BEXTRQ       DI, R14, R15
+	VMOVSS       (R13)(R15*4), X5
+	BEXTRQ       R8, R14, R15
+	VINSERTPS    $0x10, (R13)(R15*4), X5, X5
+	BEXTRQ       R9, R14, R15
+	VINSERTPS    $0x20, (R13)(R15*4), X5, X5
+	BEXTRQ       R10, R14, R14
+	VINSERTPS    $0x30, (R13)(R14*4), X5, X5
+	VINSERTF128  $0x01, X5, Y3, Y5
+	MOVQ         20(BX), R14
+	SHRQ         $0x08, R14
+	BEXTRQ       DI, R14, R15
+	VMOVSS       (R13)(R15*4), X3
+	BEXTRQ       R8, R14, R15
+	VINSERTPS    $0x10, (R13)(R15*4), X3, X3
+	BEXTRQ       R9, R14, R15
+	VINSERTPS    $0x20, (R13)(R15*4), X3, X3
+	BEXTRQ       R10, R14, R15
+	VINSERTPS    $0x30, (R13)(R15*4), X3, X3
+	SHRQ         $0x1c, R14
+	BEXTRQ       DI, R14, R15
+	VMOVSS       (R13)(R15*4), X6
+	BEXTRQ       R8, R14, R15
+	VINSERTPS    $0x10, (R13)(R15*4), X6, X6
+	BEXTRQ       R9, R14, R15
+	VINSERTPS    $0x20, (R13)(R15*4), X6, X6
+	BEXTRQ       R10, R14, R14
+	VINSERTPS    $0x30, (R13)(R14*4), X6, X6
+	VINSERTF128  $0x01, X6, Y3, Y6
+	VMULPS       Y1, Y2, Y2
+	VADDPS       Y0, Y2, Y2
+	VMOVUPS      Y2, (AX)
+	VMULPS       Y1, Y4, Y4
+	VADDPS       Y0, Y4, Y4
+	VMOVUPS      Y4, 32(AX)
+	VMULPS       Y1, Y5, Y5
+	VADDPS       Y0, Y5, Y5
+	VMOVUPS      Y5, 64(AX)
+	VMULPS       Y1, Y6, Y6
+	VADDPS       Y0, Y6, Y6
+	VMOVUPS      Y6, 96(AX)
+	ADDQ         $0x0000001c, BX
+	ADDQ         $0x00000080, AX
+	ADDQ         $0x00000001, R12
+	CMPQ         R12, R11
+	JLT          bits7Inner
+	ADDQ         $0x10, DX
+	CMPQ         AX, CX
+	JNE          bits7Eight
+	JMP          done
+
+bits7Single:
+	MOVQ first+128(FP), R11
+
+bits7Block:
+	MOVWQZX      (DX), R12
+	ADDQ         $0x02, DX
+	MOVQ         tableMask+144(FP), R13
+	ANDQ         R12, R13
+	XORQ         R13, R12
+	IMUL3Q       $0x00000200, R13, R13
+	ADDQ         SI, R13
+	MOVL         R12, R14
+	ANDL         $0x00007fff, R14
+	XORL         R14, R12
+	SHLL         $0x10, R12
+	MOVL         step+156(FP), R15
+	IMULL        R14, R15
+	ADDL         base+152(FP), R15
+	TESTL        R14, R14
+	CMOVLEQ      R14, R15
+	ORL          R12, R15
+	VMOVD        R15, X1
+	VPBROADCASTD X1, Y1
+
+bits7Values:
+	PREFETCHT0  2048(BX)
+	MOVQ        (BX), R12
+	BEXTRQ      DI, R12, R14
+	VMOVSS      (R13)(R14*4), X3
+	BEXTRQ      R8, R12, R14
+	VINSERTPS   $0x10, (R13)(R14*4), X3, X3
+	BEXTRQ      R9, R12, R14
+	VINSERTPS   $0x20, (R13)(R14*4), X3, X3
+	BEXTRQ      R10, R12, R14
+	VINSERTPS   $0x30, (R13)(R14*4), X3, X3
+	SHRQ        $0x1c, R12
+	BEXTRQ      DI, R12, R14
+	VMOVSS      (R13)(R14*4), X2
+	BEXTRQ      R8, R12, R14
+	VINSERTPS   $0x10, (R13)(R14*4), X2, X2
+	BEXTRQ      R9, R12, R14
+	VINSERTPS   $0x20, (R13)(R14*4), X2, X2
+	BEXTRQ      R10, R12, R12
+	VINSERTPS   $0x30, (R13)(R12*4), X2, X2
+	VINSERTF128 $0x01, X2, Y3, Y2
+	MOVQ        7(BX), R12
+	BEXTRQ      DI, R12, R14
+	VMOVSS      (R13)(R14*4), X3
+	BEXTRQ      R8, R12, R14
+	VINSERTPS   $0x10, (R13)(R14*4), X3, X3
+	BEXTRQ      R9, R12, R14
+	VINSERTPS   $0x20, (R13)(R14*4), X3, X3
+	BEXTRQ      R10, R12, R14
+	VINSERTPS   $0x30, (R13)(R14*4), X3, X3
+	SHRQ        $0x1c, R12
+	BEXTRQ      DI, R12, R14
+	VMOVSS      (R13)(R14*4), X4
+	BEXTRQ      R8, R12, R14
+	VINSERTPS   $0x10, (R13)(R14*4), X4, X4
+	BEXTRQ      R9, R12, R14
+	VINSERTPS   $0x20, (R13)(R14*4), X4, X4
+	BEXTRQ      R10, R12, R12
+	VINSERTPS   $0x30, (R13)(R12*4), X4, X4
+	VINSERTF128 $0x01, X4, Y3, Y4
+	MOVQ        14(BX), R12
+	BEXTRQ      DI, R12, R14
+	VMOVSS      (R13)(R14*4), X3
+	BEXTRQ      R8, R12, R14
+	VINSERTPS   $0x10, (R13)(R14*4), X3, X3
+	BEXTRQ      R9, R12, R14
+	VINSERTPS   $0x20, (R13)(R14*4), X3, X3
+	BEXTRQ      R10, R12, R14
+	VINSERTPS   $0x30, (R13)(R14*4), X3, X3
+	SHRQ        $0x1c, R12
+	BEXTRQ      DI, R12, R14
+	VMOVSS      (R13)(R14*4), X5
+	BEXTRQ      R8, R12, R14
+	VINSERTPS   $0x10, (R13)(R14*4), X5, X5
+	BEXTRQ      R9, R12, R14
+	VINSERTPS   $0x20, (R13)(R14*4), X5, X5
+	BEXTRQ      R10, R12, R12
+	VINSERTPS   $0x30, (R13)(R12*4), X5, X5
+	VINSERTF128 $0x01, X5, Y3, Y5
+	MOVQ        20(BX), R12
+	SHRQ        $0x08, R12
+	BEXTRQ      DI, R12, R14
+	VMOVSS      (R13)(R14*4), X3
+	BEXTRQ      R8, R12, R14
+	VINSERTPS   $0x10, (R13)(R14*4), X3, X3
+	BEXTRQ      R9, R12, R14
+	VINSERTPS   $0x20, (R13)(R14*4), X3, X3
+	BEXTRQ      R10, R12, R14
+	VINSERTPS   $0x30, (R13)(R14*4), X3, X3
+	SHRQ        $0x1c, R12
+	BEXTRQ      DI, R12, R14
+	VMOVSS      (R13)(R14*4), X6
+	BEXTRQ      R8, R12, R14
+	VINSERTPS   $0x10, (R13)(R14*4), X6, X6
+	BEXTRQ      R9, R12, R14
+	VINSERTPS   $0x20, (R13)(R14*4), X6, X6
+	BEXTRQ      R10, R12, R12
+	VINSERTPS   $0x30, (R13)(R12*4), X6, X6
+	VINSERTF128 $0x01, X6, Y3, Y6
+	VMULPS      Y1, Y2, Y2
+	VADDPS      Y0, Y2, Y2
+	VMOVUPS     Y2, (AX)
+	VMULPS      Y1, Y4, Y4
+	VADDPS      Y0, Y4, Y4
+	VMOVUPS     Y4, 32(AX)
+	VMULPS      Y1, Y5, Y5
+	VADDPS      Y0, Y5, Y5
+	VMOVUPS     Y5, 64(AX)
+	VMULPS      Y1, Y6, Y6
+	VADDPS      Y0, Y6, Y6
+	VMOVUPS     Y6, 96(AX)
+	ADDQ        $0x0000001c, BX
+	ADDQ        $0x00000080, AX
+	CMPQ        AX, CX
+	JCC         bits7Done
+	SUBQ        $0x20, R11
+	JGT         bits7Values
+	MOVQ        block+136(FP), R11
+	JMP         bits7Block
+
+bits7Done:
+	JMP done
+
+bits8:
+	MOVQ x_base+0(FP), AX
+	MOVQ x_len+8(FP), CX
+	MOVQ words_base+96(FP), DX
+	LEAQ (AX)(CX*4), CX
+	MOVQ codes_base+72(FP), BX
+	MOVQ levels_base+24(FP), SI
+	MOVL $0x00000800, DI
+	MOVL $0x00000808, R8
+	MOVL $0x00000810, R9
+	MOVL $0x00000818, R10
+	CMPQ block+136(FP), $0x20
+	JNE  bits8Single
+
+bits8Eight:
+	LEAQ         1024(AX), R11
+	CMPQ         R11, CX
+	JHI          bits8Single
+	PREFETCHT0   256(DX)
+	VPMOVZXWD    (DX), Y1
+	VMOVQ        tableMask+144(FP), X2
+	VPBROADCASTD X2, Y2
+	VPANDN       Y1, Y2, Y1
+	VPAND        magnitudeMask<>+0(SB), Y1, Y2
+	VPXOR        Y2, Y1, Y1
+	VPSLLD       $0x10, Y1, Y1
+	VBROADCASTSS step+156(FP), Y4
+	VPMULLD      Y4, Y2, Y4
+	VBROADCASTSS base+152(FP), Y5
+	VPADDD       Y5, Y4, Y4
+	VPSIGND      Y2, Y4, Y4
+	VPOR         Y1, Y4, Y4
+	VMOVDQU      Y4, (SP)
+	MOVL         $0x00000008, R11
+	XORL         R12, R12
+
+bits8Inner:
+	PREFETCHT0   2048(BX)
+	MOVWQZX      (DX)(R12*2), R13
+	ANDQ         tableMask+144(FP), R13
+	IMUL3Q       $0x00000400, R13, R13
+	ADDQ         SI, R13
+	VBROADCASTSS (SP)(R12*4), Y1
+	MOVQ         (BX), R14
+	BEXTRQ       DI, R14, R15
+	VMOVSS       (R13)(R15*4), X3
+	BEXTRQ       R8, R14, R15
+	VINSERTPS    $0x10, (R13)(R15*4), X3, X3
+	BEXTRQ       R9, R14, R15
+	VINSERTPS    $0x20, (R13)(R15*4), X3, X3
+	BEXTRQ       R10, R14, R15
+	VINSERTPS    $0x30, (R13)(R15*4), X3, X3
+	SHRQ         $0x20, R14
+	BEXTRQ       DI, R14, R15
+	VMOVSS       (R13)(R15*4), X2
+	BEXTRQ       R8, R14, R15
+	VINSERTPS    $0x10, (R13)(R15*4), X2, X2
+	BEXTRQ       R9, R14, R15
+	VINSERTPS    $0x20, (R13)(R15*4), X2, X2
+	BEXTRQ       R10, R14, R14
+	VINSERTPS    $0x30, (R13)(R14*4), X2, X2
+	VINSERTF128  $0x01, X2, Y3, Y2
+	MOVQ         8(BX), R14
+	BEXTRQ       DI, R14, R15
+	VMOVSS       (R13)(R15*4), X3
+	BEXTRQ       R8, R14, R15
+	VINSERTPS    $0x10, (R13)(R15*4), X3, X3
+	BEXTRQ       R9, R14, R15
+	VINSERTPS    $0x20, (R13)(R15*4), X3, X3
+	BEXTRQ       R10, R14, R15
+	VINSERTPS    $0x30, (R13)(R15*4), X3, X3
+	SHRQ         $0x20, R14
+	BEXTRQ       DI, R14, R15
+	VMOVSS       (R13)(R15*4), X4
+	BEXTRQ       R8, R14, R15
+	VINSERTPS    $0x10, (R13)(R15*4), X4, X4
+	BEXTRQ       R9, R14, R15
+	VINSERTPS    $0x20, (R13)(R15*4), X4, X4
+	BEXTRQ       R10, R14, R14
+	VINSERTPS    $0x30, (R13)(R14*4), X4, X4
+	VINSERTF128  $0x01, X4, Y3, Y4
+	MOVQ         16(BX), R14
+	BEXTRQ       DI, R14, R15
+	VMOVSS       (R13)(R15*4), X3
+	BEXTRQ       R8, R14, R15
+	VINSERTPS    $0x10, (R13)(R15*4), X3, X3
+	BEXTRQ       R9, R14, R15
+	VINSERTPS    $0x20, (R13)(R15*4), X3, X3
+	BEXTRQ       R10, R14, R15
+	VINSERTPS    $0x30, (R13)(R15*4), X3, X3
+	SHRQ         $0x20, R14
+	BEXTRQ       DI, R14, R15
+	VMOVSS       (R13)(R15*4), X5
+	BEXTRQ       R8, R14, R15
+	VINSERTPS    $0x10, (R13)(R15*4), X5, X5
+	BEXTRQ       R9, R14, R15
+	VINSERTPS    $0x20, (R13)(R15*4), X5, X5
+	BEXTRQ       R10, R14, R14
+	VINSERTPS    $0x30, (R13)(R14*4), X5, X5
+	VINSERTF128  $0x01, X5, Y3, Y5
+	MOVQ         24(BX), R14
+	BEXTRQ       DI, R14, R15
+	VMOVSS       (R13)(R15*4), X3
+	BEXTRQ       R8, R14, R15
+	VINSERTPS    $0x10, (R13)(R15*4), X3, X3
+	BEXTRQ       R9, R14, R15
+	VINSERTPS    $0x20, (R13)(R15*4), X3, X3
+	BEXTRQ       R10, R14, R15
+	VINSERTPS    $0x30, (R13)(R15*4), X3, X3
+	SHRQ         $0x20, R14
+	BEXTRQ       DI, R14, R15
+	VMOVSS       (R13)(R15*4), X6
+	BEXTRQ       R8, R14, R15
+	VINSERTPS    $0x10, (R13)(R15*4), X6, X6
+	BEXTRQ       R9, R14, R15
+	VINSERTPS    $0x20, (R13)(R15*4), X6, X6
+	BEXTRQ       R10, R14, R14
+	VINSERTPS    $0x30, (R13)(R14*4), X6, X6
+	VINSERTF128  $0x01, X6, Y3, Y6
+	VMULPS       Y1, Y2, Y2
+	VADDPS       Y0, Y2, Y2
+	VMOVUPS      Y2, (AX)
+	VMULPS       Y1, Y4, Y4
+	VADDPS       Y0, Y4, Y4
+	VMOVUPS      Y4, 32(AX)
+	VMULPS       Y1, Y5, Y5
+	VADDPS       Y0, Y5, Y5
+	VMOVUPS      Y5, 64(AX)
+	VMULPS       Y1, Y6, Y6
+	VADDPS       Y0, Y6, Y6
+	VMOVUPS      Y6, 96(AX)
+	ADDQ         $0x00000020, BX
+	ADDQ         $0x00000080, AX
+	ADDQ         $0x00000001, R12
+	CMPQ         R12, R11
+	JLT          bits8Inner
+	ADDQ         $0x10, DX
+	CMPQ         AX, CX
+	JNE          bits8Eight
+	JMP          done
+
+bits8Single:
+	MOVQ first+128(FP), R11
+
+bits8Block:
+	MOVWQZX      (DX), R12
+	ADDQ         $0x02, DX
+	MOVQ         tableMask+144(FP), R13
+	ANDQ         R12, R13
+	XORQ         R13, R12
+	IMUL3Q       $0x00000400, R13, R13
+	ADDQ         SI, R13
+	MOVL         R12, R14
+	ANDL         $0x00007fff, R14
+	XORL         R14, R12
+	SHLL         $0x10, R12
+	MOVL         step+156(FP), R15
+	IMULL        R14, R15
+	ADDL         base+152(FP), R15
+	TESTL        R14, R14
+	CMOVLEQ      R14, R15
+	ORL          R12, R15
+	VMOVD        R15, X1
+	VPBROADCASTD X1, Y1
+
+bits8Values:
+	PREFETCHT0  2048(BX)
+	MOVQ        (BX), R12
+	BEXTRQ      DI, R12, R14
+	VMOVSS      (R13)(R14*4), X3
+	BEXTRQ      R8, R12, R14
+	VINSERTPS   $0x10, (R13)(R14*4), X3, X3
+	BEXTRQ      R9, R12, R14
+	VINSERTPS   $0x20, (R13)(R14*4), X3, X3
+	BEXTRQ      R10, R12, R14
+	VINSERTPS   $0x30, (R13)(R14*4), X3, X3
+	SHRQ        $0x20, R12
+	BEXTRQ      DI, R12, R14
+	VMOVSS      (R13)(R14*4), X2
+	BEXTRQ      R8, R12, R14
+	VINSERTPS   $0x10, (R13)(R14*4), X2, X2
+	BEXTRQ      R9, R12, R14
+	VINSERTPS   $0x20, (R13)(R14*4), X2, X2
+	BEXTRQ      R10, R12, R12
+	VINSERTPS   $0x30, (R13)(R12*4), X2, X2
+	VINSERTF128 $0x01, X2, Y3, Y2
+	MOVQ        8(BX), R12
+	BEXTRQ      DI, R12, R14
+	VMOVSS      (R13)(R14*4), X3
+	BEXTRQ      R8, R12, R14
+	VINSERTPS   $0x10, (R13)(R14*4), X3, X3
+	BEXTRQ      R9, R12, R14
+	VINSERTPS   $0x20, (R13)(R14*4), X3, X3
+	BEXTRQ      R10, R12, R14
+	VINSERTPS   $0x30, (R13)(R14*4), X3, X3
+	SHRQ        $0x20, R12
+	BEXTRQ      DI, R12, R14
+	VMOVSS      (R13)(R14*4), X4
+	BEXTRQ      R8, R12, R14
+	VINSERTPS   $0x10, (R13)(R14*4), X4, X4
+	BEXTRQ      R9, R12, R14
+	VINSERTPS   $0x20, (R13)(R14*4), X4, X4
+	BEXTRQ      R10, R12, R12
+	VINSERTPS   $0x30, (R13)(R12*4), X4, X4
+	VINSERTF128 $0x01, X4, Y3, Y4
+	MOVQ        16(BX), R12
+	BEXTRQ      DI, R12, R14
+	VMOVSS      (R13)(R14*4), X3
+	BEXTRQ      R8, R12, R14
+	VINSERTPS   $0x10, (R13)(R14*4), X3, X3
+	BEXTRQ      R9, R12, R14
+	VINSERTPS   $0x20, (R13)(R14*4), X3, X3
+	BEXTRQ      R10, R12, R14
+	VINSERTPS   $0x30, (R13)(R14*4), X3, X3
+	SHRQ        $0x20, R12
+	BEXTRQ      DI, R12, R14
+	VMOVSS      (R13)(R14*4), X5
+	BEXTRQ      R8, R12, R14
+	VINSERTPS   $0x10, (R13)(R14*4), X5, X5
+	BEXTRQ      R9, R12, R14
+	VINSERTPS   $0x20, (R13)(R14*4), X5, X5
+	BEXTRQ      R10, R12, R12
+	VINSERTPS   $0x30, (R13)(R12*4), X5, X5
+	VINSERTF128 $0x01, X5, Y3, Y5
+	MOVQ        24(BX), R12
+	BEXTRQ      DI, R12, R14
+	VMOVSS      (R13)(R14*4), X3
+	BEXTRQ      R8, R12, R14
+	VINSERTPS   $0x10, (R13)(R14*4), X3, X3
+	BEXTRQ      R9, R12, R14
+	VINSERTPS   $0x20, (R13)(R14*4), X3, X3
+	BEXTRQ      R10, R12, R14
+	VINSERTPS   $0x30, (R13)(R14*4), X3, X3
+	SHRQ        $0x20, R12
+	BEXTRQ      DI, R12, R14
+	VMOVSS      (R13)(R14*4), X6
+	BEXTRQ      R8, R12, R14
+	VINSERTPS   $0x10, (R13)(R14*4), X6, X6
+	BEXTRQ      R9, R12, R14
+	VINSERTPS   $0x20, (R13)(R14*4), X6, X6
+	BEXTRQ      R10, R12, R12
+	VINSERTPS   $0x30, (R13)(R12*4), X6, X6
+	VINSERTF128 $0x01, X6, Y3, Y6
+	VMULPS      Y1, Y2, Y2
+	VADDPS      Y0, Y2, Y2
+	VMOVUPS     Y2, (AX)
+	VMULPS      Y1, Y4, Y4
+	VADDPS      Y0, Y4, Y4
+	VMOVUPS     Y4, 32(AX)
+	VMULPS      Y1, Y5, Y5
+	VADDPS      Y0, Y5, Y5
+	VMOVUPS     Y5, 64(AX)
+	VMULPS      Y1, Y6, Y6
+	VADDPS      Y0, Y6, Y6
+	VMOVUPS     Y6, 96(AX)
+	ADDQ        $0x00000020, BX
+	ADDQ        $0x00000080, AX
+	CMPQ        AX, CX
+	JCC         bits8Done
+	SUBQ        $0x20, R11
+	JGT         bits8Values
+	MOVQ        block+136(FP), R11
+	JMP         bits8Block
+
+bits8Done:
 done:
-	VEXTRACTF128 $0x01, Y2, X0
-	VADDPS       X0, X2, X2
-	VPSHUFD      $0x4e, X2, X0
-	VADDPS       X0, X2, X2
-	VPSHUFD      $0xb1, X2, X0
-	VADDPS       X0, X2, X2
-	MOVSS        X2, ret+136(FP)
 	VZEROUPPER
 	RET
+
+DATA shiftsOf1BitsFrom0<>+0(SB)/8, $0x0000000100000000
+DATA shiftsOf1BitsFrom0<>+8(SB)/8, $0x0000000300000002
+DATA shiftsOf1BitsFrom0<>+16(SB)/8, $0x0000000500000004
+DATA shiftsOf1BitsFrom0<>+24(SB)/8, $0x0000000700000006
+GLOBL shiftsOf1BitsFrom0<>(SB), RODATA|NOPTR, $32
+
+DATA shiftsOf1BitsFrom8<>+0(SB)/8, $0x0000000900000008
+DATA shiftsOf1BitsFrom8<>+8(SB)/8, $0x0000000b0000000a
+DATA shiftsOf1BitsFrom8<>+16(SB)/8, $0x0000000d0000000c
+DATA shiftsOf1BitsFrom8<>+24(SB)/8, $0x0000000f0000000e
+GLOBL shiftsOf1BitsFrom8<>(SB), RODATA|NOPTR, $32
+
+DATA shiftsOf1BitsFrom16<>+0(SB)/8, $0x0000001100000010
+DATA shiftsOf1BitsFrom16<>+8(SB)/8, $0x0000001300000012
+DATA shiftsOf1BitsFrom16<>+16(SB)/8, $0x0000001500000014
+DATA shiftsOf1BitsFrom16<>+24(SB)/8, $0x0000001700000016
+GLOBL shiftsOf1BitsFrom16<>(SB), RODATA|NOPTR, $32
+
+DATA shiftsOf1BitsFrom24<>+0(SB)/8, $0x0000001900000018
+DATA shiftsOf1BitsFrom24<>+8(SB)/8, $0x0000001b0000001a
+DATA shiftsOf1BitsFrom24<>+16(SB)/8, $0x0000001d0000001c
+DATA shiftsOf1BitsFrom24<>+24(SB)/8, $0x0000001f0000001e
+GLOBL shiftsOf1BitsFrom24<>(SB), RODATA|NOPTR, $32
+
+DATA magnitudeMask<>+0(SB)/8, $0x00007fff00007fff
+DATA magnitudeMask<>+8(SB)/8, $0x00007fff00007fff
+DATA magnitudeMask<>+16(SB)/8, $0x00007fff00007fff
+DATA magnitudeMask<>+24(SB)/8, $0x00007fff00007fff
+GLOBL magnitudeMask<>(SB), RODATA|NOPTR, $32
+
+DATA shiftsOf2BitsFrom0<>+0(SB)/8, $0x0000000200000000
+DATA shiftsOf2BitsFrom0<>+8(SB)/8, $0x0000000600000004
+DATA shiftsOf2BitsFrom0<>+16(SB)/8, $0x0000000a00000008
+DATA shiftsOf2BitsFrom0<>+24(SB)/8, $0x0000000e0000000c
+GLOBL shiftsOf2BitsFrom0<>(SB), RODATA|NOPTR, $32
+
+DATA shiftsOf2BitsFrom8<>+0(SB)/8, $0x0000000200000000
+DATA shiftsOf2BitsFrom8<>+8(SB)/8, $0x0000000600000004
+DATA shiftsOf2BitsFrom8<>+16(SB)/8, $0x0000000a00000008
+DATA shiftsOf2BitsFrom8<>+24(SB)/8, $0x0000000e0000000c
+GLOBL shiftsOf2BitsFrom8<>(SB), RODATA|NOPTR, $32
+
+DATA shiftsOf2BitsFrom16<>+0(SB)/8, $0x0000000200000000
+DATA shiftsOf2BitsFrom16<>+8(SB)/8, $0x0000000600000004
+DATA shiftsOf2BitsFrom16<>+16(SB)/8, $0x0000000a00000008
+DATA shiftsOf2BitsFrom16<>+24(SB)/8, $0x0000000e0000000c
+GLOBL shiftsOf2BitsFrom16<>(SB), RODATA|NOPTR, $32
+
+DATA shiftsOf2BitsFrom24<>+0(SB)/8, $0x0000001200000010
+DATA shiftsOf2BitsFrom24<>+8(SB)/8, $0x0000001600000014
+DATA shiftsOf2BitsFrom24<>+16(SB)/8, $0x0000001a00000018
+DATA shiftsOf2BitsFrom24<>+24(SB)/8, $0x0000001e0000001c
+GLOBL shiftsOf2BitsFrom24<>(SB), RODATA|NOPTR, $32
+
+DATA shiftsOf3BitsFrom0<>+0(SB)/8, $0x0000000300000000
+DATA shiftsOf3BitsFrom0<>+8(SB)/8, $0x0000000900000006
+DATA shiftsOf3BitsFrom0<>+16(SB)/8, $0x0000000f0000000c
+DATA shiftsOf3BitsFrom0<>+24(SB)/8, $0x0000001500000012
+GLOBL shiftsOf3BitsFrom0<>(SB), RODATA|NOPTR, $32
+
+DATA shiftsOf3BitsFrom8<>+0(SB)/8, $0x0000000300000000
+DATA shiftsOf3BitsFrom8<>+8(SB)/8, $0x0000000900000006
+DATA shiftsOf3BitsFrom8<>+16(SB)/8, $0x0000000f0000000c
+DATA shiftsOf3BitsFrom8<>+24(SB)/8, $0x0000001500000012
+GLOBL shiftsOf3BitsFrom8<>(SB), RODATA|NOPTR, $32
+
+DATA shiftsOf3BitsFrom16<>+0(SB)/8, $0x0000000300000000
+DATA shiftsOf3BitsFrom16<>+8(SB)/8, $0x0000000900000006
+DATA shiftsOf3BitsFrom16<>+16(SB)/8, $0x0000000f0000000c
+DATA shiftsOf3BitsFrom16<>+24(SB)/8, $0x0000001500000012
+GLOBL shiftsOf3BitsFrom16<>(SB), RODATA|NOPTR, $32
+
+DATA shiftsOf3BitsFrom24<>+0(SB)/8, $0x0000000b00000008
+DATA shiftsOf3BitsFrom24<>+8(SB)/8, $0x000000110000000e
+DATA shiftsOf3BitsFrom24<>+16(SB)/8, $0x0000001700000014
+DATA shiftsOf3BitsFrom24<>+24(SB)/8, $0x0000001d0000001a
+GLOBL shiftsOf3BitsFrom24<>(SB), RODATA|NOPTR, $32
 
 DATA nibbleOrder<>+0(SB)/8, $0x8005800480018000
 DATA nibbleOrder<>+8(SB)/8, $0x800d800c80098008
@@ -4497,11 +7636,4666 @@ DATA nibbleMask<>+16(SB)/8, $0x0f0f0f0f0f0f0f0f
 DATA nibbleMask<>+24(SB)/8, $0x0f0f0f0f0f0f0f0f
 GLOBL nibbleMask<>(SB), RODATA|NOPTR, $32
 
-DATA magnitudeMask<>+0(SB)/8, $0x00007fff00007fff
-DATA magnitudeMask<>+8(SB)/8, $0x00007fff00007fff
-DATA magnitudeMask<>+16(SB)/8, $0x00007fff00007fff
-DATA magnitudeMask<>+24(SB)/8, $0x00007fff00007fff
-GLOBL magnitudeMask<>(SB), RODATA|NOPTR, $32
+DATA raiseOf5Bits<>+0(SB)/8, $0x0010020000400800
+DATA raiseOf5Bits<>+8(SB)/8, $0x0010020000400800
+DATA raiseOf5Bits<>+16(SB)/8, $0x0100002004000080
+DATA raiseOf5Bits<>+24(SB)/8, $0x0100002004000080
+GLOBL raiseOf5Bits<>(SB), RODATA|NOPTR, $32
+
+DATA wordPicksOf5BitsHalf0<>+0(SB)/8, $0x0201020101000100
+DATA wordPicksOf5BitsHalf0<>+8(SB)/8, $0x0706070606050605
+DATA wordPicksOf5BitsHalf0<>+16(SB)/8, $0x0504040304030302
+DATA wordPicksOf5BitsHalf0<>+24(SB)/8, $0x0a09090809080807
+GLOBL wordPicksOf5BitsHalf0<>(SB), RODATA|NOPTR, $32
+
+DATA wordPicksOf5BitsHalf1<>+0(SB)/8, $0x0807080707060706
+DATA wordPicksOf5BitsHalf1<>+8(SB)/8, $0x0d0c0d0c0c0b0c0b
+DATA wordPicksOf5BitsHalf1<>+16(SB)/8, $0x0b0a0a090a090908
+DATA wordPicksOf5BitsHalf1<>+24(SB)/8, $0x100f0f0e0f0e0e0d
+GLOBL wordPicksOf5BitsHalf1<>(SB), RODATA|NOPTR, $32
+
+DATA sixteens<>+0(SB)/8, $0x1010101010101010
+DATA sixteens<>+8(SB)/8, $0x1010101010101010
+DATA sixteens<>+16(SB)/8, $0x1010101010101010
+DATA sixteens<>+24(SB)/8, $0x1010101010101010
+GLOBL sixteens<>(SB), RODATA|NOPTR, $32
+
+DATA raiseOf6Bits<>+0(SB)/8, $0x0100004000100400
+DATA raiseOf6Bits<>+8(SB)/8, $0x0100004000100400
+DATA raiseOf6Bits<>+16(SB)/8, $0x0100004000100400
+DATA raiseOf6Bits<>+24(SB)/8, $0x0100004000100400
+GLOBL raiseOf6Bits<>(SB), RODATA|NOPTR, $32
+
+DATA wordPicksOf6BitsHalf0<>+0(SB)/8, $0x0302020101000100
+DATA wordPicksOf6BitsHalf0<>+8(SB)/8, $0x0908080707060706
+DATA wordPicksOf6BitsHalf0<>+16(SB)/8, $0x0605050404030403
+DATA wordPicksOf6BitsHalf0<>+24(SB)/8, $0x0c0b0b0a0a090a09
+GLOBL wordPicksOf6BitsHalf0<>(SB), RODATA|NOPTR, $32
+
+DATA wordPicksOf6BitsHalf1<>+0(SB)/8, $0x0706060505040504
+DATA wordPicksOf6BitsHalf1<>+8(SB)/8, $0x0d0c0c0b0b0a0b0a
+DATA wordPicksOf6BitsHalf1<>+16(SB)/8, $0x0a09090808070807
+DATA wordPicksOf6BitsHalf1<>+24(SB)/8, $0x100f0f0e0e0d0e0d
+GLOBL wordPicksOf6BitsHalf1<>(SB), RODATA|NOPTR, $32
+
+// func DotGroups(x []float32, levels []float32, planes []byte, codes []byte, words []byte, bits int, first int, block int, tableMask int, base uint32, step uint32) float32
+// Requires: AVX, AVX2, BMI, CMOV, MMX+, SSE
+TEXT ·DotGroups(SB), NOSPLIT, $32-164
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	CMPQ   bits+120(FP), $0x01
+	JEQ    bits1
+	CMPQ   bits+120(FP), $0x02
+	JEQ    bits2
+	CMPQ   bits+120(FP), $0x03
+	JEQ    bits3
+	CMPQ   bits+120(FP), $0x04
+	JEQ    bits4
+	CMPQ   bits+120(FP), $0x05
+	JEQ    bits5
+	CMPQ   bits+120(FP), $0x06
+	JEQ    bits6
+	CMPQ   bits+120(FP), $0x07
+	JEQ    bits7
+	CMPQ   bits+120(FP), $0x08
+	JEQ    bits8
+
+bits1:
+	MOVQ x_base+0(FP), AX
+	MOVQ x_len+8(FP), CX
+	MOVQ words_base+96(FP), DX
+	LEAQ (AX)(CX*4), CX
+	MOVQ codes_base+72(FP), BX
+	MOVQ levels_base+24(FP), SI
+	CMPQ block+136(FP), $0x20
+	JNE  bits1Single
+
+bits1Eight:
+	LEAQ         1024(AX), DI
+	CMPQ         DI, CX
+	JHI          bits1Single
+	PREFETCHT0   256(DX)
+	VPMOVZXWD    (DX), Y2
+	VMOVQ        tableMask+144(FP), X3
+	VPBROADCASTD X3, Y3
+	VPANDN       Y2, Y3, Y2
+	VPAND        magnitudeMask<>+0(SB), Y2, Y3
+	VPXOR        Y3, Y2, Y2
+	VPSLLD       $0x10, Y2, Y2
+	VBROADCASTSS step+156(FP), Y4
+	VPMULLD      Y4, Y3, Y4
+	VBROADCASTSS base+152(FP), Y5
+	VPADDD       Y5, Y4, Y4
+	VPSIGND      Y3, Y4, Y4
+	VPOR         Y2, Y4, Y4
+	VMOVDQU      Y4, (SP)
+	MOVL         $0x00000008, DI
+	XORL         R8, R8
+
+bits1Inner:
+	PREFETCHT0   2048(BX)
+	VBROADCASTSS (BX), Y2
+	VPSRLVD      shiftsOf1BitsFrom0<>+0(SB), Y2, Y2
+	VBROADCASTSS (BX), Y3
+	VPSRLVD      shiftsOf1BitsFrom8<>+0(SB), Y3, Y3
+	VBROADCASTSS (BX), Y4
+	VPSRLVD      shiftsOf1BitsFrom16<>+0(SB), Y4, Y4
+	VBROADCASTSS (BX), Y5
+	VPSRLVD      shiftsOf1BitsFrom24<>+0(SB), Y5, Y5
+	VBROADCASTSS 4(BX), Y6
+	VPSRLVD      shiftsOf1BitsFrom0<>+0(SB), Y6, Y6
+	VBROADCASTSS 4(BX), Y7
+	VPSRLVD      shiftsOf1BitsFrom8<>+0(SB), Y7, Y7
+	VBROADCASTSS 4(BX), Y8
+	VPSRLVD      shiftsOf1BitsFrom16<>+0(SB), Y8, Y8
+	VBROADCASTSS 4(BX), Y9
+	VPSRLVD      shiftsOf1BitsFrom24<>+0(SB), Y9, Y9
+	MOVWQZX      (DX)(R8*2), R9
+	ANDQ         tableMask+144(FP), R9
+	IMUL3Q       $0x00000008, R9, R9
+	ADDQ         SI, R9
+	VBROADCASTSS (SP)(R8*4), Y10
+	VBROADCASTSD (R9), Y11
+	VPERMILPS    Y2, Y11, Y2
+	VPERMILPS    Y3, Y11, Y3
+	VPERMILPS    Y4, Y11, Y4
+	VPERMILPS    Y5, Y11, Y5
+	VMULPS       (AX), Y2, Y2
+	VMULPS       32(AX), Y3, Y3
+	VMULPS       64(AX), Y4, Y4
+	VMULPS       96(AX), Y5, Y5
+	VADDPS       Y4, Y2, Y2
+	VMULPS       Y10, Y2, Y2
+	VADDPS       Y2, Y0, Y0
+	VADDPS       Y5, Y3, Y3
+	VMULPS       Y10, Y3, Y3
+	VADDPS       Y3, Y1, Y1
+	VBROADCASTSS 8(BX), Y2
+	VPSRLVD      shiftsOf1BitsFrom0<>+0(SB), Y2, Y2
+	VBROADCASTSS 8(BX), Y3
+	VPSRLVD      shiftsOf1BitsFrom8<>+0(SB), Y3, Y3
+	VBROADCASTSS 8(BX), Y4
+	VPSRLVD      shiftsOf1BitsFrom16<>+0(SB), Y4, Y4
+	VBROADCASTSS 8(BX), Y5
+	VPSRLVD      shiftsOf1BitsFrom24<>+0(SB), Y5, Y5
+	MOVWQZX      2(DX)(R8*2), R9
+	ANDQ         tableMask+144(FP), R9
+	IMUL3Q       $0x00000008, R9, R9
+	ADDQ         SI, R9
+	VBROADCASTSS 4(SP)(R8*4), Y10
+	VBROADCASTSD (R9), Y11
+	VPERMILPS    Y6, Y11, Y6
+	VPERMILPS    Y7, Y11, Y7
+	VPERMILPS    Y8, Y11, Y8
+	VPERMILPS    Y9, Y11, Y9
+	VMULPS       128(AX), Y6, Y6
+	VMULPS       160(AX), Y7, Y7
+	VMULPS       192(AX), Y8, Y8
+	VMULPS       224(AX), Y9, Y9
+	VADDPS       Y8, Y6, Y6
+	VMULPS       Y10, Y6, Y6
+	VADDPS       Y6, Y0, Y0
+	VADDPS       Y9, Y7, Y7
+	VMULPS       Y10, Y7, Y7
+	VADDPS       Y7, Y1, Y1
+	VBROADCASTSS 12(BX), Y6
+	VPSRLVD      shiftsOf1BitsFrom0<>+0(SB), Y6, Y6
+	VBROADCASTSS 12(BX), Y7
+	VPSRLVD      shiftsOf1BitsFrom8<>+0(SB), Y7, Y7
+	VBROADCASTSS 12(BX), Y8
+	VPSRLVD      shiftsOf1BitsFrom16<>+0(SB), Y8, Y8
+	VBROADCASTSS 12(BX), Y9
+	VPSRLVD      shiftsOf1BitsFrom24<>+0(SB), Y9, Y9
+	MOVWQZX      4(DX)(R8*2), R9
+	ANDQ         tableMask+144(FP), R9
+	IMUL3Q       $0x00000008, R9, R9
+	ADDQ         SI, R9
+	VBROADCASTSS 8(SP)(R8*4), Y10
+	VBROADCASTSD (R9), Y11
+	VPERMILPS    Y2, Y11, Y2
+	VPERMILPS    Y3, Y11, Y3
+	VPERMILPS    Y4, Y11, Y4
+	VPERMILPS    Y5, Y11, Y5
+	VMULPS       256(AX), Y2, Y2
+	VMULPS       288(AX), Y3, Y3
+	VMULPS       320(AX), Y4, Y4
+	VMULPS       352(AX), Y5, Y5
+	VADDPS       Y4, Y2, Y2
+	VMULPS       Y10, Y2, Y2
+	VADDPS       Y2, Y0, Y0
+	VADDPS       Y5, Y3, Y3
+	VMULPS       Y10, Y3, Y3
+	VADDPS       Y3, Y1, Y1
+	VBROADCASTSS 16(BX), Y2
+	VPSRLVD      shiftsOf1BitsFrom0<>+0(SB), Y2, Y2
+	VBROADCASTSS 16(BX), Y3
+	VPSRLVD      shiftsOf1BitsFrom8<>+0(SB), Y3, Y3
+	VBROADCASTSS 16(BX), Y4
+	VPSRLVD      shiftsOf1BitsFrom16<>+0(SB), Y4, Y4
+	VBROADCASTSS 16(BX), Y5
+	VPSRLVD      shiftsOf1BitsFrom24<>+0(SB), Y5, Y5
+	MOVWQZX      6(DX)(R8*2), R9
+	ANDQ         tableMask+144(FP), R9
+	IMUL3Q       $0x00000008, R9, R9
+	ADDQ         SI, R9
+	VBROADCASTSS 12(SP)(R8*4), Y10
+	VBROADCASTSD (R9), Y11
+	VPERMILPS    Y6, Y11, Y6
+	VPERMILPS    Y7, Y11, Y7
+	VPERMILPS    Y8, Y11, Y8
+	VPERMILPS    Y9, Y11, Y9
+	VMULPS       384(AX), Y6, Y6
+	VMULPS       416(AX), Y7, Y7
+	VMULPS       448(AX), Y8, Y8
+	VMULPS       480(AX), Y9, Y9
+	VADDPS       Y8, Y6, Y6
+	VMULPS       Y10, Y6, Y6
+	VADDPS       Y6, Y0, Y0
+	VADDPS       Y9, Y7, Y7
+	VMULPS       Y10, Y7, Y7
+	VADDPS       Y7, Y1, Y1
+	VBROADCASTSS 20(BX), Y6
+	VPSRLVD      shiftsOf1BitsFrom0<>+0(SB), Y6, Y6
+	VBROADCASTSS 20(BX), Y7
+	VPSRLVD      shiftsOf1BitsFrom8<>+0(SB), Y7, Y7
+	VBROADCASTSS 20(BX), Y8
+	VPSRLVD      shiftsOf1BitsFrom16<>+0(SB), Y8, Y8
+	VBROADCASTSS 20(BX), Y9
+	VPSRLVD      shiftsOf1BitsFrom24<>+0(SB), Y9, Y9
+	MOVWQZX      8(DX)(R8*2), R9
+	ANDQ         tableMask+144(FP), R9
+	IMUL3Q       $0x00000008, R9, R9
+	ADDQ         SI, R9
+	VBROADCASTSS 16(SP)(R8*4), Y10
+	VBROADCASTSD (R9), Y11
+	VPERMILPS    Y2, Y11, Y2
+	VPERMILPS    Y3, Y11, Y3
+	VPERMILPS    Y4, Y11, Y4
+	VPERMILPS    Y5, Y11, Y5
+	VMULPS       512(AX), Y2, Y2
+	VMULPS       544(AX), Y3, Y3
+	VMULPS       576(AX), Y4, Y4
+	VMULPS       608(AX), Y5, Y5
+	VADDPS       Y4, Y2, Y2
+	VMULPS       Y10, Y2, Y2
+	VADDPS       Y2, Y0, Y0
+	VADDPS       Y5, Y3, Y3
+	VMULPS       Y10, Y3, Y3
+	VADDPS       Y3, Y1, Y1
+	VBROADCASTSS 24(BX), Y2
+	VPSRLVD      shiftsOf1BitsFrom0<>+0(SB), Y2, Y2
+	VBROADCASTSS 24(BX), Y3
+	VPSRLVD      shiftsOf1BitsFrom8<>+0(SB), Y3, Y3
+	VBROADCASTSS 24(BX), Y4
+	VPSRLVD      shiftsOf1BitsFrom16<>+0(SB), Y4, Y4
+	VBROADCASTSS 24(BX), Y5
+	VPSRLVD      shiftsOf1BitsFrom24<>+0(SB), Y5, Y5
+	MOVWQZX      10(DX)(R8*2), R9
+	ANDQ         tableMask+144(FP), R9
+	IMUL3Q       $0x00000008, R9, R9
+	ADDQ         SI, R9
+	VBROADCASTSS 20(SP)(R8*4), Y10
+	VBROADCASTSD (R9), Y11
+	VPERMILPS    Y6, Y11, Y6
+	VPERMILPS    Y7, Y11, Y7
+	VPERMILPS    Y8, Y11, Y8
+	VPERMILPS    Y9, Y11, Y9
+	VMULPS       640(AX), Y6, Y6
+	VMULPS       672(AX), Y7, Y7
+	VMULPS       704(AX), Y8, Y8
+	VMULPS       736(AX), Y9, Y9
+	VADDPS       Y8, Y6, Y6
+	VMULPS       Y10, Y6, Y6
+	VADDPS       Y6, Y0, Y0
+	VADDPS       Y9, Y7, Y7
+	VMULPS       Y10, Y7, Y7
+	VADDPS       Y7, Y1, Y1
+	VBROADCASTSS 28(BX), Y6
+	VPSRLVD      shiftsOf1BitsFrom0<>+0(SB), Y6, Y6
+	VBROADCASTSS 28(BX), Y7
+	VPSRLVD      shiftsOf1BitsFrom8<>+0(SB), Y7, Y7
+	VBROADCASTSS 28(BX), Y8
+	VPSRLVD      shiftsOf1BitsFrom16<>+0(SB), Y8, Y8
+	VBROADCASTSS 28(BX), Y9
+	VPSRLVD      shiftsOf1BitsFrom24<>+0(SB), Y9, Y9
+	MOVWQZX      12(DX)(R8*2), R9
+	ANDQ         tableMask+144(FP), R9
+	IMUL3Q       $0x00000008, R9, R9
+	ADDQ         SI, R9
+	VBROADCASTSS 24(SP)(R8*4), Y10
+	VBROADCASTSD (R9), Y11
+	VPERMILPS    Y2, Y11, Y2
+	VPERMILPS    Y3, Y11, Y3
+	VPERMILPS    Y4, Y11, Y4
+	VPERMILPS    Y5, Y11, Y5
+	VMULPS       768(AX), Y2, Y2
+	VMULPS       800(AX), Y3, Y3
+	VMULPS       832(AX), Y4, Y4
+	VMULPS       864(AX), Y5, Y5
+	VADDPS       Y4, Y2, Y2
+	VMULPS       Y10, Y2, Y2
+	VADDPS       Y2, Y0, Y0
+	VADDPS       Y5, Y3, Y3
+	VMULPS       Y10, Y3, Y3
+	VADDPS       Y3, Y1, Y1
+	MOVWQZX      14(DX)(R8*2), R9
+	ANDQ         tableMask+144(FP), R9
+	IMUL3Q       $0x00000008, R9, R9
+	ADDQ         SI, R9
+	VBROADCASTSS 28(SP)(R8*4), Y2
+	VBROADCASTSD (R9), Y3
+	VPERMILPS    Y6, Y3, Y4
+	VPERMILPS    Y7, Y3, Y5
+	VPERMILPS    Y8, Y3, Y6
+	VPERMILPS    Y9, Y3, Y3
+	VMULPS       896(AX), Y4, Y4
+	VMULPS       928(AX), Y5, Y5
+	VMULPS       960(AX), Y6, Y6
+	VMULPS       992(AX), Y3, Y3
+	VADDPS       Y6, Y4, Y4
+	VMULPS       Y2, Y4, Y4
+	VADDPS       Y4, Y0, Y0
+	VADDPS       Y3, Y5, Y5
+	VMULPS       Y2, Y5, Y5
+	VADDPS       Y5, Y1, Y1
+	ADDQ         $0x00000020, BX
+	ADDQ         $0x00000400, AX
+	ADDQ         $0x00000008, R8
+	CMPQ         R8, DI
+	JLT          bits1Inner
+	ADDQ         $0x10, DX
+	CMPQ         AX, CX
+	JNE          bits1Eight
+	JMP          done
+
+bits1Single:
+	MOVQ first+128(FP), DI
+
+bits1Block:
+	MOVWQZX      (DX), R8
+	ADDQ         $0x02, DX
+	MOVQ         tableMask+144(FP), R9
+	ANDQ         R8, R9
+	XORQ         R9, R8
+	IMUL3Q       $0x00000008, R9, R9
+	ADDQ         SI, R9
+	MOVL         R8, R10
+	ANDL         $0x00007fff, R10
+	XORL         R10, R8
+	SHLL         $0x10, R8
+	MOVL         step+156(FP), R11
+	IMULL        R10, R11
+	ADDL         base+152(FP), R11
+	TESTL        R10, R10
+	CMOVLEQ      R10, R11
+	ORL          R8, R11
+	VMOVD        R11, X2
+	VPBROADCASTD X2, Y2
+
+bits1Values:
+	PREFETCHT0   2048(BX)
+	VBROADCASTSS (BX), Y3
+	VPSRLVD      shiftsOf1BitsFrom0<>+0(SB), Y3, Y3
+	VBROADCASTSS (BX), Y4
+	VPSRLVD      shiftsOf1BitsFrom8<>+0(SB), Y4, Y4
+	VBROADCASTSS (BX), Y5
+	VPSRLVD      shiftsOf1BitsFrom16<>+0(SB), Y5, Y5
+	VBROADCASTSS (BX), Y6
+	VPSRLVD      shiftsOf1BitsFrom24<>+0(SB), Y6, Y6
+	VBROADCASTSD (R9), Y7
+	VPERMILPS    Y3, Y7, Y3
+	VPERMILPS    Y4, Y7, Y4
+	VPERMILPS    Y5, Y7, Y5
+	VPERMILPS    Y6, Y7, Y6
+	VMULPS       (AX), Y3, Y3
+	VMULPS       32(AX), Y4, Y4
+	VMULPS       64(AX), Y5, Y5
+	VMULPS       96(AX), Y6, Y6
+	VADDPS       Y5, Y3, Y3
+	VMULPS       Y2, Y3, Y3
+	VADDPS       Y3, Y0, Y0
+	VADDPS       Y6, Y4, Y4
+	VMULPS       Y2, Y4, Y4
+	VADDPS       Y4, Y1, Y1
+	ADDQ         $0x00000004, BX
+	ADDQ         $0x00000080, AX
+	CMPQ         AX, CX
+	JCC          bits1Done
+	SUBQ         $0x20, DI
+	JGT          bits1Values
+	MOVQ         block+136(FP), DI
+	JMP          bits1Block
+
+bits1Done:
+	JMP done
+
+bits2:
+	MOVQ x_base+0(FP), AX
+	MOVQ x_len+8(FP), CX
+	MOVQ words_base+96(FP), DX
+	LEAQ (AX)(CX*4), CX
+	MOVQ codes_base+72(FP), BX
+	MOVQ levels_base+24(FP), SI
+	CMPQ block+136(FP), $0x20
+	JNE  bits2Single
+
+bits2Eight:
+	LEAQ         1024(AX), DI
+	CMPQ         DI, CX
+	JHI          bits2Single
+	PREFETCHT0   256(DX)
+	VPMOVZXWD    (DX), Y2
+	VMOVQ        tableMask+144(FP), X3
+	VPBROADCASTD X3, Y3
+	VPANDN       Y2, Y3, Y2
+	VPAND        magnitudeMask<>+0(SB), Y2, Y3
+	VPXOR        Y3, Y2, Y2
+	VPSLLD       $0x10, Y2, Y2
+	VBROADCASTSS step+156(FP), Y4
+	VPMULLD      Y4, Y3, Y4
+	VBROADCASTSS base+152(FP), Y5
+	VPADDD       Y5, Y4, Y4
+	VPSIGND      Y3, Y4, Y4
+	VPOR         Y2, Y4, Y4
+	VMOVDQU      Y4, (SP)
+	MOVL         $0x00000008, DI
+	XORL         R8, R8
+
+bits2Inner:
+	PREFETCHT0     2048(BX)
+	VBROADCASTSS   (BX), Y2
+	VPSRLVD        shiftsOf2BitsFrom0<>+0(SB), Y2, Y2
+	VBROADCASTSS   2(BX), Y3
+	VPSRLVD        shiftsOf2BitsFrom8<>+0(SB), Y3, Y3
+	VBROADCASTSS   4(BX), Y4
+	VPSRLVD        shiftsOf2BitsFrom16<>+0(SB), Y4, Y4
+	VBROADCASTSS   4(BX), Y5
+	VPSRLVD        shiftsOf2BitsFrom24<>+0(SB), Y5, Y5
+	VBROADCASTSS   8(BX), Y6
+	VPSRLVD        shiftsOf2BitsFrom0<>+0(SB), Y6, Y6
+	VBROADCASTSS   10(BX), Y7
+	VPSRLVD        shiftsOf2BitsFrom8<>+0(SB), Y7, Y7
+	VBROADCASTSS   12(BX), Y8
+	VPSRLVD        shiftsOf2BitsFrom16<>+0(SB), Y8, Y8
+	VBROADCASTSS   12(BX), Y9
+	VPSRLVD        shiftsOf2BitsFrom24<>+0(SB), Y9, Y9
+	MOVWQZX        (DX)(R8*2), R9
+	ANDQ           tableMask+144(FP), R9
+	IMUL3Q         $0x00000010, R9, R9
+	ADDQ           SI, R9
+	VBROADCASTSS   (SP)(R8*4), Y10
+	VBROADCASTF128 (R9), Y11
+	VPERMILPS      Y2, Y11, Y2
+	VPERMILPS      Y3, Y11, Y3
+	VPERMILPS      Y4, Y11, Y4
+	VPERMILPS      Y5, Y11, Y5
+	VMULPS         (AX), Y2, Y2
+	VMULPS         32(AX), Y3, Y3
+	VMULPS         64(AX), Y4, Y4
+	VMULPS         96(AX), Y5, Y5
+	VADDPS         Y4, Y2, Y2
+	VMULPS         Y10, Y2, Y2
+	VADDPS         Y2, Y0, Y0
+	VADDPS         Y5, Y3, Y3
+	VMULPS         Y10, Y3, Y3
+	VADDPS         Y3, Y1, Y1
+	VBROADCASTSS   16(BX), Y2
+	VPSRLVD        shiftsOf2BitsFrom0<>+0(SB), Y2, Y2
+	VBROADCASTSS   18(BX), Y3
+	VPSRLVD        shiftsOf2BitsFrom8<>+0(SB), Y3, Y3
+	VBROADCASTSS   20(BX), Y4
+	VPSRLVD        shiftsOf2BitsFrom16<>+0(SB), Y4, Y4
+	VBROADCASTSS   20(BX), Y5
+	VPSRLVD        shiftsOf2BitsFrom24<>+0(SB), Y5, Y5
+	MOVWQZX        2(DX)(R8*2), R9
+	ANDQ           tableMask+144(FP), R9
+	IMUL3Q         $0x00000010, R9, R9
+	ADDQ           SI, R9
+	VBROADCASTSS   4(SP)(R8*4), Y10
+	VBROADCASTF128 (R9), Y11
+	VPERMILPS      Y6, Y11, Y6
+	VPERMILPS      Y7, Y11, Y7
+	VPERMILPS      Y8, Y11, Y8
+	VPERMILPS      Y9, Y11, Y9
+	VMULPS         128(AX), Y6, Y6
+	VMULPS         160(AX), Y7, Y7
+	VMULPS         192(AX), Y8, Y8
+	VMULPS         224(AX), Y9, Y9
+	VADDPS         Y8, Y6, Y6
+	VMULPS         Y10, Y6, Y6
+	VADDPS         Y6, Y0, Y0
+	VADDPS         Y9, Y7, Y7
+	VMULPS         Y10, Y7, Y7
+	VADDPS         Y7, Y1, Y1
+	VBROADCASTSS   24(BX), Y6
+	VPSRLVD        shiftsOf2BitsFrom0<>+0(SB), Y6, Y6
+	VBROADCASTSS   26(BX), Y7
+	VPSRLVD        shiftsOf2BitsFrom8<>+0(SB), Y7, Y7
+	VBROADCASTSS   28(BX), Y8
+	VPSRLVD        shiftsOf2BitsFrom16<>+0(SB), Y8, Y8
+	VBROADCASTSS   28(BX), Y9
+	VPSRLVD        shiftsOf2BitsFrom24<>+0(SB), Y9, Y9
+	MOVWQZX        4(DX)(R8*2), R9
+	ANDQ           tableMask+144(FP), R9
+	IMUL3Q         $0x00000010, R9, R9
+	ADDQ           SI, R9
+	VBROADCASTSS   8(SP)(R8*4), Y10
+	VBROADCASTF128 (R9), Y11
+	VPERMILPS      Y2, Y11, Y2
+	VPERMILPS      Y3, Y11, Y3
+	VPERMILPS      Y4, Y11, Y4
+	VPERMILPS      Y5, Y11, Y5
+	VMULPS         256(AX), Y2, Y2
+	VMULPS         288(AX), Y3, Y3
+	VMULPS         320(AX), Y4, Y4
+	VMULPS         352(AX), Y5, Y5
+	VADDPS         Y4, Y2, Y2
+	VMULPS         Y10, Y2, Y2
+	VADDPS         Y2, Y0, Y0
+	VADDPS         Y5, Y3, Y3
+	VMULPS         Y10, Y3, Y3
+	VADDPS         Y3, Y1, Y1
+	VBROADCASTSS   32(BX), Y2
+	VPSRLVD        shiftsOf2BitsFrom0<>+0(SB), Y2, Y2
+	VBROADCASTSS   34(BX), Y3
+	VPSRLVD        shiftsOf2BitsFrom8<>+0(SB), Y3, Y3
+	VBROADCASTSS   36(BX), Y4
+	VPSRLVD        shiftsOf2BitsFrom16<>+0(SB), Y4, Y4
+	VBROADCASTSS   36(BX), Y5
+	VPSRLVD        shiftsOf2BitsFrom24<>+0(SB), Y5, Y5
+	MOVWQZX        6(DX)(R8*2), R9
+	ANDQ           tableMask+144(FP), R9
+	IMUL3Q         $0x00000010, R9, R9
+	ADDQ           SI, R9
+	VBROADCASTSS   12(SP)(R8*4), Y10
+	VBROADCASTF128 (R9), Y11
+	VPERMILPS      Y6, Y11, Y6
+	VPERMILPS      Y7, Y11, Y7
+	VPERMILPS      Y8, Y11, Y8
+	VPERMILPS      Y9, Y11, Y9
+	VMULPS         384(AX), Y6, Y6
+	VMULPS         416(AX), Y7, Y7
+	VMULPS         448(AX), Y8, Y8
+	VMULPS         480(AX), Y9, Y9
+	VADDPS         Y8, Y6, Y6
+	VMULPS         Y10, Y6, Y6
+	VADDPS         Y6, Y0, Y0
+	VADDPS         Y9, Y7, Y7
+	VMULPS         Y10, Y7, Y7
+	VADDPS         Y7, Y1, Y1
+	VBROADCASTSS   40(BX), Y6
+	VPSRLVD        shiftsOf2BitsFrom0<>+0(SB), Y6, Y6
+	VBROADCASTSS   42(BX), Y7
+	VPSRLVD        shiftsOf2BitsFrom8<>+0(SB), Y7, Y7
+	VBROADCASTSS   44(BX), Y8
+	VPSRLVD        shiftsOf2BitsFrom16<>+0(SB), Y8, Y8
+	VBROADCASTSS   44(BX), Y9
+	VPSRLVD        shiftsOf2BitsFrom24<>+0(SB), Y9, Y9
+	MOVWQZX        8(DX)(R8*2), R9
+	ANDQ           tableMask+144(FP), R9
+	IMUL3Q         $0x00000010, R9, R9
+	ADDQ           SI, R9
+	VBROADCASTSS   16(SP)(R8*4), Y10
+	VBROADCASTF128 (R9), Y11
+	VPERMILPS      Y2, Y11, Y2
+	VPERMILPS      Y3, Y11, Y3
+	VPERMILPS      Y4, Y11, Y4
+	VPERMILPS      Y5, Y11, Y5
+	VMULPS         512(AX), Y2, Y2
+	VMULPS         544(AX), Y3, Y3
+	VMULPS         576(AX), Y4, Y4
+	VMULPS         608(AX), Y5, Y5
+	VADDPS         Y4, Y2, Y2
+	VMULPS         Y10, Y2, Y2
+	VADDPS         Y2, Y0, Y0
+	VADDPS         Y5, Y3, Y3
+	VMULPS         Y10, Y3, Y3
+	VADDPS         Y3, Y1, Y1
+	VBROADCASTSS   48(BX), Y2
+	VPSRLVD        shiftsOf2BitsFrom0<>+0(SB), Y2, Y2
+	VBROADCASTSS   50(BX), Y3
+	VPSRLVD        shiftsOf2BitsFrom8<>+0(SB), Y3, Y3
+	VBROADCASTSS   52(BX), Y4
+	VPSRLVD        shiftsOf2BitsFrom16<>+0(SB), Y4, Y4
+	VBROADCASTSS   52(BX), Y5
+	VPSRLVD        shiftsOf2BitsFrom24<>+0(SB), Y5, Y5
+	MOVWQZX        10(DX)(R8*2), R9
+	ANDQ           tableMask+144(FP), R9
+	IMUL3Q         $0x00000010, R9, R9
+	ADDQ           SI, R9
+	VBROADCASTSS   20(SP)(R8*4), Y10
+	VBROADCASTF128 (R9), Y11
+	VPERMILPS      Y6, Y11, Y6
+	VPERMILPS      Y7, Y11, Y7
+	VPERMILPS      Y8, Y11, Y8
+	VPERMILPS      Y9, Y11, Y9
+	VMULPS         640(AX), Y6, Y6
+	VMULPS         672(AX), Y7, Y7
+	VMULPS         704(AX), Y8, Y8
+	VMULPS         736(AX), Y9, Y9
+	VADDPS         Y8, Y6, Y6
+	VMULPS         Y10, Y6, Y6
+	VADDPS         Y6, Y0, Y0
+	VADDPS         Y9, Y7, Y7
+	VMULPS         Y10, Y7, Y7
+	VADDPS         Y7, Y1, Y1
+	VBROADCASTSS   56(BX), Y6
+	VPSRLVD        shiftsOf2BitsFrom0<>+0(SB), Y6, Y6
+	VBROADCASTSS   58(BX), Y7
+	VPSRLVD        shiftsOf2BitsFrom8<>+0(SB), Y7, Y7
+	VBROADCASTSS   60(BX), Y8
+	VPSRLVD        shiftsOf2BitsFrom16<>+0(SB), Y8, Y8
+	VBROADCASTSS   60(BX), Y9
+	VPSRLVD        shiftsOf2BitsFrom24<>+0(SB), Y9, Y9
+	MOVWQZX        12(DX)(R8*2), R9
+	ANDQ           tableMask+144(FP), R9
+	IMUL3Q         $0x00000010, R9, R9
+	ADDQ           SI, R9
+	VBROADCASTSS   24(SP)(R8*4), Y10
+	VBROADCASTF128 (R9), Y11
+	VPERMILPS      Y2, Y11, Y2
+	VPERMILPS      Y3, Y11, Y3
+	VPERMILPS      Y4, Y11, Y4
+	VPERMILPS      Y5, Y11, Y5
+	VMULPS         768(AX), Y2, Y2
+	VMULPS         800(AX), Y3, Y3
+	VMULPS         832(AX), Y4, Y4
+	VMULPS         864(AX), Y5, Y5
+	VADDPS         Y4, Y2, Y2
+	VMULPS         Y10, Y2, Y2
+	VADDPS         Y2, Y0, Y0
+	VADDPS         Y5, Y3, Y3
+	VMULPS         Y10, Y3, Y3
+	VADDPS         Y3, Y1, Y1
+	MOVWQZX        14(DX)(R8*2), R9
+	ANDQ           tableMask+144(FP), R9
+	IMUL3Q         $0x00000010, R9, R9
+	ADDQ           SI, R9
+	VBROADCASTSS   28(SP)(R8*4), Y2
+	VBROADCASTF128 (R9), Y3
+	VPERMILPS      Y6, Y3, Y4
+	VPERMILPS      Y7, Y3, Y5
+	VPERMILPS      Y8, Y3, Y6
+	VPERMILPS      Y9, Y3, Y3
+	VMULPS         896(AX), Y4, Y4
+	VMULPS         928(AX), Y5, Y5
+	VMULPS         960(AX), Y6, Y6
+	VMULPS         992(AX), Y3, Y3
+	VADDPS         Y6, Y4, Y4
+	VMULPS         Y2, Y4, Y4
+	VADDPS         Y4, Y0, Y0
+	VADDPS         Y3, Y5, Y5
+	VMULPS         Y2, Y5, Y5
+	VADDPS         Y5, Y1, Y1
+	ADDQ           $0x00000040, BX
+	ADDQ           $0x00000400, AX
+	ADDQ           $0x00000008, R8
+	CMPQ           R8, DI
+	JLT            bits2Inner
+	ADDQ           $0x10, DX
+	CMPQ           AX, CX
+	JNE            bits2Eight
+	JMP            done
+
+bits2Single:
+	MOVQ first+128(FP), DI
+
+bits2Block:
+	MOVWQZX      (DX), R8
+	ADDQ         $0x02, DX
+	MOVQ         tableMask+144(FP), R9
+	ANDQ         R8, R9
+	XORQ         R9, R8
+	IMUL3Q       $0x00000010, R9, R9
+	ADDQ         SI, R9
+	MOVL         R8, R10
+	ANDL         $0x00007fff, R10
+	XORL         R10, R8
+	SHLL         $0x10, R8
+	MOVL         step+156(FP), R11
+	IMULL        R10, R11
+	ADDL         base+152(FP), R11
+	TESTL        R10, R10
+	CMOVLEQ      R10, R11
+	ORL          R8, R11
+	VMOVD        R11, X2
+	VPBROADCASTD X2, Y2
+
+bits2Values:
+	PREFETCHT0     2048(BX)
+	VBROADCASTSS   (BX), Y3
+	VPSRLVD        shiftsOf2BitsFrom0<>+0(SB), Y3, Y3
+	VBROADCASTSS   2(BX), Y4
+	VPSRLVD        shiftsOf2BitsFrom8<>+0(SB), Y4, Y4
+	VBROADCASTSS   4(BX), Y5
+	VPSRLVD        shiftsOf2BitsFrom16<>+0(SB), Y5, Y5
+	VBROADCASTSS   4(BX), Y6
+	VPSRLVD        shiftsOf2BitsFrom24<>+0(SB), Y6, Y6
+	VBROADCASTF128 (R9), Y7
+	VPERMILPS      Y3, Y7, Y3
+	VPERMILPS      Y4, Y7, Y4
+	VPERMILPS      Y5, Y7, Y5
+	VPERMILPS      Y6, Y7, Y6
+	VMULPS         (AX), Y3, Y3
+	VMULPS         32(AX), Y4, Y4
+	VMULPS         64(AX), Y5, Y5
+	VMULPS         96(AX), Y6, Y6
+	VADDPS         Y5, Y3, Y3
+	VMULPS         Y2, Y3, Y3
+	VADDPS         Y3, Y0, Y0
+	VADDPS         Y6, Y4, Y4
+	VMULPS         Y2, Y4, Y4
+	VADDPS         Y4, Y1, Y1
+	ADDQ           $0x00000008, BX
+	ADDQ           $0x00000080, AX
+	CMPQ           AX, CX
+	JCC            bits2Done
+	SUBQ           $0x20, DI
+	JGT            bits2Values
+	MOVQ           block+136(FP), DI
+	JMP            bits2Block
+
+bits2Done:
+	JMP done
+
+bits3:
+	MOVQ x_base+0(FP), AX
+	MOVQ x_len+8(FP), CX
+	MOVQ words_base+96(FP), DX
+	LEAQ (AX)(CX*4), CX
+	MOVQ codes_base+72(FP), BX
+	MOVQ levels_base+24(FP), SI
+	CMPQ block+136(FP), $0x20
+	JNE  bits3Single
+
+bits3Eight:
+	LEAQ         1024(AX), DI
+	CMPQ         DI, CX
+	JHI          bits3Single
+	PREFETCHT0   256(DX)
+	VPMOVZXWD    (DX), Y2
+	VMOVQ        tableMask+144(FP), X3
+	VPBROADCASTD X3, Y3
+	VPANDN       Y2, Y3, Y2
+	VPAND        magnitudeMask<>+0(SB), Y2, Y3
+	VPXOR        Y3, Y2, Y2
+	VPSLLD       $0x10, Y2, Y2
+	VBROADCASTSS step+156(FP), Y4
+	VPMULLD      Y4, Y3, Y4
+	VBROADCASTSS base+152(FP), Y5
+	VPADDD       Y5, Y4, Y4
+	VPSIGND      Y3, Y4, Y4
+	VPOR         Y2, Y4, Y4
+	VMOVDQU      Y4, (SP)
+	MOVL         $0x00000008, DI
+	XORL         R8, R8
+
+bits3Inner:
+	PREFETCHT0   2048(BX)
+	PREFETCHT0   2112(BX)
+	VBROADCASTSS (BX), Y2
+	VPSRLVD      shiftsOf3BitsFrom0<>+0(SB), Y2, Y2
+	VBROADCASTSS 3(BX), Y3
+	VPSRLVD      shiftsOf3BitsFrom8<>+0(SB), Y3, Y3
+	VBROADCASTSS 6(BX), Y4
+	VPSRLVD      shiftsOf3BitsFrom16<>+0(SB), Y4, Y4
+	VBROADCASTSS 8(BX), Y5
+	VPSRLVD      shiftsOf3BitsFrom24<>+0(SB), Y5, Y5
+	VBROADCASTSS 12(BX), Y6
+	VPSRLVD      shiftsOf3BitsFrom0<>+0(SB), Y6, Y6
+	VBROADCASTSS 15(BX), Y7
+	VPSRLVD      shiftsOf3BitsFrom8<>+0(SB), Y7, Y7
+	VBROADCASTSS 18(BX), Y8
+	VPSRLVD      shiftsOf3BitsFrom16<>+0(SB), Y8, Y8
+	VBROADCASTSS 20(BX), Y9
+	VPSRLVD      shiftsOf3BitsFrom24<>+0(SB), Y9, Y9
+	MOVWQZX      (DX)(R8*2), R9
+	ANDQ         tableMask+144(FP), R9
+	IMUL3Q       $0x00000020, R9, R9
+	ADDQ         SI, R9
+	VBROADCASTSS (SP)(R8*4), Y10
+	VMOVUPS      (R9), Y11
+	VPERMPS      Y11, Y2, Y2
+	VPERMPS      Y11, Y3, Y3
+	VPERMPS      Y11, Y4, Y4
+	VPERMPS      Y11, Y5, Y5
+	VMULPS       (AX), Y2, Y2
+	VMULPS       32(AX), Y3, Y3
+	VMULPS       64(AX), Y4, Y4
+	VMULPS       96(AX), Y5, Y5
+	VADDPS       Y4, Y2, Y2
+	VMULPS       Y10, Y2, Y2
+	VADDPS       Y2, Y0, Y0
+	VADDPS       Y5, Y3, Y3
+	VMULPS       Y10, Y3, Y3
+	VADDPS       Y3, Y1, Y1
+	VBROADCASTSS 24(BX), Y2
+	VPSRLVD      shiftsOf3BitsFrom0<>+0(SB), Y2, Y2
+	VBROADCASTSS 27(BX), Y3
+	VPSRLVD      shiftsOf3BitsFrom8<>+0(SB), Y3, Y3
+	VBROADCASTSS 30(BX), Y4
+	VPSRLVD      shiftsOf3BitsFrom16<>+0(SB), Y4, Y4
+	VBROADCASTSS 32(BX), Y5
+	VPSRLVD      shiftsOf3BitsFrom24<>+0(SB), Y5, Y5
+	MOVWQZX      2(DX)(R8*2), R9
+	ANDQ         tableMask+144(FP), R9
+	IMUL3Q       $0x00000020, R9, R9
+	ADDQ         SI, R9
+	VBROADCASTSS 4(SP)(R8*4), Y10
+	VMOVUPS      (R9), Y11
+	VPERMPS      Y11, Y6, Y6
+	VPERMPS      Y11, Y7, Y7
+	VPERMPS      Y11, Y8, Y8
+	VPERMPS      Y11, Y9, Y9
+	VMULPS       128(AX), Y6, Y6
+	VMULPS       160(AX), Y7, Y7
+	VMULPS       192(AX), Y8, Y8
+	VMULPS       224(AX), Y9, Y9
+	VADDPS       Y8, Y6, Y6
+	VMULPS       Y10, Y6, Y6
+	VADDPS       Y6, Y0, Y0
+	VADDPS       Y9, Y7, Y7
+	VMULPS       Y10, Y7, Y7
+	VADDPS       Y7, Y1, Y1
+	VBROADCASTSS 36(BX), Y6
+	VPSRLVD      shiftsOf3BitsFrom0<>+0(SB), Y6, Y6
+	VBROADCASTSS 39(BX), Y7
+	VPSRLVD      shiftsOf3BitsFrom8<>+0(SB), Y7, Y7
+	VBROADCASTSS 42(BX), Y8
+	VPSRLVD      shiftsOf3BitsFrom16<>+0(SB), Y8, Y8
+	VBROADCASTSS 44(BX), Y9
+	VPSRLVD      shiftsOf3BitsFrom24<>+0(SB), Y9, Y9
+	MOVWQZX      4(DX)(R8*2), R9
+	ANDQ         tableMask+144(FP), R9
+	IMUL3Q       $0x00000020, R9, R9
+	ADDQ         SI, R9
+	VBROADCASTSS 8(SP)(R8*4), Y10
+	VMOVUPS      (R9), Y11
+	VPERMPS      Y11, Y2, Y2
+	VPERMPS      Y11, Y3, Y3
+	VPERMPS      Y11, Y4, Y4
+	VPERMPS      Y11, Y5, Y5
+	VMULPS       256(AX), Y2, Y2
+	VMULPS       288(AX), Y3, Y3
+	VMULPS       320(AX), Y4, Y4
+	VMULPS       352(AX), Y5, Y5
+	VADDPS       Y4, Y2, Y2
+	VMULPS       Y10, Y2, Y2
+	VADDPS       Y2, Y0, Y0
+	VADDPS       Y5, Y3, Y3
+	VMULPS       Y10, Y3, Y3
+	VADDPS       Y3, Y1, Y1
+	VBROADCASTSS 48(BX), Y2
+	VPSRLVD      shiftsOf3BitsFrom0<>+0(SB), Y2, Y2
+	VBROADCASTSS 51(BX), Y3
+	VPSRLVD      shiftsOf3BitsFrom8<>+0(SB), Y3, Y3
+	VBROADCASTSS 54(BX), Y4
+	VPSRLVD      shiftsOf3BitsFrom16<>+0(SB), Y4, Y4
+	VBROADCASTSS 56(BX), Y5
+	VPSRLVD      shiftsOf3BitsFrom24<>+0(SB), Y5, Y5
+	MOVWQZX      6(DX)(R8*2), R9
+	ANDQ         tableMask+144(FP), R9
+	IMUL3Q       $0x00000020, R9, R9
+	ADDQ         SI, R9
+	VBROADCASTSS 12(SP)(R8*4), Y10
+	VMOVUPS      (R9), Y11
+	VPERMPS      Y11, Y6, Y6
+	VPERMPS      Y11, Y7, Y7
+	VPERMPS      Y11, Y8, Y8
+	VPERMPS      Y11, Y9, Y9
+	VMULPS       384(AX), Y6, Y6
+	VMULPS       416(AX), Y7, Y7
+	VMULPS       448(AX), Y8, Y8
+	VMULPS       480(AX), Y9, Y9
+	VADDPS       Y8, Y6, Y6
+	VMULPS       Y10, Y6, Y6
+	VADDPS       Y6, Y0, Y0
+	VADDPS       Y9, Y7, Y7
+	VMULPS       Y10, Y7, Y7
+	VADDPS       Y7, Y1, Y1
+	VBROADCASTSS 60(BX), Y6
+	VPSRLVD      shiftsOf3BitsFrom0<>+0(SB), Y6, Y6
+	VBROADCASTSS 63(BX), Y7
+	VPSRLVD      shiftsOf3BitsFrom8<>+0(SB), Y7, Y7
+	VBROADCASTSS 66(BX), Y8
+	VPSRLVD      shiftsOf3BitsFrom16<>+0(SB), Y8, Y8
+	VBROADCASTSS 68(BX), Y9
+	VPSRLVD      shiftsOf3BitsFrom24<>+0(SB), Y9, Y9
+	MOVWQZX      8(DX)(R8*2), R9
+	ANDQ         tableMask+144(FP), R9
+	IMUL3Q       $0x00000020, R9, R9
+	ADDQ         SI, R9
+	VBROADCASTSS 16(SP)(R8*4), Y10
+	VMOVUPS      (R9), Y11
+	VPERMPS      Y11, Y2, Y2
+	VPERMPS      Y11, Y3, Y3
+	VPERMPS      Y11, Y4, Y4
+	VPERMPS      Y11, Y5, Y5
+	VMULPS       512(AX), Y2, Y2
+	VMULPS       544(AX), Y3, Y3
+	VMULPS       576(AX), Y4, Y4
+	VMULPS       608(AX), Y5, Y5
+	VADDPS       Y4, Y2, Y2
+	VMULPS       Y10, Y2, Y2
+	VADDPS       Y2, Y0, Y0
+	VADDPS       Y5, Y3, Y3
+	VMULPS       Y10, Y3, Y3
+	VADDPS       Y3, Y1, Y1
+	VBROADCASTSS 72(BX), Y2
+	VPSRLVD      shiftsOf3BitsFrom0<>+0(SB), Y2, Y2
+	VBROADCASTSS 75(BX), Y3
+	VPSRLVD      shiftsOf3BitsFrom8<>+0(SB), Y3, Y3
+	VBROADCASTSS 78(BX), Y4
+	VPSRLVD      shiftsOf3BitsFrom16<>+0(SB), Y4, Y4
+	VBROADCASTSS 80(BX), Y5
+	VPSRLVD      shiftsOf3BitsFrom24<>+0(SB), Y5, Y5
+	MOVWQZX      10(DX)(R8*2), R9
+	ANDQ         tableMask+144(FP), R9
+	IMUL3Q       $0x00000020, R9, R9
+	ADDQ         SI, R9
+	VBROADCASTSS 20(SP)(R8*4), Y10
+	VMOVUPS      (R9), Y11
+	VPERMPS      Y11, Y6, Y6
+	VPERMPS      Y11, Y7, Y7
+	VPERMPS      Y11, Y8, Y8
+	VPERMPS      Y11, Y9, Y9
+	VMULPS       640(AX), Y6, Y6
+	VMULPS       672(AX), Y7, Y7
+	VMULPS       704(AX), Y8, Y8
+	VMULPS       736(AX), Y9, Y9
+	VADDPS       Y8, Y6, Y6
+	VMULPS       Y10, Y6, Y6
+	VADDPS       Y6, Y0, Y0
+	VADDPS       Y9, Y7, Y7
+	VMULPS       Y10, Y7, Y7
+	VADDPS       Y7, Y1, Y1
+	VBROADCASTSS 84(BX), Y6
+	VPSRLVD      shiftsOf3BitsFrom0<>+0(SB), Y6, Y6
+	VBROADCASTSS 87(BX), Y7
+	VPSRLVD      shiftsOf3BitsFrom8<>+0(SB), Y7, Y7
+	VBROADCASTSS 90(BX), Y8
+	VPSRLVD      shiftsOf3BitsFrom16<>+0(SB), Y8, Y8
+	VBROADCASTSS 92(BX), Y9
+	VPSRLVD      shiftsOf3BitsFrom24<>+0(SB), Y9, Y9
+	MOVWQZX      12(DX)(R8*2), R9
+	ANDQ         tableMask+144(FP), R9
+	IMUL3Q       $0x00000020, R9, R9
+	ADDQ         SI, R9
+	VBROADCASTSS 24(SP)(R8*4), Y10
+	VMOVUPS      (R9), Y11
+	VPERMPS      Y11, Y2, Y2
+	VPERMPS      Y11, Y3, Y3
+	VPERMPS      Y11, Y4, Y4
+	VPERMPS      Y11, Y5, Y5
+	VMULPS       768(AX), Y2, Y2
+	VMULPS       800(AX), Y3, Y3
+	VMULPS       832(AX), Y4, Y4
+	VMULPS       864(AX), Y5, Y5
+	VADDPS       Y4, Y2, Y2
+	VMULPS       Y10, Y2, Y2
+	VADDPS       Y2, Y0, Y0
+	VADDPS       Y5, Y3, Y3
+	VMULPS       Y10, Y3, Y3
+	VADDPS       Y3, Y1, Y1
+	MOVWQZX      14(DX)(R8*2), R9
+	ANDQ         tableMask+144(FP), R9
+	IMUL3Q       $0x00000020, R9, R9
+	ADDQ         SI, R9
+	VBROADCASTSS 28(SP)(R8*4), Y2
+	VMOVUPS      (R9), Y3
+	VPERMPS      Y3, Y6, Y4
+	VPERMPS      Y3, Y7, Y5
+	VPERMPS      Y3, Y8, Y6
+	VPERMPS      Y3, Y9, Y3
+	VMULPS       896(AX), Y4, Y4
+	VMULPS       928(AX), Y5, Y5
+	VMULPS       960(AX), Y6, Y6
+	VMULPS       992(AX), Y3, Y3
+	VADDPS       Y6, Y4, Y4
+	VMULPS       Y2, Y4, Y4
+	VADDPS       Y4, Y0, Y0
+	VADDPS       Y3, Y5, Y5
+	VMULPS       Y2, Y5, Y5
+	VADDPS       Y5, Y1, Y1
+	ADDQ         $0x00000060, BX
+	ADDQ         $0x00000400, AX
+	ADDQ         $0x00000008, R8
+	CMPQ         R8, DI
+	JLT          bits3Inner
+	ADDQ         $0x10, DX
+	CMPQ         AX, CX
+	JNE          bits3Eight
+	JMP          done
+
+bits3Single:
+	MOVQ first+128(FP), DI
+
+bits3Block:
+	MOVWQZX      (DX), R8
+	ADDQ         $0x02, DX
+	MOVQ         tableMask+144(FP), R9
+	ANDQ         R8, R9
+	XORQ         R9, R8
+	IMUL3Q       $0x00000020, R9, R9
+	ADDQ         SI, R9
+	MOVL         R8, R10
+	ANDL         $0x00007fff, R10
+	XORL         R10, R8
+	SHLL         $0x10, R8
+	MOVL         step+156(FP), R11
+	IMULL        R10, R11
+	ADDL         base+152(FP), R11
+	TESTL        R10, R10
+	CMOVLEQ      R10, R11
+	ORL          R8, R11
+	VMOVD        R11, X2
+	VPBROADCASTD X2, Y2
+
+bits3Values:
+	PREFETCHT0   2048(BX)
+	VBROADCASTSS (BX), Y3
+	VPSRLVD      shiftsOf3BitsFrom0<>+0(SB), Y3, Y3
+	VBROADCASTSS 3(BX), Y4
+	VPSRLVD      shiftsOf3BitsFrom8<>+0(SB), Y4, Y4
+	VBROADCASTSS 6(BX), Y5
+	VPSRLVD      shiftsOf3BitsFrom16<>+0(SB), Y5, Y5
+	VBROADCASTSS 8(BX), Y6
+	VPSRLVD      shiftsOf3BitsFrom24<>+0(SB), Y6, Y6
+	VMOVUPS      (R9), Y7
+	VPERMPS      Y7, Y3, Y3
+	VPERMPS      Y7, Y4, Y4
+	VPERMPS      Y7, Y5, Y5
+	VPERMPS      Y7, Y6, Y6
+	VMULPS       (AX), Y3, Y3
+	VMULPS       32(AX), Y4, Y4
+	VMULPS       64(AX), Y5, Y5
+	VMULPS       96(AX), Y6, Y6
+	VADDPS       Y5, Y3, Y3
+	VMULPS       Y2, Y3, Y3
+	VADDPS       Y3, Y0, Y0
+	VADDPS       Y6, Y4, Y4
+	VMULPS       Y2, Y4, Y4
+	VADDPS       Y4, Y1, Y1
+	ADDQ         $0x0000000c, BX
+	ADDQ         $0x00000080, AX
+	CMPQ         AX, CX
+	JCC          bits3Done
+	SUBQ         $0x20, DI
+	JGT          bits3Values
+	MOVQ         block+136(FP), DI
+	JMP          bits3Block
+
+bits3Done:
+	JMP done
+
+bits4:
+	MOVQ    x_base+0(FP), AX
+	MOVQ    x_len+8(FP), CX
+	MOVQ    words_base+96(FP), DX
+	LEAQ    (AX)(CX*4), CX
+	MOVQ    codes_base+72(FP), BX
+	MOVQ    planes_base+48(FP), SI
+	VMOVUPD nibbleOrder<>+0(SB), Y2
+	VMOVUPD nibbleMask<>+0(SB), Y3
+	CMPQ    block+136(FP), $0x20
+	JNE     bits4Single
+
+bits4Eight:
+	LEAQ         1024(AX), DI
+	CMPQ         DI, CX
+	JHI          bits4Single
+	PREFETCHT0   256(DX)
+	VPMOVZXWD    (DX), Y4
+	VMOVQ        tableMask+144(FP), X5
+	VPBROADCASTD X5, Y5
+	VPANDN       Y4, Y5, Y4
+	VPAND        magnitudeMask<>+0(SB), Y4, Y5
+	VPXOR        Y5, Y4, Y4
+	VPSLLD       $0x10, Y4, Y4
+	VBROADCASTSS step+156(FP), Y6
+	VPMULLD      Y6, Y5, Y6
+	VBROADCASTSS base+152(FP), Y7
+	VPADDD       Y7, Y6, Y6
+	VPSIGND      Y5, Y6, Y6
+	VPOR         Y4, Y6, Y6
+	VMOVDQU      Y6, (SP)
+	MOVL         $0x00000008, DI
+	XORL         R8, R8
+
+bits4Inner:
+	PREFETCHT0     2048(BX)
+	PREFETCHT0     2112(BX)
+	VBROADCASTF128 (BX), Y4
+	VPSHUFB        Y2, Y4, Y4
+	VPSLLW         $0x04, Y4, Y5
+	VPOR           Y5, Y4, Y4
+	VPAND          Y3, Y4, Y4
+	VBROADCASTF128 16(BX), Y5
+	VPSHUFB        Y2, Y5, Y5
+	VPSLLW         $0x04, Y5, Y6
+	VPOR           Y6, Y5, Y5
+	VPAND          Y3, Y5, Y5
+	MOVWQZX        (DX)(R8*2), R9
+	ANDQ           tableMask+144(FP), R9
+	IMUL3Q         $0x00000040, R9, R9
+	ADDQ           SI, R9
+	VBROADCASTSS   (SP)(R8*4), Y6
+	VBROADCASTF128 (R9), Y7
+	VPSHUFB        Y4, Y7, Y7
+	VBROADCASTF128 16(R9), Y8
+	VPSHUFB        Y4, Y8, Y8
+	VBROADCASTF128 32(R9), Y9
+	VPSHUFB        Y4, Y9, Y9
+	VBROADCASTF128 48(R9), Y10
+	VPSHUFB        Y4, Y10, Y10
+	VPUNPCKLBW     Y8, Y7, Y4
+	VPUNPCKHBW     Y8, Y7, Y7
+	VPUNPCKLBW     Y10, Y9, Y8
+	VPUNPCKHBW     Y10, Y9, Y9
+	VPUNPCKLWD     Y8, Y4, Y10
+	VPUNPCKHWD     Y8, Y4, Y4
+	VPUNPCKLWD     Y9, Y7, Y8
+	VPUNPCKHWD     Y9, Y7, Y7
+	VMULPS         (AX), Y10, Y10
+	VMULPS         32(AX), Y4, Y4
+	VMULPS         64(AX), Y8, Y8
+	VMULPS         96(AX), Y7, Y7
+	VADDPS         Y8, Y10, Y10
+	VMULPS         Y6, Y10, Y10
+	VADDPS         Y10, Y0, Y0
+	VADDPS         Y7, Y4, Y4
+	VMULPS         Y6, Y4, Y4
+	VADDPS         Y4, Y1, Y1
+	VBROADCASTF128 32(BX), Y4
+	VPSHUFB        Y2, Y4, Y4
+	VPSLLW         $0x04, Y4, Y6
+	VPOR           Y6, Y4, Y4
+	VPAND          Y3, Y4, Y4
+	MOVWQZX        2(DX)(R8*2), R9
+	ANDQ           tableMask+144(FP), R9
+	IMUL3Q         $0x00000040, R9, R9
+	ADDQ           SI, R9
+	VBROADCASTSS   4(SP)(R8*4), Y6
+	VBROADCASTF128 (R9), Y7
+	VPSHUFB        Y5, Y7, Y7
+	VBROADCASTF128 16(R9), Y8
+	VPSHUFB        Y5, Y8, Y8
+	VBROADCASTF128 32(R9), Y9
+	VPSHUFB        Y5, Y9, Y9
+	VBROADCASTF128 48(R9), Y10
+	VPSHUFB        Y5, Y10, Y10
+	VPUNPCKLBW     Y8, Y7, Y5
+	VPUNPCKHBW     Y8, Y7, Y7
+	VPUNPCKLBW     Y10, Y9, Y8
+	VPUNPCKHBW     Y10, Y9, Y9
+	VPUNPCKLWD     Y8, Y5, Y10
+	VPUNPCKHWD     Y8, Y5, Y5
+	VPUNPCKLWD     Y9, Y7, Y8
+	VPUNPCKHWD     Y9, Y7, Y7
+	VMULPS         128(AX), Y10, Y10
+	VMULPS         160(AX), Y5, Y5
+	VMULPS         192(AX), Y8, Y8
+	VMULPS         224(AX), Y7, Y7
+	VADDPS         Y8, Y10, Y10
+	VMULPS         Y6, Y10, Y10
+	VADDPS         Y10, Y0, Y0
+	VADDPS         Y7, Y5, Y5
+	VMULPS         Y6, Y5, Y5
+	VADDPS         Y5, Y1, Y1
+	VBROADCASTF128 48(BX), Y5
+	VPSHUFB        Y2, Y5, Y5
+	VPSLLW         $0x04, Y5, Y6
+	VPOR           Y6, Y5, Y5
+	VPAND          Y3, Y5, Y5
+	MOVWQZX        4(DX)(R8*2), R9
+	ANDQ           tableMask+144(FP), R9
+	IMUL3Q         $0x00000040, R9, R9
+	ADDQ           SI, R9
+	VBROADCASTSS   8(SP)(R8*4), Y6
+	VBROADCASTF128 (R9), Y7
+	VPSHUFB        Y4, Y7, Y7
+	VBROADCASTF128 16(R9), Y8
+	VPSHUFB        Y4, Y8, Y8
+	VBROADCASTF128 32(R9), Y9
+	VPSHUFB        Y4, Y9, Y9
+	VBROADCASTF128 48(R9), Y10
+	VPSHUFB        Y4, Y10, Y10
+	VPUNPCKLBW     Y8, Y7, Y4
+	VPUNPCKHBW     Y8, Y7, Y7
+	VPUNPCKLBW     Y10, Y9, Y8
+	VPUNPCKHBW     Y10, Y9, Y9
+	VPUNPCKLWD     Y8, Y4, Y10
+	VPUNPCKHWD     Y8, Y4, Y4
+	VPUNPCKLWD     Y9, Y7, Y8
+	VPUNPCKHWD     Y9, Y7, Y7
+	VMULPS         256(AX), Y10, Y10
+	VMULPS         288(AX), Y4, Y4
+	VMULPS         320(AX), Y8, Y8
+	VMULPS         352(AX), Y7, Y7
+	VADDPS         Y8, Y10, Y10
+	VMULPS         Y6, Y10, Y10
+	VADDPS         Y10, Y0, Y0
+	VADDPS         Y7, Y4, Y4
+	VMULPS         Y6, Y4, Y4
+	VADDPS         Y4, Y1, Y1
+	VBROADCASTF128 64(BX), Y4
+	VPSHUFB        Y2, Y4, Y4
+	VPSLLW         $0x04, Y4, Y6
+	VPOR           Y6, Y4, Y4
+	VPAND          Y3, Y4, Y4
+	MOVWQZX        6(DX)(R8*2), R9
+	ANDQ           tableMask+144(FP), R9
+	IMUL3Q         $0x00000040, R9, R9
+	ADDQ           SI, R9
+	VBROADCASTSS   12(SP)(R8*4), Y6
+	VBROADCASTF128 (R9), Y7
+	VPSHUFB        Y5, Y7, Y7
+	VBROADCASTF128 16(R9), Y8
+	VPSHUFB        Y5, Y8, Y8
+	VBROADCASTF128 32(R9), Y9
+	VPSHUFB        Y5, Y9, Y9
+	VBROADCASTF128 48(R9), Y10
+	VPSHUFB        Y5, Y10, Y10
+	VPUNPCKLBW     Y8, Y7, Y5
+	VPUNPCKHBW     Y8, Y7, Y7
+	VPUNPCKLBW     Y10, Y9, Y8
+	VPUNPCKHBW     Y10, Y9, Y9
+	VPUNPCKLWD     Y8, Y5, Y10
+	VPUNPCKHWD     Y8, Y5, Y5
+	VPUNPCKLWD     Y9, Y7, Y8
+	VPUNPCKHWD     Y9, Y7, Y7
+	VMULPS         384(AX), Y10, Y10
+	VMULPS         416(AX), Y5, Y5
+	VMULPS         448(AX), Y8, Y8
+	VMULPS         480(AX), Y7, Y7
+	VADDPS         Y8, Y10, Y10
+	VMULPS         Y6, Y10, Y10
+	VADDPS         Y10, Y0, Y0
+	VADDPS         Y7, Y5, Y5
+	VMULPS         Y6, Y5, Y5
+	VADDPS         Y5, Y1, Y1
+	VBROADCASTF128 80(BX), Y5
+	VPSHUFB        Y2, Y5, Y5
+	VPSLLW         $0x04, Y5, Y6
+	VPOR           Y6, Y5, Y5
+	VPAND          Y3, Y5, Y5
+	MOVWQZX        8(DX)(R8*2), R9
+	ANDQ           tableMask+144(FP), R9
+	IMUL3Q         $0x00000040, R9, R9
+	ADDQ           SI, R9
+	VBROADCASTSS   16(SP)(R8*4), Y6
+	VBROADCASTF128 (R9), Y7
+	VPSHUFB        Y4, Y7, Y7
+	VBROADCASTF128 16(R9), Y8
+	VPSHUFB        Y4, Y8, Y8
+	VBROADCASTF128 32(R9), Y9
+	VPSHUFB        Y4, Y9, Y9
+	VBROADCASTF128 48(R9), Y10
+	VPSHUFB        Y4, Y10, Y10
+	VPUNPCKLBW     Y8, Y7, Y4
+	VPUNPCKHBW     Y8, Y7, Y7
+	VPUNPCKLBW     Y10, Y9, Y8
+	VPUNPCKHBW     Y10, Y9, Y9
+	VPUNPCKLWD     Y8, Y4, Y10
+	VPUNPCKHWD     Y8, Y4, Y4
+	VPUNPCKLWD     Y9, Y7, Y8
+	VPUNPCKHWD     Y9, Y7, Y7
+	VMULPS         512(AX), Y10, Y10
+	VMULPS         544(AX), Y4, Y4
+	VMULPS         576(AX), Y8, Y8
+	VMULPS         608(AX), Y7, Y7
+	VADDPS         Y8, Y10, Y10
+	VMULPS         Y6, Y10, Y10
+	VADDPS         Y10, Y0, Y0
+	VADDPS         Y7, Y4, Y4
+	VMULPS         Y6, Y4, Y4
+	VADDPS         Y4, Y1, Y1
+	VBROADCASTF128 96(BX), Y4
+	VPSHUFB        Y2, Y4, Y4
+	VPSLLW         $0x04, Y4, Y6
+	VPOR           Y6, Y4, Y4
+	VPAND          Y3, Y4, Y4
+	MOVWQZX        10(DX)(R8*2), R9
+	ANDQ           tableMask+144(FP), R9
+	IMUL3Q         $0x00000040, R9, R9
+	ADDQ           SI, R9
+	VBROADCASTSS   20(SP)(R8*4), Y6
+	VBROADCASTF128 (R9), Y7
+	VPSHUFB        Y5, Y7, Y7
+	VBROADCASTF128 16(R9), Y8
+	VPSHUFB        Y5, Y8, Y8
+	VBROADCASTF128 32(R9), Y9
+	VPSHUFB        Y5, Y9, Y9
+	VBROADCASTF128 48(R9), Y10
+	VPSHUFB        Y5, Y10, Y10
+	VPUNPCKLBW     Y8, Y7, Y5
+	VPUNPCKHBW     Y8, Y7, Y7
+	VPUNPCKLBW     Y10, Y9, Y8
+	VPUNPCKHBW     Y10, Y9, Y9
+	VPUNPCKLWD     Y8, Y5, Y10
+	VPUNPCKHWD     Y8, Y5, Y5
+	VPUNPCKLWD     Y9, Y7, Y8
+	VPUNPCKHWD     Y9, Y7, Y7
+	VMULPS         640(AX), Y10, Y10
+	VMULPS         672(AX), Y5, Y5
+	VMULPS         704(AX), Y8, Y8
+	VMULPS         736(AX), Y7, Y7
+	VADDPS         Y8, Y10, Y10
+	VMULPS         Y6, Y10, Y10
+	VADDPS         Y10, Y0, Y0
+	VADDPS         Y7, Y5, Y5
+	VMULPS         Y6, Y5, Y5
+	VADDPS         Y5, Y1, Y1
+	VBROADCASTF128 112(BX), Y5
+	VPSHUFB        Y2, Y5, Y5
+	VPSLLW         $0x04, Y5, Y6
+	VPOR           Y6, Y5, Y5
+	VPAND          Y3, Y5, Y5
+	MOVWQZX        12(DX)(R8*2), R9
+	ANDQ           tableMask+144(FP), R9
+	IMUL3Q         $0x00000040, R9, R9
+	ADDQ           SI, R9
+	VBROADCASTSS   24(SP)(R8*4), Y6
+	VBROADCASTF128 (R9), Y7
+	VPSHUFB        Y4, Y7, Y7
+	VBROADCASTF128 16(R9), Y8
+	VPSHUFB        Y4, Y8, Y8
+	VBROADCASTF128 32(R9), Y9
+	VPSHUFB        Y4, Y9, Y9
+	VBROADCASTF128 48(R9), Y10
+	VPSHUFB        Y4, Y10, Y10
+	VPUNPCKLBW     Y8, Y7, Y4
+	VPUNPCKHBW     Y8, Y7, Y7
+	VPUNPCKLBW     Y10, Y9, Y8
+	VPUNPCKHBW     Y10, Y9, Y9
+	VPUNPCKLWD     Y8, Y4, Y10
+	VPUNPCKHWD     Y8, Y4, Y4
+	VPUNPCKLWD     Y9, Y7, Y8
+	VPUNPCKHWD     Y9, Y7, Y7
+	VMULPS         768(AX), Y10, Y10
+	VMULPS         800(AX), Y4, Y4
+	VMULPS         832(AX), Y8, Y8
+	VMULPS         864(AX), Y7, Y7
+	VADDPS         Y8, Y10, Y10
+	VMULPS         Y6, Y10, Y10
+	VADDPS         Y10, Y0, Y0
+	VADDPS         Y7, Y4, Y4
+	VMULPS         Y6, Y4, Y4
+	VADDPS         Y4, Y1, Y1
+	MOVWQZX        14(DX)(R8*2), R9
+	ANDQ           tableMask+144(FP), R9
+	IMUL3Q         $0x00000040, R9, R9
+	ADDQ           SI, R9
+	VBROADCASTSS   28(SP)(R8*4), Y4
+	VBROADCASTF128 (R9), Y6
+	VPSHUFB        Y5, Y6, Y6
+	VBROADCASTF128 16(R9), Y7
+	VPSHUFB        Y5, Y7, Y7
+	VBROADCASTF128 32(R9), Y8
+	VPSHUFB        Y5, Y8, Y8
+	VBROADCASTF128 48(R9), Y9
+	VPSHUFB        Y5, Y9, Y9
+	VPUNPCKLBW     Y7, Y6, Y5
+	VPUNPCKHBW     Y7, Y6, Y6
+	VPUNPCKLBW     Y9, Y8, Y7
+	VPUNPCKHBW     Y9, Y8, Y8
+	VPUNPCKLWD     Y7, Y5, Y9
+	VPUNPCKHWD     Y7, Y5, Y5
+	VPUNPCKLWD     Y8, Y6, Y7
+	VPUNPCKHWD     Y8, Y6, Y6
+	VMULPS         896(AX), Y9, Y9
+	VMULPS         928(AX), Y5, Y5
+	VMULPS         960(AX), Y7, Y7
+	VMULPS         992(AX), Y6, Y6
+	VADDPS         Y7, Y9, Y9
+	VMULPS         Y4, Y9, Y9
+	VADDPS         Y9, Y0, Y0
+	VADDPS         Y6, Y5, Y5
+	VMULPS         Y4, Y5, Y5
+	VADDPS         Y5, Y1, Y1
+	ADDQ           $0x00000080, BX
+	ADDQ           $0x00000400, AX
+	ADDQ           $0x00000008, R8
+	CMPQ           R8, DI
+	JLT            bits4Inner
+	ADDQ           $0x10, DX
+	CMPQ           AX, CX
+	JNE            bits4Eight
+	JMP            done
+
+bits4Single:
+	MOVQ first+128(FP), DI
+
+bits4Block:
+	MOVWQZX      (DX), R8
+	ADDQ         $0x02, DX
+	MOVQ         tableMask+144(FP), R9
+	ANDQ         R8, R9
+	XORQ         R9, R8
+	IMUL3Q       $0x00000040, R9, R9
+	ADDQ         SI, R9
+	MOVL         R8, R10
+	ANDL         $0x00007fff, R10
+	XORL         R10, R8
+	SHLL         $0x10, R8
+	MOVL         step+156(FP), R11
+	IMULL        R10, R11
+	ADDL         base+152(FP), R11
+	TESTL        R10, R10
+	CMOVLEQ      R10, R11
+	ORL          R8, R11
+	VMOVD        R11, X4
+	VPBROADCASTD X4, Y4
+
+bits4Values:
+	PREFETCHT0     2048(BX)
+	VBROADCASTF128 (BX), Y5
+	VPSHUFB        Y2, Y5, Y5
+	VPSLLW         $0x04, Y5, Y6
+	VPOR           Y6, Y5, Y5
+	VPAND          Y3, Y5, Y5
+	VBROADCASTF128 (R9), Y6
+	VPSHUFB        Y5, Y6, Y6
+	VBROADCASTF128 16(R9), Y7
+	VPSHUFB        Y5, Y7, Y7
+	VBROADCASTF128 32(R9), Y8
+	VPSHUFB        Y5, Y8, Y8
+	VBROADCASTF128 48(R9), Y9
+	VPSHUFB        Y5, Y9, Y9
+	VPUNPCKLBW     Y7, Y6, Y5
+	VPUNPCKHBW     Y7, Y6, Y6
+	VPUNPCKLBW     Y9, Y8, Y7
+	VPUNPCKHBW     Y9, Y8, Y8
+	VPUNPCKLWD     Y7, Y5, Y9
+	VPUNPCKHWD     Y7, Y5, Y5
+	VPUNPCKLWD     Y8, Y6, Y7
+	VPUNPCKHWD     Y8, Y6, Y6
+	VMULPS         (AX), Y9, Y9
+	VMULPS         32(AX), Y5, Y5
+	VMULPS         64(AX), Y7, Y7
+	VMULPS         96(AX), Y6, Y6
+	VADDPS         Y7, Y9, Y9
+	VMULPS         Y4, Y9, Y9
+	VADDPS         Y9, Y0, Y0
+	VADDPS         Y6, Y5, Y5
+	VMULPS         Y4, Y5, Y5
+	VADDPS         Y5, Y1, Y1
+	ADDQ           $0x00000010, BX
+	ADDQ           $0x00000080, AX
+	CMPQ           AX, CX
+	JCC            bits4Done
+	SUBQ           $0x20, DI
+	JGT            bits4Values
+	MOVQ           block+136(FP), DI
+	JMP            bits4Block
+
+bits4Done:
+	JMP done
+
+bits5:
+	MOVQ    x_base+0(FP), AX
+	MOVQ    x_len+8(FP), CX
+	MOVQ    words_base+96(FP), DX
+	LEAQ    (AX)(CX*4), CX
+	MOVQ    codes_base+72(FP), BX
+	MOVQ    planes_base+48(FP), SI
+	VMOVUPD raiseOf5Bits<>+0(SB), Y2
+	VMOVUPD wordPicksOf5BitsHalf0<>+0(SB), Y3
+	VMOVUPD wordPicksOf5BitsHalf1<>+0(SB), Y4
+	CMPQ    block+136(FP), $0x20
+	JNE     bits5Single
+
+bits5Eight:
+	LEAQ         1024(AX), DI
+	CMPQ         DI, CX
+	JHI          bits5Single
+	PREFETCHT0   256(DX)
+	VPMOVZXWD    (DX), Y5
+	VMOVQ        tableMask+144(FP), X6
+	VPBROADCASTD X6, Y6
+	VPANDN       Y5, Y6, Y5
+	VPAND        magnitudeMask<>+0(SB), Y5, Y6
+	VPXOR        Y6, Y5, Y5
+	VPSLLD       $0x10, Y5, Y5
+	VBROADCASTSS step+156(FP), Y7
+	VPMULLD      Y7, Y6, Y7
+	VBROADCASTSS base+152(FP), Y8
+	VPADDD       Y8, Y7, Y7
+	VPSIGND      Y6, Y7, Y7
+	VPOR         Y5, Y7, Y7
+	VMOVDQU      Y7, (SP)
+	MOVL         $0x00000008, DI
+	XORL         R8, R8
+
+bits5Inner:
+	PREFETCHT0     2048(BX)
+	PREFETCHT0     2112(BX)
+	PREFETCHT0     2176(BX)
+	VBROADCASTF128 (BX), Y5
+	VPSHUFB        Y3, Y5, Y5
+	VPMULLW        Y2, Y5, Y5
+	VPSRLW         $0x0b, Y5, Y5
+	VBROADCASTF128 4(BX), Y6
+	VPSHUFB        Y4, Y6, Y6
+	VPMULLW        Y2, Y6, Y6
+	VPSRLW         $0x0b, Y6, Y6
+	VPACKUSWB      Y6, Y5, Y5
+	VBROADCASTF128 20(BX), Y6
+	VPSHUFB        Y3, Y6, Y6
+	VPMULLW        Y2, Y6, Y6
+	VPSRLW         $0x0b, Y6, Y6
+	VBROADCASTF128 24(BX), Y7
+	VPSHUFB        Y4, Y7, Y7
+	VPMULLW        Y2, Y7, Y7
+	VPSRLW         $0x0b, Y7, Y7
+	VPACKUSWB      Y7, Y6, Y6
+	MOVWQZX        (DX)(R8*2), R9
+	ANDQ           tableMask+144(FP), R9
+	IMUL3Q         $0x00000080, R9, R9
+	ADDQ           SI, R9
+	VBROADCASTSS   (SP)(R8*4), Y7
+	VBROADCASTF128 (R9), Y8
+	VPSHUFB        Y5, Y8, Y8
+	VBROADCASTF128 16(R9), Y9
+	VPSHUFB        Y5, Y9, Y9
+	VBROADCASTF128 32(R9), Y10
+	VPSHUFB        Y5, Y10, Y10
+	VBROADCASTF128 48(R9), Y11
+	VPSHUFB        Y5, Y11, Y11
+	VPSUBB         sixteens<>+0(SB), Y5, Y5
+	VBROADCASTF128 64(R9), Y12
+	VPSHUFB        Y5, Y12, Y12
+	VPXOR          Y8, Y12, Y12
+	VBROADCASTF128 80(R9), Y8
+	VPSHUFB        Y5, Y8, Y8
+	VPXOR          Y9, Y8, Y8
+	VBROADCASTF128 96(R9), Y9
+	VPSHUFB        Y5, Y9, Y9
+	VPXOR          Y10, Y9, Y9
+	VBROADCASTF128 112(R9), Y10
+	VPSHUFB        Y5, Y10, Y10
+	VPXOR          Y11, Y10, Y10
+	VPUNPCKLBW     Y8, Y12, Y5
+	VPUNPCKHBW     Y8, Y12, Y8
+	VPUNPCKLBW     Y10, Y9, Y11
+	VPUNPCKHBW     Y10, Y9, Y9
+	VPUNPCKLWD     Y11, Y5, Y10
+	VPUNPCKHWD     Y11, Y5, Y5
+	VPUNPCKLWD     Y9, Y8, Y11
+	VPUNPCKHWD     Y9, Y8, Y8
+	VMULPS         (AX), Y10, Y10
+	VMULPS         32(AX), Y5, Y5
+	VMULPS         64(AX), Y11, Y11
+	VMULPS         96(AX), Y8, Y8
+	VADDPS         Y11, Y10, Y10
+	VMULPS         Y7, Y10, Y10
+	VADDPS         Y10, Y0, Y0
+	VADDPS         Y8, Y5, Y5
+	VMULPS         Y7, Y5, Y5
+	VADDPS         Y5, Y1, Y1
+	VBROADCASTF128 40(BX), Y5
+	VPSHUFB        Y3, Y5, Y5
+	VPMULLW        Y2, Y5, Y5
+	VPSRLW         $0x0b, Y5, Y5
+	VBROADCASTF128 44(BX), Y7
+	VPSHUFB        Y4, Y7, Y7
+	VPMULLW        Y2, Y7, Y7
+	VPSRLW         $0x0b, Y7, Y7
+	VPACKUSWB      Y7, Y5, Y5
+	MOVWQZX        2(DX)(R8*2), R9
+	ANDQ           tableMask+144(FP), R9
+	IMUL3Q         $0x00000080, R9, R9
+	ADDQ           SI, R9
+	VBROADCASTSS   4(SP)(R8*4), Y7
+	VBROADCASTF128 (R9), Y8
+	VPSHUFB        Y6, Y8, Y8
+	VBROADCASTF128 16(R9), Y9
+	VPSHUFB        Y6, Y9, Y9
+	VBROADCASTF128 32(R9), Y10
+	VPSHUFB        Y6, Y10, Y10
+	VBROADCASTF128 48(R9), Y11
+	VPSHUFB        Y6, Y11, Y11
+	VPSUBB         sixteens<>+0(SB), Y6, Y6
+	VBROADCASTF128 64(R9), Y12
+	VPSHUFB        Y6, Y12, Y12
+	VPXOR          Y8, Y12, Y12
+	VBROADCASTF128 80(R9), Y8
+	VPSHUFB        Y6, Y8, Y8
+	VPXOR          Y9, Y8, Y8
+	VBROADCASTF128 96(R9), Y9
+	VPSHUFB        Y6, Y9, Y9
+	VPXOR          Y10, Y9, Y9
+	VBROADCASTF128 112(R9), Y10
+	VPSHUFB        Y6, Y10, Y10
+	VPXOR          Y11, Y10, Y10
+	VPUNPCKLBW     Y8, Y12, Y6
+	VPUNPCKHBW     Y8, Y12, Y8
+	VPUNPCKLBW     Y10, Y9, Y11
+	VPUNPCKHBW     Y10, Y9, Y9
+	VPUNPCKLWD     Y11, Y6, Y10
+	VPUNPCKHWD     Y11, Y6, Y6
+	VPUNPCKLWD     Y9, Y8, Y11
+	VPUNPCKHWD     Y9, Y8, Y8
+	VMULPS         128(AX), Y10, Y10
+	VMULPS         160(AX), Y6, Y6
+	VMULPS         192(AX), Y11, Y11
+	VMULPS         224(AX), Y8, Y8
+	VADDPS         Y11, Y10, Y10
+	VMULPS         Y7, Y10, Y10
+	VADDPS         Y10, Y0, Y0
+	VADDPS         Y8, Y6, Y6
+	VMULPS         Y7, Y6, Y6
+	VADDPS         Y6, Y1, Y1
+	VBROADCASTF128 60(BX), Y6
+	VPSHUFB        Y3, Y6, Y6
+	VPMULLW        Y2, Y6, Y6
+	VPSRLW         $0x0b, Y6, Y6
+	VBROADCASTF128 64(BX), Y7
+	VPSHUFB        Y4, Y7, Y7
+	VPMULLW        Y2, Y7, Y7
+	VPSRLW         $0x0b, Y7, Y7
+	VPACKUSWB      Y7, Y6, Y6
+	MOVWQZX        4(DX)(R8*2), R9
+	ANDQ           tableMask+144(FP), R9
+	IMUL3Q         $0x00000080, R9, R9
+	ADDQ           SI, R9
+	VBROADCASTSS   8(SP)(R8*4), Y7
+	VBROADCASTF128 (R9), Y8
+	VPSHUFB        Y5, Y8, Y8
+	VBROADCASTF128 16(R9), Y9
+	VPSHUFB        Y5, Y9, Y9
+	VBROADCASTF128 32(R9), Y10
+	VPSHUFB        Y5, Y10, Y10
+	VBROADCASTF128 48(R9), Y11
+	VPSHUFB        Y5, Y11, Y11
+	VPSUBB         sixteens<>+0(SB), Y5, Y5
+	VBROADCASTF128 64(R9), Y12
+	VPSHUFB        Y5, Y12, Y12
+	VPXOR          Y8, Y12, Y12
+	VBROADCASTF128 80(R9), Y8
+	VPSHUFB        Y5, Y8, Y8
+	VPXOR          Y9, Y8, Y8
+	VBROADCASTF128 96(R9), Y9
+	VPSHUFB        Y5, Y9, Y9
+	VPXOR          Y10, Y9, Y9
+	VBROADCASTF128 112(R9), Y10
+	VPSHUFB        Y5, Y10, Y10
+	VPXOR          Y11, Y10, Y10
+	VPUNPCKLBW     Y8, Y12, Y5
+	VPUNPCKHBW     Y8, Y12, Y8
+	VPUNPCKLBW     Y10, Y9, Y11
+	VPUNPCKHBW     Y10, Y9, Y9
+	VPUNPCKLWD     Y11, Y5, Y10
+	VPUNPCKHWD     Y11, Y5, Y5
+	VPUNPCKLWD     Y9, Y8, Y11
+	VPUNPCKHWD     Y9, Y8, Y8
+	VMULPS         256(AX), Y10, Y10
+	VMULPS         288(AX), Y5, Y5
+	VMULPS         320(AX), Y11, Y11
+	VMULPS         352(AX), Y8, Y8
+	VADDPS         Y11, Y10, Y10
+	VMULPS         Y7, Y10, Y10
+	VADDPS         Y10, Y0, Y0
+	VADDPS         Y8, Y5, Y5
+	VMULPS         Y7, Y5, Y5
+	VADDPS         Y5, Y1, Y1
+	VBROADCASTF128 80(BX), Y5
+	VPSHUFB        Y3, Y5, Y5
+	VPMULLW        Y2, Y5, Y5
+	VPSRLW         $0x0b, Y5, Y5
+	VBROADCASTF128 84(BX), Y7
+	VPSHUFB        Y4, Y7, Y7
+	VPMULLW        Y2, Y7, Y7
+	VPSRLW         $0x0b, Y7, Y7
+	VPACKUSWB      Y7, Y5, Y5
+	MOVWQZX        6(DX)(R8*2), R9
+	ANDQ           tableMask+144(FP), R9
+	IMUL3Q         $0x00000080, R9, R9
+	ADDQ           SI, R9
+	VBROADCASTSS   12(SP)(R8*4), Y7
+	VBROADCASTF128 (R9), Y8
+	VPSHUFB        Y6, Y8, Y8
+	VBROADCASTF128 16(R9), Y9
+	VPSHUFB        Y6, Y9, Y9
+	VBROADCASTF128 32(R9), Y10
+	VPSHUFB        Y6, Y10, Y10
+	VBROADCASTF128 48(R9), Y11
+	VPSHUFB        Y6, Y11, Y11
+	VPSUBB         sixteens<>+0(SB), Y6, Y6
+	VBROADCASTF128 64(R9), Y12
+	VPSHUFB        Y6, Y12, Y12
+	VPXOR          Y8, Y12, Y12
+	VBROADCASTF128 80(R9), Y8
+	VPSHUFB        Y6, Y8, Y8
+	VPXOR          Y9, Y8, Y8
+	VBROADCASTF128 96(R9), Y9
+	VPSHUFB        Y6, Y9, Y9
+	VPXOR          Y10, Y9, Y9
+	VBROADCASTF128 112(R9), Y10
+	VPSHUFB        Y6, Y10, Y10
+	VPXOR          Y11, Y10, Y10
+	VPUNPCKLBW     Y8, Y12, Y6
+	VPUNPCKHBW     Y8, Y12, Y8
+	VPUNPCKLBW     Y10, Y9, Y11
+	VPUNPCKHBW     Y10, Y9, Y9
+	VPUNPCKLWD     Y11, Y6, Y10
+	VPUNPCKHWD     Y11, Y6, Y6
+	VPUNPCKLWD     Y9, Y8, Y11
+	VPUNPCKHWD     Y9, Y8, Y8
+	VMULPS         384(AX), Y10, Y10
+	VMULPS         416(AX), Y6, Y6
+	VMULPS         448(AX), Y11, Y11
+	VMULPS         480(AX), Y8, Y8
+	VADDPS         Y11, Y10, Y10
+	VMULPS         Y7, Y10, Y10
+	VADDPS         Y10, Y0, Y0
+	VADDPS         Y8, Y6, Y6
+	VMULPS         Y7, Y6, Y6
+	VADDPS         Y6, Y1, Y1
+	VBROADCASTF128 100(BX), Y6
+	VPSHUFB        Y3, Y6, Y6
+	VPMULLW        Y2, Y6, Y6
+	VPSRLW         $0x0b, Y6, Y6
+	VBROADCASTF128 104(BX), Y7
+	VPSHUFB        Y4, Y7, Y7
+	VPMULLW        Y2, Y7, Y7
+	VPSRLW         $0x0b, Y7, Y7
+	VPACKUSWB      Y7, Y6, Y6
+	MOVWQZX        8(DX)(R8*2), R9
+	ANDQ           tableMask+144(FP), R9
+	IMUL3Q         $0x00000080, R9, R9
+	ADDQ           SI, R9
+	VBROADCASTSS   16(SP)(R8*4), Y7
+	VBROADCASTF128 (R9), Y8
+	VPSHUFB        Y5, Y8, Y8
+	VBROADCASTF128 16(R9), Y9
+	VPSHUFB        Y5, Y9, Y9
+	VBROADCASTF128 32(R9), Y10
+	VPSHUFB        Y5, Y10, Y10
+	VBROADCASTF128 48(R9), Y11
+	VPSHUFB        Y5, Y11, Y11
+	VPSUBB         sixteens<>+0(SB), Y5, Y5
+	VBROADCASTF128 64(R9), Y12
+	VPSHUFB        Y5, Y12, Y12
+	VPXOR          Y8, Y12, Y12
+	VBROADCASTF128 80(R9), Y8
+	VPSHUFB        Y5, Y8, Y8
+	VPXOR          Y9, Y8, Y8
+	VBROADCASTF128 96(R9), Y9
+	VPSHUFB        Y5, Y9, Y9
+	VPXOR          Y10, Y9, Y9
+	VBROADCASTF128 112(R9), Y10
+	VPSHUFB        Y5, Y10, Y10
+	VPXOR          Y11, Y10, Y10
+	VPUNPCKLBW     Y8, Y12, Y5
+	VPUNPCKHBW     Y8, Y12, Y8
+	VPUNPCKLBW     Y10, Y9, Y11
+	VPUNPCKHBW     Y10, Y9, Y9
+	VPUNPCKLWD     Y11, Y5, Y10
+	VPUNPCKHWD     Y11, Y5, Y5
+	VPUNPCKLWD     Y9, Y8, Y11
+	VPUNPCKHWD     Y9, Y8, Y8
+	VMULPS         512(AX), Y10, Y10
+	VMULPS         544(AX), Y5, Y5
+	VMULPS         576(AX), Y11, Y11
+	VMULPS         608(AX), Y8, Y8
+	VADDPS         Y11, Y10, Y10
+	VMULPS         Y7, Y10, Y10
+	VADDPS         Y10, Y0, Y0
+	VADDPS         Y8, Y5, Y5
+	VMULPS         Y7, Y5, Y5
+	VADDPS         Y5, Y1, Y1
+	VBROADCASTF128 120(BX), Y5
+	VPSHUFB        Y3, Y5, Y5
+	VPMULLW        Y2, Y5, Y5
+	VPSRLW         $0x0b, Y5, Y5
+	VBROADCASTF128 124(BX), Y7
+	VPSHUFB        Y4, Y7, Y7
+	VPMULLW        Y2, Y7, Y7
+	VPSRLW         $0x0b, Y7, Y7
+	VPACKUSWB      Y7, Y5, Y5
+	MOVWQZX        10(DX)(R8*2), R9
+	ANDQ           tableMask+144(FP), R9
+	IMUL3Q         $0x00000080, R9, R9
+	ADDQ           SI, R9
+	VBROADCASTSS   20(SP)(R8*4), Y7
+	VBROADCASTF128 (R9), Y8
+	VPSHUFB        Y6, Y8, Y8
+	VBROADCASTF128 16(R9), Y9
+	VPSHUFB        Y6, Y9, Y9
+	VBROADCASTF128 32(R9), Y10
+	VPSHUFB        Y6, Y10, Y10
+	VBROADCASTF128 48(R9), Y11
+	VPSHUFB        Y6, Y11, Y11
+	VPSUBB         sixteens<>+0(SB), Y6, Y6
+	VBROADCASTF128 64(R9), Y12
+	VPSHUFB        Y6, Y12, Y12
+	VPXOR          Y8, Y12, Y12
+	VBROADCASTF128 80(R9), Y8
+	VPSHUFB        Y6, Y8, Y8
+	VPXOR          Y9, Y8, Y8
+	VBROADCASTF128 96(R9), Y9
+	VPSHUFB        Y6, Y9, Y9
+	VPXOR          Y10, Y9, Y9
+	VBROADCASTF128 112(R9), Y10
+	VPSHUFB        Y6, Y10, Y10
+	VPXOR          Y11, Y10, Y10
+	VPUNPCKLBW     Y8, Y12, Y6
+	VPUNPCKHBW     Y8, Y12, Y8
+	VPUNPCKLBW     Y10, Y9, Y11
+	VPUNPCKHBW     Y10, Y9, Y9
+	VPUNPCKLWD     Y11, Y6, Y10
+	VPUNPCKHWD     Y11, Y6, Y6
+	VPUNPCKLWD     Y9, Y8, Y11
+	VPUNPCKHWD     Y9, Y8, Y8
+	VMULPS         640(AX), Y10, Y10
+	VMULPS         672(AX), Y6, Y6
+	VMULPS         704(AX), Y11, Y11
+	VMULPS         736(AX), Y8, Y8
+	VADDPS         Y11, Y10, Y10
+	VMULPS         Y7, Y10, Y10
+	VADDPS         Y10, Y0, Y0
+	VADDPS         Y8, Y6, Y6
+	VMULPS         Y7, Y6, Y6
+	VADDPS         Y6, Y1, Y1
+	VBROADCASTF128 140(BX), Y6
+	VPSHUFB        Y3, Y6, Y6
+	VPMULLW        Y2, Y6, Y6
+	VPSRLW         $0x0b, Y6, Y6
+	VBROADCASTF128 144(BX), Y7
+	VPSHUFB        Y4, Y7, Y7
+	VPMULLW        Y2, Y7, Y7
+	VPSRLW         $0x0b, Y7, Y7
+	VPACKUSWB      Y7, Y6, Y6
+	MOVWQZX        12(DX)(R8*2), R9
+	ANDQ           tableMask+144(FP), R9
+	IMUL3Q         $0x00000080, R9, R9
+	ADDQ           SI, R9
+	VBROADCASTSS   24(SP)(R8*4), Y7
+	VBROADCASTF128 (R9), Y8
+	VPSHUFB        Y5, Y8, Y8
+	VBROADCASTF128 16(R9), Y9
+	VPSHUFB        Y5, Y9, Y9
+	VBROADCASTF128 32(R9), Y10
+	VPSHUFB        Y5, Y10, Y10
+	VBROADCASTF128 48(R9), Y11
+	VPSHUFB        Y5, Y11, Y11
+	VPSUBB         sixteens<>+0(SB), Y5, Y5
+	VBROADCASTF128 64(R9), Y12
+	VPSHUFB        Y5, Y12, Y12
+	VPXOR          Y8, Y12, Y12
+	VBROADCASTF128 80(R9), Y8
+	VPSHUFB        Y5, Y8, Y8
+	VPXOR          Y9, Y8, Y8
+	VBROADCASTF128 96(R9), Y9
+	VPSHUFB        Y5, Y9, Y9
+	VPXOR          Y10, Y9, Y9
+	VBROADCASTF128 112(R9), Y10
+	VPSHUFB        Y5, Y10, Y10
+	VPXOR          Y11, Y10, Y10
+	VPUNPCKLBW     Y8, Y12, Y5
+	VPUNPCKHBW     Y8, Y12, Y8
+	VPUNPCKLBW     Y10, Y9, Y11
+	VPUNPCKHBW     Y10, Y9, Y9
+	VPUNPCKLWD     Y11, Y5, Y10
+	VPUNPCKHWD     Y11, Y5, Y5
+	VPUNPCKLWD     Y9, Y8, Y11
+	VPUNPCKHWD     Y9, Y8, Y8
+	VMULPS         768(AX), Y10, Y10
+	VMULPS         800(AX), Y5, Y5
+	VMULPS         832(AX), Y11, Y11
+	VMULPS         864(AX), Y8, Y8
+	VADDPS         Y11, Y10, Y10
+	VMULPS         Y7, Y10, Y10
+	VADDPS         Y10, Y0, Y0
+	VADDPS         Y8, Y5, Y5
+	VMULPS         Y7, Y5, Y5
+	VADDPS         Y5, Y1, Y1
+	MOVWQZX        14(DX)(R8*2), R9
+	ANDQ           tableMask+144(FP), R9
+	IMUL3Q         $0x00000080, R9, R9
+	ADDQ           SI, R9
+	VBROADCASTSS   28(SP)(R8*4), Y5
+	VBROADCASTF128 (R9), Y7
+	VPSHUFB        Y6, Y7, Y7
+	VBROADCASTF128 16(R9), Y8
+	VPSHUFB        Y6, Y8, Y8
+	VBROADCASTF128 32(R9), Y9
+	VPSHUFB        Y6, Y9, Y9
+	VBROADCASTF128 48(R9), Y10
+	VPSHUFB        Y6, Y10, Y10
+	VPSUBB         sixteens<>+0(SB), Y6, Y6
+	VBROADCASTF128 64(R9), Y11
+	VPSHUFB        Y6, Y11, Y11
+	VPXOR          Y7, Y11, Y11
+	VBROADCASTF128 80(R9), Y7
+	VPSHUFB        Y6, Y7, Y7
+	VPXOR          Y8, Y7, Y7
+	VBROADCASTF128 96(R9), Y8
+	VPSHUFB        Y6, Y8, Y8
+	VPXOR          Y9, Y8, Y8
+	VBROADCASTF128 112(R9), Y9
+	VPSHUFB        Y6, Y9, Y9
+	VPXOR          Y10, Y9, Y9
+	VPUNPCKLBW     Y7, Y11, Y6
+	VPUNPCKHBW     Y7, Y11, Y7
+	VPUNPCKLBW     Y9, Y8, Y10
+	VPUNPCKHBW     Y9, Y8, Y8
+	VPUNPCKLWD     Y10, Y6, Y9
+	VPUNPCKHWD     Y10, Y6, Y6
+	VPUNPCKLWD     Y8, Y7, Y10
+	VPUNPCKHWD     Y8, Y7, Y7
+	VMULPS         896(AX), Y9, Y9
+	VMULPS         928(AX), Y6, Y6
+	VMULPS         960(AX), Y10, Y10
+	VMULPS         992(AX), Y7, Y7
+	VADDPS         Y10, Y9, Y9
+	VMULPS         Y5, Y9, Y9
+	VADDPS         Y9, Y0, Y0
+	VADDPS         Y7, Y6, Y6
+	VMULPS         Y5, Y6, Y6
+	VADDPS         Y6, Y1, Y1
+	ADDQ           $0x000000a0, BX
+	ADDQ           $0x00000400, AX
+	ADDQ           $0x00000008, R8
+	CMPQ           R8, DI
+	JLT            bits5Inner
+	ADDQ           $0x10, DX
+	CMPQ           AX, CX
+	JNE            bits5Eight
+	JMP            done
+
+bits5Single:
+	MOVQ first+128(FP), DI
+
+bits5Block:
+	MOVWQZX      (DX), R8
+	ADDQ         $0x02, DX
+	MOVQ         tableMask+144(FP), R9
+	ANDQ         R8, R9
+	XORQ         R9, R8
+	IMUL3Q       $0x00000080, R9, R9
+	ADDQ         SI, R9
+	MOVL         R8, R10
+	ANDL         $0x00007fff, R10
+	XORL         R10, R8
+	SHLL         $0x10, R8
+	MOVL         step+156(FP), R11
+	IMULL        R10, R11
+	ADDL         base+152(FP), R11
+	TESTL        R10, R10
+	CMOVLEQ      R10, R11
+	ORL          R8, R11
+	VMOVD        R11, X5
+	VPBROADCASTD X5, Y5
+
+bits5Values:
+	PREFETCHT0     2048(BX)
+	VBROADCASTF128 (BX), Y6
+	VPSHUFB        Y3, Y6, Y6
+	VPMULLW        Y2, Y6, Y6
+	VPSRLW         $0x0b, Y6, Y6
+	VBROADCASTF128 4(BX), Y7
+	VPSHUFB        Y4, Y7, Y7
+	VPMULLW        Y2, Y7, Y7
+	VPSRLW         $0x0b, Y7, Y7
+	VPACKUSWB      Y7, Y6, Y6
+	VBROADCASTF128 (R9), Y7
+	VPSHUFB        Y6, Y7, Y7
+	VBROADCASTF128 16(R9), Y8
+	VPSHUFB        Y6, Y8, Y8
+	VBROADCASTF128 32(R9), Y9
+	VPSHUFB        Y6, Y9, Y9
+	VBROADCASTF128 48(R9), Y10
+	VPSHUFB        Y6, Y10, Y10
+	VPSUBB         sixteens<>+0(SB), Y6, Y6
+	VBROADCASTF128 64(R9), Y11
+	VPSHUFB        Y6, Y11, Y11
+	VPXOR          Y7, Y11, Y11
+	VBROADCASTF128 80(R9), Y7
+	VPSHUFB        Y6, Y7, Y7
+	VPXOR          Y8, Y7, Y7
+	VBROADCASTF128 96(R9), Y8
+	VPSHUFB        Y6, Y8, Y8
+	VPXOR          Y9, Y8, Y8
+	VBROADCASTF128 112(R9), Y9
+	VPSHUFB        Y6, Y9, Y9
+	VPXOR          Y10, Y9, Y9
+	VPUNPCKLBW     Y7, Y11, Y6
+	VPUNPCKHBW     Y7, Y11, Y7
+	VPUNPCKLBW     Y9, Y8, Y10
+	VPUNPCKHBW     Y9, Y8, Y8
+	VPUNPCKLWD     Y10, Y6, Y9
+	VPUNPCKHWD     Y10, Y6, Y6
+	VPUNPCKLWD     Y8, Y7, Y10
+	VPUNPCKHWD     Y8, Y7, Y7
+	VMULPS         (AX), Y9, Y9
+	VMULPS         32(AX), Y6, Y6
+	VMULPS         64(AX), Y10, Y10
+	VMULPS         96(AX), Y7, Y7
+	VADDPS         Y10, Y9, Y9
+	VMULPS         Y5, Y9, Y9
+	VADDPS         Y9, Y0, Y0
+	VADDPS         Y7, Y6, Y6
+	VMULPS         Y5, Y6, Y6
+	VADDPS         Y6, Y1, Y1
+	ADDQ           $0x00000014, BX
+	ADDQ           $0x00000080, AX
+	CMPQ           AX, CX
+	JCC            bits5Done
+	SUBQ           $0x20, DI
+	JGT            bits5Values
+	MOVQ           block+136(FP), DI
+	JMP            bits5Block
+
+bits5Done:
+	JMP done
+
+bits6:
+	MOVQ    x_base+0(FP), AX
+	MOVQ    x_len+8(FP), CX
+	MOVQ    words_base+96(FP), DX
+	LEAQ    (AX)(CX*4), CX
+	MOVQ    codes_base+72(FP), BX
+	MOVQ    planes_base+48(FP), SI
+	VMOVUPD raiseOf6Bits<>+0(SB), Y2
+	VMOVUPD wordPicksOf6BitsHalf0<>+0(SB), Y3
+	VMOVUPD wordPicksOf6BitsHalf1<>+0(SB), Y4
+	CMPQ    block+136(FP), $0x20
+	JNE     bits6Single
+
+bits6Eight:
+	LEAQ         1024(AX), DI
+	CMPQ         DI, CX
+	JHI          bits6Single
+	PREFETCHT0   256(DX)
+	VPMOVZXWD    (DX), Y5
+	VMOVQ        tableMask+144(FP), X6
+	VPBROADCASTD X6, Y6
+	VPANDN       Y5, Y6, Y5
+	VPAND        magnitudeMask<>+0(SB), Y5, Y6
+	VPXOR        Y6, Y5, Y5
+	VPSLLD       $0x10, Y5, Y5
+	VBROADCASTSS step+156(FP), Y7
+	VPMULLD      Y7, Y6, Y7
+	VBROADCASTSS base+152(FP), Y8
+	VPADDD       Y8, Y7, Y7
+	VPSIGND      Y6, Y7, Y7
+	VPOR         Y5, Y7, Y7
+	VMOVDQU      Y7, (SP)
+	MOVL         $0x00000008, DI
+	XORL         R8, R8
+
+bits6Inner:
+	PREFETCHT0     2048(BX)
+	PREFETCHT0     2112(BX)
+	PREFETCHT0     2176(BX)
+	VBROADCASTF128 (BX), Y5
+	VPSHUFB        Y3, Y5, Y5
+	VPMULLW        Y2, Y5, Y5
+	VPSRLW         $0x0a, Y5, Y5
+	VBROADCASTF128 8(BX), Y6
+	VPSHUFB        Y4, Y6, Y6
+	VPMULLW        Y2, Y6, Y6
+	VPSRLW         $0x0a, Y6, Y6
+	VPACKUSWB      Y6, Y5, Y5
+	VBROADCASTF128 24(BX), Y6
+	VPSHUFB        Y3, Y6, Y6
+	VPMULLW        Y2, Y6, Y6
+	VPSRLW         $0x0a, Y6, Y6
+	VBROADCASTF128 32(BX), Y7
+	VPSHUFB        Y4, Y7, Y7
+	VPMULLW        Y2, Y7, Y7
+	VPSRLW         $0x0a, Y7, Y7
+	VPACKUSWB      Y7, Y6, Y6
+	MOVWQZX        (DX)(R8*2), R9
+	ANDQ           tableMask+144(FP), R9
+	IMUL3Q         $0x00000100, R9, R9
+	ADDQ           SI, R9
+	VBROADCASTSS   (SP)(R8*4), Y7
+	VBROADCASTF128 (R9), Y8
+	VPSHUFB        Y5, Y8, Y8
+	VBROADCASTF128 16(R9), Y9
+	VPSHUFB        Y5, Y9, Y9
+	VBROADCASTF128 32(R9), Y10
+	VPSHUFB        Y5, Y10, Y10
+	VBROADCASTF128 48(R9), Y11
+	VPSHUFB        Y5, Y11, Y11
+	VPSUBB         sixteens<>+0(SB), Y5, Y5
+	VBROADCASTF128 64(R9), Y12
+	VPSHUFB        Y5, Y12, Y12
+	VPXOR          Y8, Y12, Y12
+	VBROADCASTF128 80(R9), Y8
+	VPSHUFB        Y5, Y8, Y8
+	VPXOR          Y9, Y8, Y8
+	VBROADCASTF128 96(R9), Y9
+	VPSHUFB        Y5, Y9, Y9
+	VPXOR          Y10, Y9, Y9
+	VBROADCASTF128 112(R9), Y10
+	VPSHUFB        Y5, Y10, Y10
+	VPXOR          Y11, Y10, Y10
+	VPSUBB         sixteens<>+0(SB), Y5, Y5
+	VBROADCASTF128 128(R9), Y11
+	VPSHUFB        Y5, Y11, Y11
+	VPXOR          Y12, Y11, Y11
+	VBROADCASTF128 144(R9), Y12
+	VPSHUFB        Y5, Y12, Y12
+	VPXOR          Y8, Y12, Y12
+	VBROADCASTF128 160(R9), Y8
+	VPSHUFB        Y5, Y8, Y8
+	VPXOR          Y9, Y8, Y8
+	VBROADCASTF128 176(R9), Y9
+	VPSHUFB        Y5, Y9, Y9
+	VPXOR          Y10, Y9, Y9
+	VPSUBB         sixteens<>+0(SB), Y5, Y5
+	VBROADCASTF128 192(R9), Y10
+	VPSHUFB        Y5, Y10, Y10
+	VPXOR          Y11, Y10, Y10
+	VBROADCASTF128 208(R9), Y11
+	VPSHUFB        Y5, Y11, Y11
+	VPXOR          Y12, Y11, Y11
+	VBROADCASTF128 224(R9), Y12
+	VPSHUFB        Y5, Y12, Y12
+	VPXOR          Y8, Y12, Y12
+	VBROADCASTF128 240(R9), Y8
+	VPSHUFB        Y5, Y8, Y8
+	VPXOR          Y9, Y8, Y8
+	VPUNPCKLBW     Y11, Y10, Y5
+	VPUNPCKHBW     Y11, Y10, Y9
+	VPUNPCKLBW     Y8, Y12, Y10
+	VPUNPCKHBW     Y8, Y12, Y8
+	VPUNPCKLWD     Y10, Y5, Y11
+	VPUNPCKHWD     Y10, Y5, Y5
+	VPUNPCKLWD     Y8, Y9, Y10
+	VPUNPCKHWD     Y8, Y9, Y8
+	VMULPS         (AX), Y11, Y11
+	VMULPS         32(AX), Y5, Y5
+	VMULPS         64(AX), Y10, Y10
+	VMULPS         96(AX), Y8, Y8
+	VADDPS         Y10, Y11, Y11
+	VMULPS         Y7, Y11, Y11
+	VADDPS         Y11, Y0, Y0
+	VADDPS         Y8, Y5, Y5
+	VMULPS         Y7, Y5, Y5
+	VADDPS         Y5, Y1, Y1
+	VBROADCASTF128 48(BX), Y5
+	VPSHUFB        Y3, Y5, Y5
+	VPMULLW        Y2, Y5, Y5
+	VPSRLW         $0x0a, Y5, Y5
+	VBROADCASTF128 56(BX), Y7
+	VPSHUFB        Y4, Y7, Y7
+	VPMULLW        Y2, Y7, Y7
+	VPSRLW         $0x0a, Y7, Y7
+	VPACKUSWB      Y7, Y5, Y5
+	MOVWQZX        2(DX)(R8*2), R9
+	ANDQ           tableMask+144(FP), R9
+	IMUL3Q         $0x00000100, R9, R9
+	ADDQ           SI, R9
+	VBROADCASTSS   4(SP)(R8*4), Y7
+	VBROADCASTF128 (R9), Y8
+	VPSHUFB        Y6, Y8, Y8
+	VBROADCASTF128 16(R9), Y9
+	VPSHUFB        Y6, Y9, Y9
+	VBROADCASTF128 32(R9), Y10
+	VPSHUFB        Y6, Y10, Y10
+	VBROADCASTF128 48(R9), Y11
+	VPSHUFB        Y6, Y11, Y11
+	VPSUBB         sixteens<>+0(SB), Y6, Y6
+	VBROADCASTF128 64(R9), Y12
+	VPSHUFB        Y6, Y12, Y12
+	VPXOR          Y8, Y12, Y12
+	VBROADCASTF128 80(R9), Y8
+	VPSHUFB        Y6, Y8, Y8
+	VPXOR          Y9, Y8, Y8
+	VBROADCASTF128 96(R9), Y9
+	VPSHUFB        Y6, Y9, Y9
+	VPXOR          Y10, Y9, Y9
+	VBROADCASTF128 112(R9), Y10
+	VPSHUFB        Y6, Y10, Y10
+	VPXOR          Y11, Y10, Y10
+	VPSUBB         sixteens<>+0(SB), Y6, Y6
+	VBROADCASTF128 128(R9), Y11
+	VPSHUFB        Y6, Y11, Y11
+	VPXOR          Y12, Y11, Y11
+	VBROADCASTF128 144(R9), Y12
+	VPSHUFB        Y6, Y12, Y12
+	VPXOR          Y8, Y12, Y12
+	VBROADCASTF128 160(R9), Y8
+	VPSHUFB        Y6, Y8, Y8
+	VPXOR          Y9, Y8, Y8
+	VBROADCASTF128 176(R9), Y9
+	VPSHUFB        Y6, Y9, Y9
+	VPXOR          Y10, Y9, Y9
+	VPSUBB         sixteens<>+0(SB), Y6, Y6
+	VBROADCASTF128 192(R9), Y10
+	VPSHUFB        Y6, Y10, Y10
+	VPXOR          Y11, Y10, Y10
+	VBROADCASTF128 208(R9), Y11
+	VPSHUFB        Y6, Y11, Y11
+	VPXOR          Y12, Y11, Y11
+	VBROADCASTF128 224(R9), Y12
+	VPSHUFB        Y6, Y12, Y12
+	VPXOR          Y8, Y12, Y12
+	VBROADCASTF128 240(R9), Y8
+	VPSHUFB        Y6, Y8, Y8
+	VPXOR          Y9, Y8, Y8
+	VPUNPCKLBW     Y11, Y10, Y6
+	VPUNPCKHBW     Y11, Y10, Y9
+	VPUNPCKLBW     Y8, Y12, Y10
+	VPUNPCKHBW     Y8, Y12, Y8
+	VPUNPCKLWD     Y10, Y6, Y11
+	VPUNPCKHWD     Y10, Y6, Y6
+	VPUNPCKLWD     Y8, Y9, Y10
+	VPUNPCKHWD     Y8, Y9, Y8
+	VMULPS         128(AX), Y11, Y11
+	VMULPS         160(AX), Y6, Y6
+	VMULPS         192(AX), Y10, Y10
+	VMULPS         224(AX), Y8, Y8
+	VADDPS         Y10, Y11, Y11
+	VMULPS         Y7, Y11, Y11
+	VADDPS         Y11, Y0, Y0
+	VADDPS         Y8, Y6, Y6
+	VMULPS         Y7, Y6, Y6
+	VADDPS         Y6, Y1, Y1
+	VBROADCASTF128 72(BX), Y6
+	VPSHUFB        Y3, Y6, Y6
+	VPMULLW        Y2, Y6, Y6
+	VPSRLW         $0x0a, Y6, Y6
+	VBROADCASTF128 80(BX), Y7
+	VPSHUFB        Y4, Y7, Y7
+	VPMULLW        Y2, Y7, Y7
+	VPSRLW         $0x0a, Y7, Y7
+	VPACKUSWB      Y7, Y6, Y6
+	MOVWQZX        4(DX)(R8*2), R9
+	ANDQ           tableMask+144(FP), R9
+	IMUL3Q         $0x00000100, R9, R9
+	ADDQ           SI, R9
+	VBROADCASTSS   8(SP)(R8*4), Y7
+	VBROADCASTF128 (R9), Y8
+	VPSHUFB        Y5, Y8, Y8
+	VBROADCASTF128 16(R9), Y9
+	VPSHUFB        Y5, Y9, Y9
+	VBROADCASTF128 32(R9), Y10
+	VPSHUFB        Y5, Y10, Y10
+	VBROADCASTF128 48(R9), Y11
+	VPSHUFB        Y5, Y11, Y11
+	VPSUBB         sixteens<>+0(SB), Y5, Y5
+	VBROADCASTF128 64(R9), Y12
+	VPSHUFB        Y5, Y12, Y12
+	VPXOR          Y8, Y12, Y12
+	VBROADCASTF128 80(R9), Y8
+	VPSHUFB        Y5, Y8, Y8
+	VPXOR          Y9, Y8, Y8
+	VBROADCASTF128 96(R9), Y9
+	VPSHUFB        Y5, Y9, Y9
+	VPXOR          Y10, Y9, Y9
+	VBROADCASTF128 112(R9), Y10
+	VPSHUFB        Y5, Y10, Y10
+	VPXOR          Y11, Y10, Y10
+	VPSUBB         sixteens<>+0(SB), Y5, Y5
+	VBROADCASTF128 128(R9), Y11
+	VPSHUFB        Y5, Y11, Y11
+	VPXOR          Y12, Y11, Y11
+	VBROADCASTF128 144(R9), Y12
+	VPSHUFB        Y5, Y12, Y12
+	VPXOR          Y8, Y12, Y12
+	VBROADCASTF128 160(R9), Y8
+	VPSHUFB        Y5, Y8, Y8
+	VPXOR          Y9, Y8, Y8
+	VBROADCASTF128 176(R9), Y9
+	VPSHUFB        Y5, Y9, Y9
+	VPXOR          Y10, Y9, Y9
+	VPSUBB         sixteens<>+0(SB), Y5, Y5
+	VBROADCASTF128 192(R9), Y10
+	VPSHUFB        Y5, Y10, Y10
+	VPXOR          Y11, Y10, Y10
+	VBROADCASTF128 208(R9), Y11
+	VPSHUFB        Y5, Y11, Y11
+	VPXOR          Y12, Y11, Y11
+	VBROADCASTF128 224(R9), Y12
+	VPSHUFB        Y5, Y12, Y12
+	VPXOR          Y8, Y12, Y12
+	VBROADCASTF128 240(R9), Y8
+	VPSHUFB        Y5, Y8, Y8
+	VPXOR          Y9, Y8, Y8
+	VPUNPCKLBW     Y11, Y10, Y5
+	VPUNPCKHBW     Y11, Y10, Y9
+	VPUNPCKLBW     Y8, Y12, Y10
+	VPUNPCKHBW     Y8, Y12, Y8
+	VPUNPCKLWD     Y10, Y5, Y11
+	VPUNPCKHWD     Y10, Y5, Y5
+	VPUNPCKLWD     Y8, Y9, Y10
+	VPUNPCKHWD     Y8, Y9, Y8
+	VMULPS         256(AX), Y11, Y11
+	VMULPS         288(AX), Y5, Y5
+	VMULPS         320(AX), Y10, Y10
+	VMULPS         352(AX), Y8, Y8
+	VADDPS         Y10, Y11, Y11
+	VMULPS         Y7, Y11, Y11
+	VADDPS         Y11, Y0, Y0
+	VADDPS         Y8, Y5, Y5
+	VMULPS         Y7, Y5, Y5
+	VADDPS         Y5, Y1, Y1
+	VBROADCASTF128 96(BX), Y5
+	VPSHUFB        Y3, Y5, Y5
+	VPMULLW        Y2, Y5, Y5
+	VPSRLW         $0x0a, Y5, Y5
+	VBROADCASTF128 104(BX), Y7
+	VPSHUFB        Y4, Y7, Y7
+	VPMULLW        Y2, Y7, Y7
+	VPSRLW         $0x0a, Y7, Y7
+	VPACKUSWB      Y7, Y5, Y5
+	MOVWQZX        6(DX)(R8*2), R9
+	ANDQ           tableMask+144(FP), R9
+	IMUL3Q         $0x00000100, R9, R9
+	ADDQ           SI, R9
+	VBROADCASTSS   12(SP)(R8*4), Y7
+	VBROADCASTF128 (R9), Y8
+	VPSHUFB        Y6, Y8, Y8
+	VBROADCASTF128 16(R9), Y9
+	VPSHUFB        Y6, Y9, Y9
+	VBROADCASTF128 32(R9), Y10
+	VPSHUFB        Y6, Y10, Y10
+	VBROADCASTF128 48(R9), Y11
+	VPSHUFB        Y6, Y11, Y11
+	VPSUBB         sixteens<>+0(SB), Y6, Y6
+	VBROADCASTF128 64(R9), Y12
+	VPSHUFB        Y6, Y12, Y12
+	VPXOR          Y8, Y12, Y12
+	VBROADCASTF128 80(R9), Y8
+	VPSHUFB        Y6, Y8, Y8
+	VPXOR          Y9, Y8, Y8
+	VBROADCASTF128 96(R9), Y9
+	VPSHUFB        Y6, Y9, Y9
+	VPXOR          Y10, Y9, Y9
+	VBROADCASTF128 112(R9), Y10
+	VPSHUFB        Y6, Y10, Y10
+	VPXOR          Y11, Y10, Y10
+	VPSUBB         sixteens<>+0(SB), Y6, Y6
+	VBROADCASTF128 128(R9), Y11
+	VPSHUFB        Y6, Y11, Y11
+	VPXOR          Y12, Y11, Y11
+	VBROADCASTF128 144(R9), Y12
+	VPSHUFB        Y6, Y12, Y12
+	VPXOR          Y8, Y12, Y12
+	VBROADCASTF128 160(R9), Y8
+	VPSHUFB        Y6, Y8, Y8
+	VPXOR          Y9, Y8, Y8
+	VBROADCASTF128 176(R9), Y9
+	VPSHUFB        Y6, Y9, Y9
+	VPXOR          Y10, Y9, Y9
+	VPSUBB         sixteens<>+0(SB), Y6, Y6
+	VBROADCASTF128 192(R9), Y10
+	VPSHUFB        Y6, Y10, Y10
+	VPXOR          Y11, Y10, Y10
+	VBROADCASTF128 208(R9), Y11
+	VPSHUFB        Y6, Y11, Y11
+	VPXOR          Y12, Y11, Y11
+	VBROADCASTF128 224(R9), Y12
+	VPSHUFB        Y6, Y12, Y12
+	VPXOR          Y8, Y12, Y12
+	VBROADCASTF128 240(R9), Y8
+	VPSHUFB        Y6, Y8, Y8
+	VPXOR          Y9, Y8, Y8
+	VPUNPCKLBW     Y11, Y10, Y6
+	VPUNPCKHBW     Y11, Y10, Y9
+	VPUNPCKLBW     Y8, Y12, Y10
+	VPUNPCKHBW     Y8, Y12, Y8
+	VPUNPCKLWD     Y10, Y6, Y11
+	VPUNPCKHWD     Y10, Y6, Y6
+	VPUNPCKLWD     Y8, Y9, Y10
+	VPUNPCKHWD     Y8, Y9, Y8
+	VMULPS         384(AX), Y11, Y11
+	VMULPS         416(AX), Y6, Y6
+	VMULPS         448(AX), Y10, Y10
+	VMULPS         480(AX), Y8, Y8
+	VADDPS         Y10, Y11, Y11
+	VMULPS         Y7, Y11, Y11
+	VADDPS         Y11, Y0, Y0
+	VADDPS         Y8, Y6, Y6
+	VMULPS         Y7, Y6, Y6
+	VADDPS         Y6, Y1, Y1
+	VBROADCASTF128 120(BX), Y6
+	VPSHUFB        Y3, Y6, Y6
+	VPMULLW        Y2, Y6, Y6
+	VPSRLW         $0x0a, Y6, Y6
+	VBROADCASTF128 128(BX), Y7
+	VPSHUFB        Y4, Y7, Y7
+	VPMULLW        Y2, Y7, Y7
+	VPSRLW         $0x0a, Y7, Y7
+	VPACKUSWB      Y7, Y6, Y6
+	MOVWQZX        8(DX)(R8*2), R9
+	ANDQ           tableMask+144(FP), R9
+	IMUL3Q         $0x00000100, R9, R9
+	ADDQ           SI, R9
+	VBROADCASTSS   16(SP)(R8*4), Y7
+	VBROADCASTF128 (R9), Y8
+	VPSHUFB        Y5, Y8, Y8
+	VBROADCASTF128 16(R9), Y9
+	VPSHUFB        Y5, Y9, Y9
+	VBROADCASTF128 32(R9), Y10
+	VPSHUFB        Y5, Y10, Y10
+	VBROADCASTF128 48(R9), Y11
+	VPSHUFB        Y5, Y11, Y11
+	VPSUBB         sixteens<>+0(SB), Y5, Y5
+	VBROADCASTF128 64(R9), Y12
+	VPSHUFB        Y5, Y12, Y12
+	VPXOR          Y8, Y12, Y12
+	VBROADCASTF128 80(R9), Y8
+	VPSHUFB        Y5, Y8, Y8
+	VPXOR          Y9, Y8, Y8
+	VBROADCASTF128 96(R9), Y9
+	VPSHUFB        Y5, Y9, Y9
+	VPXOR          Y10, Y9, Y9
+	VBROADCASTF128 112(R9), Y10
+	VPSHUFB        Y5, Y10, Y10
+	VPXOR          Y11, Y10, Y10
+	VPSUBB         sixteens<>+0(SB), Y5, Y5
+	VBROADCASTF128 128(R9), Y11
+	VPSHUFB        Y5, Y11, Y11
+	VPXOR          Y12, Y11, Y11
+	VBROADCASTF128 144(R9), Y12
+	VPSHUFB        Y5, Y12, Y12
+	VPXOR          Y8, Y12, Y12
+	VBROADCASTF128 160(R9), Y8
+	VPSHUFB        Y5, Y8, Y8
+	VPXOR          Y9, Y8, Y8
+	VBROADCASTF128 176(R9), Y9
+	VPSHUFB        Y5, Y9, Y9
+	VPXOR          Y10, Y9, Y9
+	VPSUBB         sixteens<>+0(SB), Y5, Y5
+	VBROADCASTF128 192(R9), Y10
+	VPSHUFB        Y5, Y10, Y10
+	VPXOR          Y11, Y10, Y10
+	VBROADCASTF128 208(R9), Y11
+	VPSHUFB        Y5, Y11, Y11
+	VPXOR          Y12, Y11, Y11
+	VBROADCASTF128 224(R9), Y12
+	VPSHUFB        Y5, Y12, Y12
+	VPXOR          Y8, Y12, Y12
+	VBROADCASTF128 240(R9), Y8
+	VPSHUFB        Y5, Y8, Y8
+	VPXOR          Y9, Y8, Y8
+	VPUNPCKLBW     Y11, Y10, Y5
+	VPUNPCKHBW     Y11, Y10, Y9
+	VPUNPCKLBW     Y8, Y12, Y10
+	VPUNPCKHBW     Y8, Y12, Y8
+	VPUNPCKLWD     Y10, Y5, Y11
+	VPUNPCKHWD     Y10, Y5, Y5
+	VPUNPCKLWD     Y8, Y9, Y10
+	VPUNPCKHWD     Y8, Y9, Y8
+	VMULPS         512(AX), Y11, Y11
+	VMULPS         544(AX), Y5, Y5
+	VMULPS         576(AX), Y10, Y10
+	VMULPS         608(AX), Y8, Y8
+	VADDPS         Y10, Y11, Y11
+	VMULPS         Y7, Y11, Y11
+	VADDPS         Y11, Y0, Y0
+	VADDPS         Y8, Y5, Y5
+	VMULPS         Y7, Y5, Y5
+	VADDPS         Y5, Y1, Y1
+	VBROADCASTF128 144(BX), Y5
+	VPSHUFB        Y3, Y5, Y5
+	VPMULLW        Y2, Y5, Y5
+	VPSRLW         $0x0a, Y5, Y5
+	VBROADCASTF128 152(BX), Y7
+	VPSHUFB        Y4, Y7, Y7
+	VPMULLW        Y2, Y7, Y7
+	VPSRLW         $0x0a, Y7, Y7
+	VPACKUSWB      Y7, Y5, Y5
+	MOVWQZX        10(DX)(R8*2), R9
+	ANDQ           tableMask+144(FP), R9
+	IMUL3Q         $0x00000100, R9, R9
+	ADDQ           SI, R9
+	VBROADCASTSS   20(SP)(R8*4), Y7
+	VBROADCASTF128 (R9), Y8
+	VPSHUFB        Y6, Y8, Y8
+	VBROADCASTF128 16(R9), Y9
+	VPSHUFB        Y6, Y9, Y9
+	VBROADCASTF128 32(R9), Y10
+	VPSHUFB        Y6, Y10, Y10
+	VBROADCASTF128 48(R9), Y11
+	VPSHUFB        Y6, Y11, Y11
+	VPSUBB         sixteens<>+0(SB), Y6, Y6
+	VBROADCASTF128 64(R9), Y12
+	VPSHUFB        Y6, Y12, Y12
+	VPXOR          Y8, Y12, Y12
+	VBROADCASTF128 80(R9), Y8
+	VPSHUFB        Y6, Y8, Y8
+	VPXOR          Y9, Y8, Y8
+	VBROADCASTF128 96(R9), Y9
+	VPSHUFB        Y6, Y9, Y9
+	VPXOR          Y10, Y9, Y9
+	VBROADCASTF128 112(R9), Y10
+	VPSHUFB        Y6, Y10, Y10
+	VPXOR          Y11, Y10, Y10
+	VPSUBB         sixteens<>+0(SB), Y6, Y6
+	VBROADCASTF128 128(R9), Y11
+	VPSHUFB        Y6, Y11, Y11
+	VPXOR          Y12, Y11, Y11
+	VBROADCASTF128 144(R9), Y12
+	VPSHUFB        Y6, Y12, Y12
+	VPXOR          Y8, Y12, Y12
+	VBROADCASTF128 160(R9), Y8
+	VPSHUFB        Y6, Y8, Y8
+	VPXOR          Y9, Y8, Y8
+	VBROADCASTF128 176(R9), Y9
+	VPSHUFB        Y6, Y9, Y9
+	VPXOR          Y10, Y9, Y9
+	VPSUBB         sixteens<>+0(SB), Y6, Y6
+	VBROADCASTF128 192(R9), Y10
+	VPSHUFB        Y6, Y10, Y10
+	VPXOR          Y11, Y10, Y10
+	VBROADCASTF128 208(R9), Y11
+	VPSHUFB        Y6, Y11, Y11
+	VPXOR          Y12, Y11, Y11
+	VBROADCASTF128 224(R9), Y12
+	VPSHUFB        Y6, Y12, Y12
+	VPXOR          Y8, Y12, Y12
+	VBROADCASTF128 240(R9), Y8
+	VPSHUFB        Y6, Y8, Y8
+	VPXOR          Y9, Y8, Y8
+	VPUNPCKLBW     Y11, Y10, Y6
+	VPUNPCKHBW     Y11, Y10, Y9
+	VPUNPCKLBW     Y8, Y12, Y10
+	VPUNPCKHBW     Y8, Y12, Y8
+	VPUNPCKLWD     Y10, Y6, Y11
+	VPUNPCKHWD     Y10, Y6, Y6
+	VPUNPCKLWD     Y8, Y9, Y10
+	VPUNPCKHWD     Y8, Y9, Y8
+	VMULPS         640(AX), Y11, Y11
+	VMULPS         672(AX), Y6, Y6
+	VMULPS         704(AX), Y10, Y10
+	VMULPS         736(AX), Y8, Y8
+	VADDPS         Y10, Y11, Y11
+	VMULPS         Y7, Y11, Y11
+	VADDPS         Y11, Y0, Y0
+	VADDPS         Y8, Y6, Y6
+	VMULPS         Y7, Y6, Y6
+	VADDPS         Y6, Y1, Y1
+	VBROADCASTF128 168(BX), Y6
+	VPSHUFB        Y3, Y6, Y6
+	VPMULLW        Y2, Y6, Y6
+	VPSRLW         $0x0a, Y6, Y6
+	VBROADCASTF128 176(BX), Y7
+	VPSHUFB        Y4, Y7, Y7
+	VPMULLW        Y2, Y7, Y7
+	VPSRLW         $0x0a, Y7, Y7
+	VPACKUSWB      Y7, Y6, Y6
+	MOVWQZX        12(DX)(R8*2), R9
+	ANDQ           tableMask+144(FP), R9
+	IMUL3Q         $0x00000100, R9, R9
+	ADDQ           SI, R9
+	VBROADCASTSS   24(SP)(R8*4), Y7
+	VBROADCASTF128 (R9), Y8
+	VPSHUFB        Y5, Y8, Y8
+	VBROADCASTF128 16(R9), Y9
+	VPSHUFB        Y5, Y9, Y9
+	VBROADCASTF128 32(R9), Y10
+	VPSHUFB        Y5, Y10, Y10
+	VBROADCASTF128 48(R9), Y11
+	VPSHUFB        Y5, Y11, Y11
+	VPSUBB         sixteens<>+0(SB), Y5, Y5
+	VBROADCASTF128 64(R9), Y12
+	VPSHUFB        Y5, Y12, Y12
+	VPXOR          Y8, Y12, Y12
+	VBROADCASTF128 80(R9), Y8
+	VPSHUFB        Y5, Y8, Y8
+	VPXOR          Y9, Y8, Y8
+	VBROADCASTF128 96(R9), Y9
+	VPSHUFB        Y5, Y9, Y9
+	VPXOR          Y10, Y9, Y9
+	VBROADCASTF128 112(R9), Y10
+	VPSHUFB        Y5, Y10, Y10
+	VPXOR          Y11, Y10, Y10
+	VPSUBB         sixteens<>+0(SB), Y5, Y5
+	VBROADCASTF128 128(R9), Y11
+	VPSHUFB        Y5, Y11, Y11
+	VPXOR          Y12, Y11, Y11
+	VBROADCASTF128 144(R9), Y12
+	VPSHUFB        Y5, Y12, Y12
+	VPXOR          Y8, Y12, Y12
+	VBROADCASTF128 160(R9), Y8
+	VPSHUFB        Y5, Y8, Y8
+	VPXOR          Y9, Y8, Y8
+	VBROADCASTF128 176(R9), Y9
+	VPSHUFB        Y5, Y9, Y9
+	VPXOR          Y10, Y9, Y9
+	VPSUBB         sixteens<>+0(SB), Y5, Y5
+	VBROADCASTF128 192(R9), Y10
+	VPSHUFB        Y5, Y10, Y10
+	VPXOR          Y11, Y10, Y10
+	VBROADCASTF128 208(R9), Y11
+	VPSHUFB        Y5, Y11, Y11
+	VPXOR          Y12, Y11, Y11
+	VBROADCASTF128 224(R9), Y12
+	VPSHUFB        Y5, Y12, Y12
+	VPXOR          Y8, Y12, Y12
+	VBROADCASTF128 240(R9), Y8
+	VPSHUFB        Y5, Y8, Y8
+	VPXOR          Y9, Y8, Y8
+	VPUNPCKLBW     Y11, Y10, Y5
+	VPUNPCKHBW     Y11, Y10, Y9
+	VPUNPCKLBW     Y8, Y12, Y10
+	VPUNPCKHBW     Y8, Y12, Y8
+	VPUNPCKLWD     Y10, Y5, Y11
+	VPUNPCKHWD     Y10, Y5, Y5
+	VPUNPCKLWD     Y8, Y9, Y10
+	VPUNPCKHWD     Y8, Y9, Y8
+	VMULPS         768(AX), Y11, Y11
+	VMULPS         800(AX), Y5, Y5
+	VMULPS         832(AX), Y10, Y10
+	VMULPS         864(AX), Y8, Y8
+	VADDPS         Y10, Y11, Y11
+	VMULPS         Y7, Y11, Y11
+	VADDPS         Y11, Y0, Y0
+	VADDPS         Y8, Y5, Y5
+	VMULPS         Y7, Y5, Y5
+	VADDPS         Y5, Y1, Y1
+	MOVWQZX        14(DX)(R8*2), R9
+	ANDQ           tableMask+144(FP), R9
+	IMUL3Q         $0x00000100, R9, R9
+	ADDQ           SI, R9
+	VBROADCASTSS   28(SP)(R8*4), Y5
+	VBROADCASTF128 (R9), Y7
+	VPSHUFB        Y6, Y7, Y7
+	VBROADCASTF128 16(R9), Y8
+	VPSHUFB        Y6, Y8, Y8
+	VBROADCASTF128 32(R9), Y9
+	VPSHUFB        Y6, Y9, Y9
+	VBROADCASTF128 48(R9), Y10
+	VPSHUFB        Y6, Y10, Y10
+	VPSUBB         sixteens<>+0(SB), Y6, Y6
+	VBROADCASTF128 64(R9), Y11
+	VPSHUFB        Y6, Y11, Y11
+	VPXOR          Y7, Y11, Y11
+	VBROADCASTF128 80(R9), Y7
+	VPSHUFB        Y6, Y7, Y7
+	VPXOR          Y8, Y7, Y7
+	VBROADCASTF128 96(R9), Y8
+	VPSHUFB        Y6, Y8, Y8
+	VPXOR          Y9, Y8, Y8
+	VBROADCASTF128 112(R9), Y9
+	VPSHUFB        Y6, Y9, Y9
+	VPXOR          Y10, Y9, Y9
+	VPSUBB         sixteens<>+0(SB), Y6, Y6
+	VBROADCASTF128 128(R9), Y10
+	VPSHUFB        Y6, Y10, Y10
+	VPXOR          Y11, Y10, Y10
+	VBROADCASTF128 144(R9), Y11
+	VPSHUFB        Y6, Y11, Y11
+	VPXOR          Y7, Y11, Y11
+	VBROADCASTF128 160(R9), Y7
+	VPSHUFB        Y6, Y7, Y7
+	VPXOR          Y8, Y7, Y7
+	VBROADCASTF128 176(R9), Y8
+	VPSHUFB        Y6, Y8, Y8
+	VPXOR          Y9, Y8, Y8
+	VPSUBB         sixteens<>+0(SB), Y6, Y6
+	VBROADCASTF128 192(R9), Y9
+	VPSHUFB        Y6, Y9, Y9
+	VPXOR          Y10, Y9, Y9
+	VBROADCASTF128 208(R9), Y10
+	VPSHUFB        Y6, Y10, Y10
+	VPXOR          Y11, Y10, Y10
+	VBROADCASTF128 224(R9), Y11
+	VPSHUFB        Y6, Y11, Y11
+	VPXOR          Y7, Y11, Y11
+	VBROADCASTF128 240(R9), Y7
+	VPSHUFB        Y6, Y7, Y7
+	VPXOR          Y8, Y7, Y7
+	VPUNPCKLBW     Y10, Y9, Y6
+	VPUNPCKHBW     Y10, Y9, Y8
+	VPUNPCKLBW     Y7, Y11, Y9
+	VPUNPCKHBW     Y7, Y11, Y7
+	VPUNPCKLWD     Y9, Y6, Y10
+	VPUNPCKHWD     Y9, Y6, Y6
+	VPUNPCKLWD     Y7, Y8, Y9
+	VPUNPCKHWD     Y7, Y8, Y7
+	VMULPS         896(AX), Y10, Y10
+	VMULPS         928(AX), Y6, Y6
+	VMULPS         960(AX), Y9, Y9
+	VMULPS         992(AX), Y7, Y7
+	VADDPS         Y9, Y10, Y10
+	VMULPS         Y5, Y10, Y10
+	VADDPS         Y10, Y0, Y0
+	VADDPS         Y7, Y6, Y6
+	VMULPS         Y5, Y6, Y6
+	VADDPS         Y6, Y1, Y1
+	ADDQ           $0x000000c0, BX
+	ADDQ           $0x00000400, AX
+	ADDQ           $0x00000008, R8
+	CMPQ           R8, DI
+	JLT            bits6Inner
+	ADDQ           $0x10, DX
+	CMPQ           AX, CX
+	JNE            bits6Eight
+	JMP            done
+
+bits6Single:
+	MOVQ first+128(FP), DI
+
+bits6Block:
+	MOVWQZX      (DX), R8
+	ADDQ         $0x02, DX
+	MOVQ         tableMask+144(FP), R9
+	ANDQ         R8, R9
+	XORQ         R9, R8
+	IMUL3Q       $0x00000100, R9, R9
+	ADDQ         SI, R9
+	MOVL         R8, R10
+	ANDL         $0x00007fff, R10
+	XORL         R10, R8
+	SHLL         $0x10, R8
+	MOVL         step+156(FP), R11
+	IMULL        R10, R11
+	ADDL         base+152(FP), R11
+	TESTL        R10, R10
+	CMOVLEQ      R10, R11
+	ORL          R8, R11
+	VMOVD        R11, X5
+	VPBROADCASTD X5, Y5
+
+bits6Values:
+	PREFETCHT0     2048(BX)
+	VBROADCASTF128 (BX), Y6
+	VPSHUFB        Y3, Y6, Y6
+	VPMULLW        Y2, Y6, Y6
+	VPSRLW         $0x0a, Y6, Y6
+	VBROADCASTF128 8(BX), Y7
+	VPSHUFB        Y4, Y7, Y7
+	VPMULLW        Y2, Y7, Y7
+	VPSRLW         $0x0a, Y7, Y7
+	VPACKUSWB      Y7, Y6, Y6
+	VBROADCASTF128 (R9), Y7
+	VPSHUFB        Y6, Y7, Y7
+	VBROADCASTF128 16(R9), Y8
+	VPSHUFB        Y6, Y8, Y8
+	VBROADCASTF128 32(R9), Y9
+	VPSHUFB        Y6, Y9, Y9
+	VBROADCASTF128 48(R9), Y10
+	VPSHUFB        Y6, Y10, Y10
+	VPSUBB         sixteens<>+0(SB), Y6, Y6
+	VBROADCASTF128 64(R9), Y11
+	VPSHUFB        Y6, Y11, Y11
+	VPXOR          Y7, Y11, Y11
+	VBROADCASTF128 80(R9), Y7
+	VPSHUFB        Y6, Y7, Y7
+	VPXOR          Y8, Y7, Y7
+	VBROADCASTF128 96(R9), Y8
+	VPSHUFB        Y6, Y8, Y8
+	VPXOR          Y9, Y8, Y8
+	VBROADCASTF128 112(R9), Y9
+	VPSHUFB        Y6, Y9, Y9
+	VPXOR          Y10, Y9, Y9
+	VPSUBB         sixteens<>+0(SB), Y6, Y6
+	VBROADCASTF128 128(R9), Y10
+	VPSHUFB        Y6, Y10, Y10
+	VPXOR          Y11, Y10, Y10
+	VBROADCASTF128 144(R9), Y11
+	VPSHUFB        Y6, Y11, Y11
+	VPXOR          Y7, Y11, Y11
+	VBROADCASTF128 160(R9), Y7
+	VPSHUFB        Y6, Y7, Y7
+	VPXOR          Y8, Y7, Y7
+	VBROADCASTF128 176(R9), Y8
+	VPSHUFB        Y6, Y8, Y8
+	VPXOR          Y9, Y8, Y8
+	VPSUBB         sixteens<>+0(SB), Y6, Y6
+	VBROADCASTF128 192(R9), Y9
+	VPSHUFB        Y6, Y9, Y9
+	VPXOR          Y10, Y9, Y9
+	VBROADCASTF128 208(R9), Y10
+	VPSHUFB        Y6, Y10, Y10
+	VPXOR          Y11, Y10, Y10
+	VBROADCASTF128 224(R9), Y11
+	VPSHUFB        Y6, Y11, Y11
+	VPXOR          Y7, Y11, Y11
+	VBROADCASTF128 240(R9), Y7
+	VPSHUFB        Y6, Y7, Y7
+	VPXOR          Y8, Y7, Y7
+	VPUNPCKLBW     Y10, Y9, Y6
+	VPUNPCKHBW     Y10, Y9, Y8
+	VPUNPCKLBW     Y7, Y11, Y9
+	VPUNPCKHBW     Y7, Y11, Y7
+	VPUNPCKLWD     Y9, Y6, Y10
+	VPUNPCKHWD     Y9, Y6, Y6
+	VPUNPCKLWD     Y7, Y8, Y9
+	VPUNPCKHWD     Y7, Y8, Y7
+	VMULPS         (AX), Y10, Y10
+	VMULPS         32(AX), Y6, Y6
+	VMULPS         64(AX), Y9, Y9
+	VMULPS         96(AX), Y7, Y7
+	VADDPS         Y9, Y10, Y10
+	VMULPS         Y5, Y10, Y10
+	VADDPS         Y10, Y0, Y0
+	VADDPS         Y7, Y6, Y6
+	VMULPS         Y5, Y6, Y6
+	VADDPS         Y6, Y1, Y1
+	ADDQ           $0x00000018, BX
+	ADDQ           $0x00000080, AX
+	CMPQ           AX, CX
+	JCC            bits6Done
+	SUBQ           $0x20, DI
+	JGT            bits6Values
+	MOVQ           block+136(FP), DI
+	JMP            bits6Block
+
+bits6Done:
+	JMP done
+
+bits7:
+	MOVQ x_base+0(FP), AX
+	MOVQ x_len+8(FP), CX
+	MOVQ words_base+96(FP), DX
+	LEAQ (AX)(CX*4), CX
+	MOVQ codes_base+72(FP), BX
+	MOVQ levels_base+24(FP), SI
+	MOVL $0x00000700, DI
+	MOVL $0x00000707, R8
+	MOVL $0x0000070e, R9
+	MOVL $0x00000715, R10
+	CMPQ block+136(FP), $0x20
+	JNE  bits7Single
+
+bits7Eight:
+	LEAQ         1024(AX), R11
+	CMPQ         R11, CX
+	JHI          bits7Single
+	PREFETCHT0   256(DX)
+	VPMOVZXWD    (DX), Y2
+	VMOVQ        tableMask+144(FP), X3
+	VPBROADCASTD X3, Y3
+	VPANDN       Y2, Y3, Y2
+	VPAND        magnitudeMask<>+0(SB), Y2, Y3
+	VPXOR        Y3, Y2, Y2
+	VPSLLD       $0x10, Y2, Y2
+	VBROADCASTSS step+156(FP), Y5
+	VPMULLD      Y5, Y3, Y5
+	VBROADCASTSS base+152(FP), Y6
+	VPADDD       Y6, Y5, Y5
+	VPSIGND      Y3, Y5, Y5
+	VPOR         Y2, Y5, Y5
+	VMOVDQU      Y5, (SP)
+	MOVL         $0x00000008, R11
+	XORL         R12, R12
+
+bits7Inner:
+	PREFETCHT0   2048(BX)
+	MOVWQZX      (DX)(R12*2), R13
+	ANDQ         tableMask+144(FP), R13
+	IMUL3Q       $0x00000200, R13, R13
+	ADDQ         SI, R13
+	VBROADCASTSS (SP)(R12*4), Y2
+	MOVQ         (BX), R14
+	BEXTRQ       DI, R14, R15
+	VMOVSS       (R13)(R15*4), X4
+	BEXTRQ       R8, R14, R15
+	VINSERTPS    $0x10, (R13)(R15*4), X4, X4
+	BEXTRQ       R9, R14, R15
+	VINSERTPS    $0x20, (R13)(R15*4), X4, X4
+	BEXTRQ       R10, R14, R15
+	VINSERTPS    $0x30, (R13)(R15*4), X4, X4
+	SHRQ         $0x1c, R14
+	BEXTRQ       DI, R14, R15
+	VMOVSS       (R13)(R15*4), X3
+	BEXTRQ       R8, R14, R15
+	VINSERTPS    $0x10, (R13)(R15*4), X3, X3
+	BEXTRQ       R9, R14, R15
+	VINSERTPS    $0x20, (R13)(R15*4), X3, X3
+	BEXTRQ       R10, R14, R14
+	VINSERTPS    $0x30, (R13)(R14*4), X3, X3
+	VINSERTF128  $0x01, X3, Y4, Y3
+	MOVQ         7(BX), R14
+	BEXTRQ       DI, R14, R15
+	VMOVSS       (R13)(R15*4), X4
+	BEXTRQ       R8, R14, R15
+	VINSERTPS    $0x10, (R13)(R15*4), X4, X4
+	BEXTRQ       R9, R14, R15
+	VINSERTPS    $0x20, (R13)(R15*4), X4, X4
+	BEXTRQ       R10, R14, R15
+	VINSERTPS    $0x30, (R13)(R15*4), X4, X4
+	SHRQ         $0x1c, R14
+	BEXTRQ       DI, R14, R15
+	VMOVSS       (R13)(R15*4), X5
+	BEXTRQ       R8, R14, R15
+	VINSERTPS    $0x10, (R13)(R15*4), X5, X5
+	BEXTRQ       R9, R14, R15
+	VINSERTPS    $0x20, (R13)(R15*4), X5, X5
+	BEXTRQ       R10, R14, R14
+	VINSERTPS    $0x30, (R13)(R14*4), X5, X5
+	VINSERTF128  $0x01, X5, Y4, Y5
+	MOVQ         14(BX), R14
+	BEXTRQ       DI, R14, R15
+	VMOVSS       (R13)(R15*4), X4
+	BEXTRQ       R8, R14, R15
+	VINSERTPS    $0x10, (R13)(R15*4), X4, X4
+	BEXTRQ       R9, R14, R15
+	VINSERTPS    $0x20, (R13)(R15*4), X4, X4
+	BEXTRQ       R10, R14, R15
+	VINSERTPS    $0x30, (R13)(R15*4), X4, X4
+	SHRQ         $0x1c, R14
+	BEXTRQ       DI, R14, R15
+	VMOVSS       (R13)(R15*4), X6
+	BEXTRQ       R8, R14, R15
+	VINSERTPS    $0x10, (R13)(R15*4), X6, X6
+	BEXTRQ       R9, R14, R15
+	VINSERTPS    $0x20, (R13)(R15*4), X6, X6
+	BEXTRQ       R10, R14, R14
+	VINSERTPS    $0x30, (R13)(R14*4), X6, X6
+	VINSERTF128  $0x01, X6, Y4, Y6
+	MOVQ         20(BX), R14
+	SHRQ         $0x08, R14
+	BEXTRQ       DI, R14, R15
+	VMOVSS       (R13)(R15*4), X4
+	BEXTRQ       R8, R14, R15
+	VINSERTPS    $0x10, (R13)(R15*4), X4, X4
+	BEXTRQ       R9, R14, R15
+	VINSERTPS    $0x20, (R13)(R15*4), X4, X4
+	BEXTRQ       R10, R14, R15
+	VINSERTPS    $0x30, (R13)(R15*4), X4, X4
+	SHRQ         $0x1c, R14
+	BEXTRQ       DI, R14, R15
+	VMOVSS       (R13)(R15*4), X7
+	BEXTRQ       R8, R14, R15
+	VINSERTPS    $0x10, (R13)(R15*4), X7, X7
+	BEXTRQ       R9, R14, R15
+	VINSERTPS    $0x20, (R13)(R15*4), X7, X7
+	BEXTRQ       R10, R14, R14
+	VINSERTPS    $0x30, (R13)(R14*4), X7, X7
+	VINSERTF128  $0x01, X7, Y4, Y7
+	VMULPS       (AX), Y3, Y3
+	VMULPS       32(AX), Y5, Y5
+	VMULPS       64(AX), Y6, Y6
+	VMULPS       96(AX), Y7, Y7
+	VADDPS       Y6, Y3, Y3
+	VMULPS       Y2, Y3, Y3
+	VADDPS       Y3, Y0, Y0
+	VADDPS       Y7, Y5, Y5
+	VMULPS       Y2, Y5, Y5
+	VADDPS       Y5, Y1, Y1
+	ADDQ         $0x0000001c, BX
+	ADDQ         $0x00000080, AX
+	ADDQ         $0x00000001, R12
+	CMPQ         R12, R11
+	JLT          bits7Inner
+	ADDQ         $0x10, DX
+	CMPQ         AX, CX
+	JNE          bits7Eight
+	JMP          done
+
+bits7Single:
+	MOVQ first+128(FP), R11
+
+bits7Block:
+	MOVWQZX      (DX), R12
+	ADDQ         $0x02, DX
+	MOVQ         tableMask+144(FP), R13
+	ANDQ         R12, R13
+	XORQ         R13, R12
+	IMUL3Q       $0x00000200, R13, R13
+	ADDQ         SI, R13
+	MOVL         R12, R14
+	ANDL         $0x00007fff, R14
+	XORL         R14, R12
+	SHLL         $0x10, R12
+	MOVL         step+156(FP), R15
+	IMULL        R14, R15
+	ADDL         base+152(FP), R15
+	TESTL        R14, R14
+	CMOVLEQ      R14, R15
+	ORL          R12, R15
+	VMOVD        R15, X2
+	VPBROADCASTD X2, Y2
+
+bits7Values:
+	PREFETCHT0  2048(BX)
+	MOVQ        (BX), R12
+	BEXTRQ      DI, R12, R14
+	VMOVSS      (R13)(R14*4), X4
+	BEXTRQ      R8, R12, R14
+	VINSERTPS   $0x10, (R13)(R14*4), X4, X4
+	BEXTRQ      R9, R12, R14
+	VINSERTPS   $0x20, (R13)(R14*4), X4, X4
+	BEXTRQ      R10, R12, R14
+	VINSERTPS   $0x30, (R13)(R14*4), X4, X4
+	SHRQ        $0x1c, R12
+	BEXTRQ      DI, R12, R14
+	VMOVSS      (R13)(R14*4), X3
+	BEXTRQ      R8, R12, R14
+	VINSERTPS   $0x10, (R13)(R14*4), X3, X3
+	BEXTRQ      R9, R12, R14
+	VINSERTPS   $0x20, (R13)(R14*4), X3, X3
+	BEXTRQ      R10, R12, R12
+	VINSERTPS   $0x30, (R13)(R12*4), X3, X3
+	VINSERTF128 $0x01, X3, Y4, Y3
+	MOVQ        7(BX), R12
+	BEXTRQ      DI, R12, R14
+	VMOVSS      (R13)(R14*4), X4
+	BEXTRQ      R8, R12, R14
+	VINSERTPS   $0x10, (R13)(R14*4), X4, X4
+	BEXTRQ      R9, R12, R14
+	VINSERTPS   $0x20, (R13)(R14*4), X4, X4
+	BEXTRQ      R10, R12, R14
+	VINSERTPS   $0x30, (R13)(R14*4), X4, X4
+	SHRQ        $0x1c, R12
+	BEXTRQ      DI, R12, R14
+	VMOVSS      (R13)(R14*4), X5
+	BEXTRQ      R8, R12, R14
+	VINSERTPS   $0x10, (R13)(R14*4), X5, X5
+	BEXTRQ      R9, R12, R14
+	VINSERTPS   $0x20, (R13)(R14*4), X5, X5
+	BEXTRQ      R10, R12, R12
+	VINSERTPS   $0x30, (R13)(R12*4), X5, X5
+	VINSERTF128 $0x01, X5, Y4, Y5
+	MOVQ        14(BX), R12
+	BEXTRQ      DI, R12, R14
+	VMOVSS      (R13)(R14*4), X4
+	BEXTRQ      R8, R12, R14
+	VINSERTPS   $0x10, (R13)(R14*4), X4, X4
+	BEXTRQ      R9, R12, R14
+	VINSERTPS   $0x20, (R13)(R14*4), X4, X4
+	BEXTRQ      R10, R12, R14
+	VINSERTPS   $0x30, (R13)(R14*4), X4, X4
+	SHRQ        $0x1c, R12
+	BEXTRQ      DI, R12, R14
+	VMOVSS      (R13)(R14*4), X6
+	BEXTRQ      R8, R12, R14
+	VINSERTPS   $0x10, (R13)(R14*4), X6, X6
+	BEXTRQ      R9, R12, R14
+	VINSERTPS   $0x20, (R13)(R14*4), X6, X6
+	BEXTRQ      R10, R12, R12
+	VINSERTPS   $0x30, (R13)(R12*4), X6, X6
+	VINSERTF128 $0x01, X6, Y4, Y6
+	MOVQ        20(BX), R12
+	SHRQ        $0x08, R12
+	BEXTRQ      DI, R12, R14
+	VMOVSS      (R13)(R14*4), X4
+	BEXTRQ      R8, R12, R14
+	VINSERTPS   $0x10, (R13)(R14*4), X4, X4
+	BEXTRQ      R9, R12, R14
+	VINSERTPS   $0x20, (R13)(R14*4), X4, X4
+	BEXTRQ      R10, R12, R14
+	VINSERTPS   $0x30, (R13)(R14*4), X4, X4
+	SHRQ        $0x1c, R12
+	BEXTRQ      DI, R12, R14
+	VMOVSS      (R13)(R14*4), X7
+	BEXTRQ      R8, R12, R14
+	VINSERTPS   $0x10, (R13)(R14*4), X7, X7
+	BEXTRQ      R9, R12, R14
+	VINSERTPS   $0x20, (R13)(R14*4), X7, X7
+	BEXTRQ      R10, R12, R12
+	VINSERTPS   $0x30, (R13)(R12*4), X7, X7
+	VINSERTF128 $0x01, X7, Y4, Y7
+	VMULPS      (AX), Y3, Y3
+	VMULPS      32(AX), Y5, Y5
+	VMULPS      64(AX), Y6, Y6
+	VMULPS      96(AX), Y7, Y7
+	VADDPS      Y6, Y3, Y3
+	VMULPS      Y2, Y3, Y3
+	VADDPS      Y3, Y0, Y0
+	VADDPS      Y7, Y5, Y5
+	VMULPS      Y2, Y5, Y5
+	VADDPS      Y5, Y1, Y1
+	ADDQ        $0x0000001c, BX
+	ADDQ        $0x00000080, AX
+	CMPQ        AX, CX
+	JCC         bits7Done
+	SUBQ        $0x20, R11
+	JGT         bits7Values
+	MOVQ        block+136(FP), R11
+	JMP         bits7Block
+
+bits7Done:
+	JMP done
+
+bits8:
+	MOVQ x_base+0(FP), AX
+	MOVQ x_len+8(FP), CX
+	MOVQ words_base+96(FP), DX
+	LEAQ (AX)(CX*4), CX
+	MOVQ codes_base+72(FP), BX
+	MOVQ levels_base+24(FP), SI
+	MOVL $0x00000800, DI
+	MOVL $0x00000808, R8
+	MOVL $0x00000810, R9
+	MOVL $0x00000818, R10
+	CMPQ block+136(FP), $0x20
+	JNE  bits8Single
+
+bits8Eight:
+	LEAQ         1024(AX), R11
+	CMPQ         R11, CX
+	JHI          bits8Single
+	PREFETCHT0   256(DX)
+	VPMOVZXWD    (DX), Y2
+	VMOVQ        tableMask+144(FP), X3
+	VPBROADCASTD X3, Y3
+	VPANDN       Y2, Y3, Y2
+	VPAND        magnitudeMask<>+0(SB), Y2, Y3
+	VPXOR        Y3, Y2, Y2
+	VPSLLD       $0x10, Y2, Y2
+	VBROADCASTSS step+156(FP), Y5
+	VPMULLD      Y5, Y3, Y5
+	VBROADCASTSS base+152(FP), Y6
+	VPADDD       Y6, Y5, Y5
+	VPSIGND      Y3, Y5, Y5
+	VPOR         Y2, Y5, Y5
+	VMOVDQU      Y5, (SP)
+	MOVL         $0x00000008, R11
+	XORL         R12, R12
+
+bits8Inner:
+	PREFETCHT0   2048(BX)
+	MOVWQZX      (DX)(R12*2), R13
+	ANDQ         tableMask+144(FP), R13
+	IMUL3Q       $0x00000400, R13, R13
+	ADDQ         SI, R13
+	VBROADCASTSS (SP)(R12*4), Y2
+	MOVQ         (BX), R14
+	BEXTRQ       DI, R14, R15
+	VMOVSS       (R13)(R15*4), X4
+	BEXTRQ       R8, R14, R15
+	VINSERTPS    $0x10, (R13)(R15*4), X4, X4
+	BEXTRQ       R9, R14, R15
+	VINSERTPS    $0x20, (R13)(R15*4), X4, X4
+	BEXTRQ       R10, R14, R15
+	VINSERTPS    $0x30, (R13)(R15*4), X4, X4
+	SHRQ         $0x20, R14
+	BEXTRQ       DI, R14, R15
+	VMOVSS       (R13)(R15*4), X3
+	BEXTRQ       R8, R14, R15
+	VINSERTPS    $0x10, (R13)(R15*4), X3, X3
+	BEXTRQ       R9, R14, R15
+	VINSERTPS    $0x20, (R13)(R15*4), X3, X3
+	BEXTRQ       R10, R14, R14
+	VINSERTPS    $0x30, (R13)(R14*4), X3, X3
+	VINSERTF128  $0x01, X3, Y4, Y3
+	MOVQ         8(BX), R14
+	BEXTRQ       DI, R14, R15
+	VMOVSS       (R13)(R15*4), X4
+	BEXTRQ       R8, R14, R15
+	VINSERTPS    $0x10, (R13)(R15*4), X4, X4
+	BEXTRQ       R9, R14, R15
+	VINSERTPS    $0x20, (R13)(R15*4), X4, X4
+	BEXTRQ       R10, R14, R15
+	VINSERTPS    $0x30, (R13)(R15*4), X4, X4
+	SHRQ         $0x20, R14
+	BEXTRQ       DI, R14, R15
+	VMOVSS       (R13)(R15*4), X5
+	BEXTRQ       R8, R14, R15
+	VINSERTPS    $0x10, (R13)(R15*4), X5, X5
+	BEXTRQ       R9, R14, R15
+	VINSERTPS    $0x20, (R13)(R15*4), X5, X5
+	BEXTRQ       R10, R14, R14
+	VINSERTPS    $0x30, (R13)(R14*4), X5, X5
+	VINSERTF128  $0x01, X5, Y4, Y5
+	MOVQ         16(BX), R14
+	BEXTRQ       DI, R14, R15
+	VMOVSS       (R13)(R15*4), X4
+	BEXTRQ       R8, R14, R15
+	VINSERTPS    $0x10, (R13)(R15*4), X4, X4
+	BEXTRQ       R9, R14, R15
+	VINSERTPS    $0x20, (R13)(R15*4), X4, X4
+	BEXTRQ       R10, R14, R15
+	VINSERTPS    $0x30, (R13)(R15*4), X4, X4
+	SHRQ         $0x20, R14
+	BEXTRQ       DI, R14, R15
+	VMOVSS       (R13)(R15*4), X6
+	BEXTRQ       R8, R14, R15
+	VINSERTPS    $0x10, (R13)(R15*4), X6, X6
+	BEXTRQ       R9, R14, R15
+	VINSERTPS    $0x20, (R13)(R15*4), X6, X6
+	BEXTRQ       R10, R14, R14
+	VINSERTPS    $0x30, (R13)(R14*4), X6, X6
+	VINSERTF128  $0x01, X6, Y4, Y6
+	MOVQ         24(BX), R14
+	BEXTRQ       DI, R14, R15
+	VMOVSS       (R13)(R15*4), X4
+	BEXTRQ       R8, R14, R15
+	VINSERTPS    $0x10, (R13)(R15*4), X4, X4
+	BEXTRQ       R9, R14, R15
+	VINSERTPS    $0x20, (R13)(R15*4), X4, X4
+	BEXTRQ       R10, R14, R15
+	VINSERTPS    $0x30, (R13)(R15*4), X4, X4
+	SHRQ         $0x20, R14
+	BEXTRQ       DI, R14, R15
+	VMOVSS       (R13)(R15*4), X7
+	BEXTRQ       R8, R14, R15
+	VINSERTPS    $0x10, (R13)(R15*4), X7, X7
+	BEXTRQ       R9, R14, R15
+	VINSERTPS    $0x20, (R13)(R15*4), X7, X7
+	BEXTRQ       R10, R14, R14
+	VINSERTPS    $0x30, (R13)(R14*4), X7, X7
+	VINSERTF128  $0x01, X7, Y4, Y7
+	VMULPS       (AX), Y3, Y3
+	VMULPS       32(AX), Y5, Y5
+	VMULPS       64(AX), Y6, Y6
+	VMULPS       96(AX), Y7, Y7
+	VADDPS       Y6, Y3, Y3
+	VMULPS       Y2, Y3, Y3
+	VADDPS       Y3, Y0, Y0
+	VADDPS       Y7, Y5, Y5
+	VMULPS       Y2, Y5, Y5
+	VADDPS       Y5, Y1, Y1
+	ADDQ         $0x00000020, BX
+	ADDQ         $0x00000080, AX
+	ADDQ         $0x00000001, R12
+	CMPQ         R12, R11
+	JLT          bits8Inner
+	ADDQ         $0x10, DX
+	CMPQ         AX, CX
+	JNE          bits8Eight
+	JMP          done
+
+bits8Single:
+	MOVQ first+128(FP), R11
+
+bits8Block:
+	MOVWQZX      (DX), R12
+	ADDQ         $0x02, DX
+	MOVQ         tableMask+144(FP), R13
+	ANDQ         R12, R13
+	XORQ         R13, R12
+	IMUL3Q       $0x00000400, R13, R13
+	ADDQ         SI, R13
+	MOVL         R12, R14
+	ANDL         $0x00007fff, R14
+	XORL         R14, R12
+	SHLL         $0x10, R12
+	MOVL         step+156(FP), R15
+	IMULL        R14, R15
+	ADDL         base+152(FP), R15
+	TESTL        R14, R14
+	CMOVLEQ      R14, R15
+	ORL          R12, R15
+	VMOVD        R15, X2
+	VPBROADCASTD X2, Y2
+
+bits8Values:
+	PREFETCHT0  2048(BX)
+	MOVQ        (BX), R12
+	BEXTRQ      DI, R12, R14
+	VMOVSS      (R13)(R14*4), X4
+	BEXTRQ      R8, R12, R14
+	VINSERTPS   $0x10, (R13)(R14*4), X4, X4
+	BEXTRQ      R9, R12, R14
+	VINSERTPS   $0x20, (R13)(R14*4), X4, X4
+	BEXTRQ      R10, R12, R14
+	VINSERTPS   $0x30, (R13)(R14*4), X4, X4
+	SHRQ        $0x20, R12
+	BEXTRQ      DI, R12, R14
+	VMOVSS      (R13)(R14*4), X3
+	BEXTRQ      R8, R12, R14
+	VINSERTPS   $0x10, (R13)(R14*4), X3, X3
+	BEXTRQ      R9, R12, R14
+	VINSERTPS   $0x20, (R13)(R14*4), X3, X3
+	BEXTRQ      R10, R12, R12
+	VINSERTPS   $0x30, (R13)(R12*4), X3, X3
+	VINSERTF128 $0x01, X3, Y4, Y3
+	MOVQ        8(BX), R12
+	BEXTRQ      DI, R12, R14
+	VMOVSS      (R13)(R14*4), X4
+	BEXTRQ      R8, R12, R14
+	VINSERTPS   $0x10, (R13)(R14*4), X4, X4
+	BEXTRQ      R9, R12, R14
+	VINSERTPS   $0x20, (R13)(R14*4), X4, X4
+	BEXTRQ      R10, R12, R14
+	VINSERTPS   $0x30, (R13)(R14*4), X4, X4
+	SHRQ        $0x20, R12
+	BEXTRQ      DI, R12, R14
+	VMOVSS      (R13)(R14*4), X5
+	BEXTRQ      R8, R12, R14
+	VINSERTPS   $0x10, (R13)(R14*4), X5, X5
+	BEXTRQ      R9, R12, R14
+	VINSERTPS   $0x20, (R13)(R14*4), X5, X5
+	BEXTRQ      R10, R12, R12
+	VINSERTPS   $0x30, (R13)(R12*4), X5, X5
+	VINSERTF128 $0x01, X5, Y4, Y5
+	MOVQ        16(BX), R12
+	BEXTRQ      DI, R12, R14
+	VMOVSS      (R13)(R14*4), X4
+	BEXTRQ      R8, R12, R14
+	VINSERTPS   $0x10, (R13)(R14*4), X4, X4
+	BEXTRQ      R9, R12, R14
+	VINSERTPS   $0x20, (R13)(R14*4), X4, X4
+	BEXTRQ      R10, R12, R14
+	VINSERTPS   $0x30, (R13)(R14*4), X4, X4
+	SHRQ        $0x20, R12
+	BEXTRQ      DI, R12, R14
+	VMOVSS      (R13)(R14*4), X6
+	BEXTRQ      R8, R12, R14
+	VINSERTPS   $0x10, (R13)(R14*4), X6, X6
+	BEXTRQ      R9, R12, R14
+	VINSERTPS   $0x20, (R13)(R14*4), X6, X6
+	BEXTRQ      R10, R12, R12
+	VINSERTPS   $0x30, (R13)(R12*4), X6, X6
+	VINSERTF128 $0x01, X6, Y4, Y6
+	MOVQ        24(BX), R12
+	BEXTRQ      DI, R12, R14
+	VMOVSS      (R13)(R14*4), X4
+	BEXTRQ      R8, R12, R14
+	VINSERTPS   $0x10, (R13)(R14*4), X4, X4
+	BEXTRQ      R9, R12, R14
+	VINSERTPS   $0x20, (R13)(R14*4), X4, X4
+	BEXTRQ      R10, R12, R14
+	VINSERTPS   $0x30, (R13)(R14*4), X4, X4
+	SHRQ        $0x20, R12
+	BEXTRQ      DI, R12, R14
+	VMOVSS      (R13)(R14*4), X7
+	BEXTRQ      R8, R12, R14
+	VINSERTPS   $0x10, (R13)(R14*4), X7, X7
+	BEXTRQ      R9, R12, R14
+	VINSERTPS   $0x20, (R13)(R14*4), X7, X7
+	BEXTRQ      R10, R12, R12
+	VINSERTPS   $0x30, (R13)(R12*4), X7, X7
+	VINSERTF128 $0x01, X7, Y4, Y7
+	VMULPS      (AX), Y3, Y3
+	VMULPS      32(AX), Y5, Y5
+	VMULPS      64(AX), Y6, Y6
+	VMULPS      96(AX), Y7, Y7
+	VADDPS      Y6, Y3, Y3
+	VMULPS      Y2, Y3, Y3
+	VADDPS      Y3, Y0, Y0
+	VADDPS      Y7, Y5, Y5
+	VMULPS      Y2, Y5, Y5
+	VADDPS      Y5, Y1, Y1
+	ADDQ        $0x00000020, BX
+	ADDQ        $0x00000080, AX
+	CMPQ        AX, CX
+	JCC         bits8Done
+	SUBQ        $0x20, R11
+	JGT         bits8Values
+	MOVQ        block+136(FP), R11
+	JMP         bits8Block
+
+bits8Done:
+done:
+	VADDPS       Y1, Y0, Y0
+	VEXTRACTF128 $0x01, Y0, X1
+	VADDPS       X1, X0, X0
+	VPSHUFD      $0x4e, X0, X1
+	VADDPS       X1, X0, X0
+	VPSHUFD      $0xb1, X0, X1
+	VADDPS       X1, X0, X0
+	MOVSS        X0, ret+160(FP)
+	VZEROUPPER
+	RET
+
+// func MulTile(dst []float32, tile []float32, x []float32, width int, vectors int, dstStride int, xStride int, fused bool)
+// Requires: AVX, FMA3
+TEXT ·MulTile(SB), NOSPLIT, $0-105
+	MOVQ dst_base+0(FP), AX
+	MOVQ x_base+48(FP), CX
+	MOVQ dstStride+88(FP), DX
+	SHLQ $0x02, DX
+	MOVQ xStride+96(FP), BX
+	SHLQ $0x02, BX
+	MOVQ width+72(FP), SI
+	SHLQ $0x02, SI
+	LEAQ (SI)(SI*2), DI
+	CMPB fused+104(FP), $0x00
+	JNE  fused
+	MOVQ vectors+80(FP), R8
+
+unfused3:
+	CMPQ   R8, $0x03
+	JLT    unfused2
+	MOVQ   tile_base+24(FP), R9
+	MOVQ   CX, R10
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	VXORPD Y2, Y2, Y2
+	VXORPD Y3, Y3, Y3
+	VXORPD Y4, Y4, Y4
+	VXORPD Y5, Y5, Y5
+	VXORPD Y6, Y6, Y6
+	VXORPD Y7, Y7, Y7
+	VXORPD Y8, Y8, Y8
+	VXORPD Y9, Y9, Y9
+	VXORPD Y10, Y10, Y10
+	VXORPD Y11, Y11, Y11
+	MOVQ   width+72(FP), R11
+	SUBQ   $0x08, R11
+	JLT    unfused3From0Tail
+
+unfused3From0Whole:
+	VMOVUPD (R10), Y12
+	VMOVUPD (R10)(BX*1), Y13
+	VMOVUPD (R10)(BX*2), Y14
+	VMOVUPD (R9), Y15
+	VMULPS  Y12, Y15, Y15
+	VADDPS  Y15, Y0, Y0
+	VMOVUPD (R9), Y15
+	VMULPS  Y13, Y15, Y15
+	VADDPS  Y15, Y4, Y4
+	VMOVUPD (R9), Y15
+	VMULPS  Y14, Y15, Y15
+	VADDPS  Y15, Y8, Y8
+	VMOVUPD (R9)(SI*1), Y15
+	VMULPS  Y12, Y15, Y15
+	VADDPS  Y15, Y1, Y1
+	VMOVUPD (R9)(SI*1), Y15
+	VMULPS  Y13, Y15, Y15
+	VADDPS  Y15, Y5, Y5
+	VMOVUPD (R9)(SI*1), Y15
+	VMULPS  Y14, Y15, Y15
+	VADDPS  Y15, Y9, Y9
+	VMOVUPD (R9)(SI*2), Y15
+	VMULPS  Y12, Y15, Y15
+	VADDPS  Y15, Y2, Y2
+	VMOVUPD (R9)(SI*2), Y15
+	VMULPS  Y13, Y15, Y15
+	VADDPS  Y15, Y6, Y6
+	VMOVUPD (R9)(SI*2), Y15
+	VMULPS  Y14, Y15, Y15
+	VADDPS  Y15, Y10, Y10
+	VMOVUPD (R9)(DI*1), Y15
+	VMULPS  Y12, Y15, Y15
+	VADDPS  Y15, Y3, Y3
+	VMOVUPD (R9)(DI*1), Y12
+	VMULPS  Y13, Y12, Y12
+	VADDPS  Y12, Y7, Y7
+	VMOVUPD (R9)(DI*1), Y12
+	VMULPS  Y14, Y12, Y12
+	VADDPS  Y12, Y11, Y11
+	ADDQ    $0x20, R9
+	ADDQ    $0x20, R10
+	SUBQ    $0x08, R11
+	JGE     unfused3From0Whole
+
+unfused3From0Tail:
+	ADDQ       $0x08, R11
+	JZ         unfused3From0Done
+	LEAQ       setThenClear<>+32(SB), R12
+	NEGQ       R11
+	VMOVUPD    (R12)(R11*4), Y12
+	VMASKMOVPS (R10), Y12, Y12
+	VMOVUPD    (R12)(R11*4), Y13
+	VMASKMOVPS (R10)(BX*1), Y13, Y13
+	VMOVUPD    (R12)(R11*4), Y14
+	VMASKMOVPS (R10)(BX*2), Y14, Y14
+	VMOVUPD    (R12)(R11*4), Y15
+	VMASKMOVPS (R9), Y15, Y15
+	VMULPS     Y12, Y15, Y15
+	VADDPS     Y15, Y0, Y0
+	VMOVUPD    (R12)(R11*4), Y15
+	VMASKMOVPS (R9), Y15, Y15
+	VMULPS     Y13, Y15, Y15
+	VADDPS     Y15, Y4, Y4
+	VMOVUPD    (R12)(R11*4), Y15
+	VMASKMOVPS (R9), Y15, Y15
+	VMULPS     Y14, Y15, Y15
+	VADDPS     Y15, Y8, Y8
+	VMOVUPD    (R12)(R11*4), Y15
+	VMASKMOVPS (R9)(SI*1), Y15, Y15
+	VMULPS     Y12, Y15, Y15
+	VADDPS     Y15, Y1, Y1
+	VMOVUPD    (R12)(R11*4), Y15
+	VMASKMOVPS (R9)(SI*1), Y15, Y15
+	VMULPS     Y13, Y15, Y15
+	VADDPS     Y15, Y5, Y5
+	VMOVUPD    (R12)(R11*4), Y15
+	VMASKMOVPS (R9)(SI*1), Y15, Y15
+	VMULPS     Y14, Y15, Y15
+	VADDPS     Y15, Y9, Y9
+	VMOVUPD    (R12)(R11*4), Y15
+	VMASKMOVPS (R9)(SI*2), Y15, Y15
+	VMULPS     Y12, Y15, Y15
+	VADDPS     Y15, Y2, Y2
+	VMOVUPD    (R12)(R11*4), Y15
+	VMASKMOVPS (R9)(SI*2), Y15, Y15
+	VMULPS     Y13, Y15, Y15
+	VADDPS     Y15, Y6, Y6
+	VMOVUPD    (R12)(R11*4), Y15
+	VMASKMOVPS (R9)(SI*2), Y15, Y15
+	VMULPS     Y14, Y15, Y15
+	VADDPS     Y15, Y10, Y10
+	VMOVUPD    (R12)(R11*4), Y15
+	VMASKMOVPS (R9)(DI*1), Y15, Y15
+	VMULPS     Y12, Y15, Y15
+	VADDPS     Y15, Y3, Y3
+	VMOVUPD    (R12)(R11*4), Y12
+	VMASKMOVPS (R9)(DI*1), Y12, Y12
+	VMULPS     Y13, Y12, Y12
+	VADDPS     Y12, Y7, Y7
+	VMOVUPD    (R12)(R11*4), Y12
+	VMASKMOVPS (R9)(DI*1), Y12, Y12
+	VMULPS     Y14, Y12, Y12
+	VADDPS     Y12, Y11, Y11
+
+unfused3From0Done:
+	VSHUFPS      $0x88, Y1, Y0, Y12
+	VSHUFPS      $0xdd, Y1, Y0, Y0
+	VADDPS       Y12, Y0, Y0
+	VSHUFPS      $0x88, Y3, Y2, Y1
+	VSHUFPS      $0xdd, Y3, Y2, Y2
+	VADDPS       Y1, Y2, Y2
+	VSHUFPS      $0x88, Y2, Y0, Y1
+	VSHUFPS      $0xdd, Y2, Y0, Y0
+	VADDPS       Y1, Y0, Y0
+	VEXTRACTF128 $0x01, Y0, X1
+	VADDPS       X1, X0, X0
+	VADDPS       (AX), X0, X0
+	VMOVUPS      X0, (AX)
+	VSHUFPS      $0x88, Y5, Y4, Y0
+	VSHUFPS      $0xdd, Y5, Y4, Y4
+	VADDPS       Y0, Y4, Y4
+	VSHUFPS      $0x88, Y7, Y6, Y0
+	VSHUFPS      $0xdd, Y7, Y6, Y6
+	VADDPS       Y0, Y6, Y6
+	VSHUFPS      $0x88, Y6, Y4, Y0
+	VSHUFPS      $0xdd, Y6, Y4, Y4
+	VADDPS       Y0, Y4, Y4
+	VEXTRACTF128 $0x01, Y4, X0
+	VADDPS       X0, X4, X4
+	VADDPS       (AX)(DX*1), X4, X4
+	VMOVUPS      X4, (AX)(DX*1)
+	VSHUFPS      $0x88, Y9, Y8, Y0
+	VSHUFPS      $0xdd, Y9, Y8, Y8
+	VADDPS       Y0, Y8, Y8
+	VSHUFPS      $0x88, Y11, Y10, Y0
+	VSHUFPS      $0xdd, Y11, Y10, Y10
+	VADDPS       Y0, Y10, Y10
+	VSHUFPS      $0x88, Y10, Y8, Y0
+	VSHUFPS      $0xdd, Y10, Y8, Y8
+	VADDPS       Y0, Y8, Y8
+	VEXTRACTF128 $0x01, Y8, X0
+	VADDPS       X0, X8, X8
+	VADDPS       (AX)(DX*2), X8, X8
+	VMOVUPS      X8, (AX)(DX*2)
+	MOVQ         tile_base+24(FP), R9
+	LEAQ         (R9)(SI*4), R9
+	MOVQ         CX, R10
+	VXORPD       Y0, Y0, Y0
+	VXORPD       Y1, Y1, Y1
+	VXORPD       Y2, Y2, Y2
+	VXORPD       Y3, Y3, Y3
+	VXORPD       Y4, Y4, Y4
+	VXORPD       Y5, Y5, Y5
+	VXORPD       Y6, Y6, Y6
+	VXORPD       Y7, Y7, Y7
+	VXORPD       Y8, Y8, Y8
+	VXORPD       Y9, Y9, Y9
+	VXORPD       Y10, Y10, Y10
+	VXORPD       Y11, Y11, Y11
+	MOVQ         width+72(FP), R11
+	SUBQ         $0x08, R11
+	JLT          unfused3From4Tail
+
+unfused3From4Whole:
+	VMOVUPD (R10), Y12
+	VMOVUPD (R10)(BX*1), Y13
+	VMOVUPD (R10)(BX*2), Y14
+	VMOVUPD (R9), Y15
+	VMULPS  Y12, Y15, Y15
+	VADDPS  Y15, Y0, Y0
+	VMOVUPD (R9), Y15
+	VMULPS  Y13, Y15, Y15
+	VADDPS  Y15, Y4, Y4
+	VMOVUPD (R9), Y15
+	VMULPS  Y14, Y15, Y15
+	VADDPS  Y15, Y8, Y8
+	VMOVUPD (R9)(SI*1), Y15
+	VMULPS  Y12, Y15, Y15
+	VADDPS  Y15, Y1, Y1
+	VMOVUPD (R9)(SI*1), Y15
+	VMULPS  Y13, Y15, Y15
+	VADDPS  Y15, Y5, Y5
+	VMOVUPD (R9)(SI*1), Y15
+	VMULPS  Y14, Y15, Y15
+	VADDPS  Y15, Y9, Y9
+	VMOVUPD (R9)(SI*2), Y15
+	VMULPS  Y12, Y15, Y15
+	VADDPS  Y15, Y2, Y2
+	VMOVUPD (R9)(SI*2), Y15
+	VMULPS  Y13, Y15, Y15
+	VADDPS  Y15, Y6, Y6
+	VMOVUPD (R9)(SI*2), Y15
+	VMULPS  Y14, Y15, Y15
+	VADDPS  Y15, Y10, Y10
+	VMOVUPD (R9)(DI*1), Y15
+	VMULPS  Y12, Y15, Y15
+	VADDPS  Y15, Y3, Y3
+	VMOVUPD (R9)(DI*1), Y12
+	VMULPS  Y13, Y12, Y12
+	VADDPS  Y12, Y7, Y7
+	VMOVUPD (R9)(DI*1), Y12
+	VMULPS  Y14, Y12, Y12
+	VADDPS  Y12, Y11, Y11
+	ADDQ    $0x20, R9
+	ADDQ    $0x20, R10
+	SUBQ    $0x08, R11
+	JGE     unfused3From4Whole
+
+unfused3From4Tail:
+	ADDQ       $0x08, R11
+	JZ         unfused3From4Done
+	LEAQ       setThenClear<>+32(SB), R12
+	NEGQ       R11
+	VMOVUPD    (R12)(R11*4), Y12
+	VMASKMOVPS (R10), Y12, Y12
+	VMOVUPD    (R12)(R11*4), Y13
+	VMASKMOVPS (R10)(BX*1), Y13, Y13
+	VMOVUPD    (R12)(R11*4), Y14
+	VMASKMOVPS (R10)(BX*2), Y14, Y14
+	VMOVUPD    (R12)(R11*4), Y15
+	VMASKMOVPS (R9), Y15, Y15
+	VMULPS     Y12, Y15, Y15
+	VADDPS     Y15, Y0, Y0
+	VMOVUPD    (R12)(R11*4), Y15
+	VMASKMOVPS (R9), Y15, Y15
+	VMULPS     Y13, Y15, Y15
+	VADDPS     Y15, Y4, Y4
+	VMOVUPD    (R12)(R11*4), Y15
+	VMASKMOVPS (R9), Y15, Y15
+	VMULPS     Y14, Y15, Y15
+	VADDPS     Y15, Y8, Y8
+	VMOVUPD    (R12)(R11*4), Y15
+	VMASKMOVPS (R9)(SI*1), Y15, Y15
+	VMULPS     Y12, Y15, Y15
+	VADDPS     Y15, Y1, Y1
+	VMOVUPD    (R12)(R11*4), Y15
+	VMASKMOVPS (R9)(SI*1), Y15, Y15
+	VMULPS     Y13, Y15, Y15
+	VADDPS     Y15, Y5, Y5
+	VMOVUPD    (R12)(R11*4), Y15
+	VMASKMOVPS (R9)(SI*1), Y15, Y15
+	VMULPS     Y14, Y15, Y15
+	VADDPS     Y15, Y9, Y9
+	VMOVUPD    (R12)(R11*4), Y15
+	VMASKMOVPS (R9)(SI*2), Y15, Y15
+	VMULPS     Y12, Y15, Y15
+	VADDPS     Y15, Y2, Y2
+	VMOVUPD    (R12)(R11*4), Y15
+	VMASKMOVPS (R9)(SI*2), Y15, Y15
+	VMULPS     Y13, Y15, Y15
+	VADDPS     Y15, Y6, Y6
+	VMOVUPD    (R12)(R11*4), Y15
+	VMASKMOVPS (R9)(SI*2), Y15, Y15
+	VMULPS     Y14, Y15, Y15
+	VADDPS     Y15, Y10, Y10
+	VMOVUPD    (R12)(R11*4), Y15
+	VMASKMOVPS (R9)(DI*1), Y15, Y15
+	VMULPS     Y12, Y15, Y15
+	VADDPS     Y15, Y3, Y3
+	VMOVUPD    (R12)(R11*4), Y12
+	VMASKMOVPS (R9)(DI*1), Y12, Y12
+	VMULPS     Y13, Y12, Y12
+	VADDPS     Y12, Y7, Y7
+	VMOVUPD    (R12)(R11*4), Y12
+	VMASKMOVPS (R9)(DI*1), Y12, Y12
+	VMULPS     Y14, Y12, Y12
+	VADDPS     Y12, Y11, Y11
+
+unfused3From4Done:
+	VSHUFPS      $0x88, Y1, Y0, Y12
+	VSHUFPS      $0xdd, Y1, Y0, Y0
+	VADDPS       Y12, Y0, Y0
+	VSHUFPS      $0x88, Y3, Y2, Y1
+	VSHUFPS      $0xdd, Y3, Y2, Y2
+	VADDPS       Y1, Y2, Y2
+	VSHUFPS      $0x88, Y2, Y0, Y1
+	VSHUFPS      $0xdd, Y2, Y0, Y0
+	VADDPS       Y1, Y0, Y0
+	VEXTRACTF128 $0x01, Y0, X1
+	VADDPS       X1, X0, X0
+	VADDPS       16(AX), X0, X0
+	VMOVUPS      X0, 16(AX)
+	VSHUFPS      $0x88, Y5, Y4, Y0
+	VSHUFPS      $0xdd, Y5, Y4, Y4
+	VADDPS       Y0, Y4, Y4
+	VSHUFPS      $0x88, Y7, Y6, Y0
+	VSHUFPS      $0xdd, Y7, Y6, Y6
+	VADDPS       Y0, Y6, Y6
+	VSHUFPS      $0x88, Y6, Y4, Y0
+	VSHUFPS      $0xdd, Y6, Y4, Y4
+	VADDPS       Y0, Y4, Y4
+	VEXTRACTF128 $0x01, Y4, X0
+	VADDPS       X0, X4, X4
+	VADDPS       16(AX)(DX*1), X4, X4
+	VMOVUPS      X4, 16(AX)(DX*1)
+	VSHUFPS      $0x88, Y9, Y8, Y0
+	VSHUFPS      $0xdd, Y9, Y8, Y8
+	VADDPS       Y0, Y8, Y8
+	VSHUFPS      $0x88, Y11, Y10, Y0
+	VSHUFPS      $0xdd, Y11, Y10, Y10
+	VADDPS       Y0, Y10, Y10
+	VSHUFPS      $0x88, Y10, Y8, Y0
+	VSHUFPS      $0xdd, Y10, Y8, Y8
+	VADDPS       Y0, Y8, Y8
+	VEXTRACTF128 $0x01, Y8, X0
+	VADDPS       X0, X8, X8
+	VADDPS       16(AX)(DX*2), X8, X8
+	VMOVUPS      X8, 16(AX)(DX*2)
+	ADDQ         DX, AX
+	ADDQ         BX, CX
+	ADDQ         DX, AX
+	ADDQ         BX, CX
+	ADDQ         DX, AX
+	ADDQ         BX, CX
+	SUBQ         $0x03, R8
+	JMP          unfused3
+
+unfused2:
+	CMPQ   R8, $0x02
+	JLT    unfused1
+	MOVQ   tile_base+24(FP), R9
+	MOVQ   CX, R10
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	VXORPD Y2, Y2, Y2
+	VXORPD Y3, Y3, Y3
+	VXORPD Y4, Y4, Y4
+	VXORPD Y5, Y5, Y5
+	VXORPD Y6, Y6, Y6
+	VXORPD Y7, Y7, Y7
+	MOVQ   width+72(FP), R11
+	SUBQ   $0x08, R11
+	JLT    unfused2From0Tail
+
+unfused2From0Whole:
+	VMOVUPD (R10), Y8
+	VMOVUPD (R10)(BX*1), Y9
+	VMOVUPD (R9), Y10
+	VMULPS  Y8, Y10, Y10
+	VADDPS  Y10, Y0, Y0
+	VMOVUPD (R9), Y10
+	VMULPS  Y9, Y10, Y10
+	VADDPS  Y10, Y4, Y4
+	VMOVUPD (R9)(SI*1), Y10
+	VMULPS  Y8, Y10, Y10
+	VADDPS  Y10, Y1, Y1
+	VMOVUPD (R9)(SI*1), Y10
+	VMULPS  Y9, Y10, Y10
+	VADDPS  Y10, Y5, Y5
+	VMOVUPD (R9)(SI*2), Y10
+	VMULPS  Y8, Y10, Y10
+	VADDPS  Y10, Y2, Y2
+	VMOVUPD (R9)(SI*2), Y10
+	VMULPS  Y9, Y10, Y10
+	VADDPS  Y10, Y6, Y6
+	VMOVUPD (R9)(DI*1), Y10
+	VMULPS  Y8, Y10, Y10
+	VADDPS  Y10, Y3, Y3
+	VMOVUPD (R9)(DI*1), Y8
+	VMULPS  Y9, Y8, Y8
+	VADDPS  Y8, Y7, Y7
+	ADDQ    $0x20, R9
+	ADDQ    $0x20, R10
+	SUBQ    $0x08, R11
+	JGE     unfused2From0Whole
+
+unfused2From0Tail:
+	ADDQ       $0x08, R11
+	JZ         unfused2From0Done
+	LEAQ       setThenClear<>+32(SB), R12
+	NEGQ       R11
+	VMOVUPD    (R12)(R11*4), Y8
+	VMASKMOVPS (R10), Y8, Y8
+	VMOVUPD    (R12)(R11*4), Y9
+	VMASKMOVPS (R10)(BX*1), Y9, Y9
+	VMOVUPD    (R12)(R11*4), Y10
+	VMASKMOVPS (R9), Y10, Y10
+	VMULPS     Y8, Y10, Y10
+	VADDPS     Y10, Y0, Y0
+	VMOVUPD    (R12)(R11*4), Y10
+	VMASKMOVPS (R9), Y10, Y10
+	VMULPS     Y9, Y10, Y10
+	VADDPS     Y10, Y4, Y4
+	VMOVUPD    (R12)(R11*4), Y10
+	VMASKMOVPS (R9)(SI*1), Y10, Y10
+	VMULPS     Y8, Y10, Y10
+	VADDPS     Y10, Y1, Y1
+	VMOVUPD    (R12)(R11*4), Y10
+	VMASKMOVPS (R9)(SI*1), Y10, Y10
+	VMULPS     Y9, Y10, Y10
+	VADDPS     Y10, Y5, Y5
+	VMOVUPD    (R12)(R11*4), Y10
+	VMASKMOVPS (R9)(SI*2), Y10, Y10
+	VMULPS     Y8, Y10, Y10
+	VADDPS     Y10, Y2, Y2
+	VMOVUPD    (R12)(R11*4), Y10
+	VMASKMOVPS (R9)(SI*2), Y10, Y10
+	VMULPS     Y9, Y10, Y10
+	VADDPS     Y10, Y6, Y6
+	VMOVUPD    (R12)(R11*4), Y10
+	VMASKMOVPS (R9)(DI*1), Y10, Y10
+	VMULPS     Y8, Y10, Y10
+	VADDPS     Y10, Y3, Y3
+	VMOVUPD    (R12)(R11*4), Y8
+	VMASKMOVPS (R9)(DI*1), Y8, Y8
+	VMULPS     Y9, Y8, Y8
+	VADDPS     Y8, Y7, Y7
+
+unfused2From0Done:
+	VSHUFPS      $0x88, Y1, Y0, Y8
+	VSHUFPS      $0xdd, Y1, Y0, Y0
+	VADDPS       Y8, Y0, Y0
+	VSHUFPS      $0x88, Y3, Y2, Y1
+	VSHUFPS      $0xdd, Y3, Y2, Y2
+	VADDPS       Y1, Y2, Y2
+	VSHUFPS      $0x88, Y2, Y0, Y1
+	VSHUFPS      $0xdd, Y2, Y0, Y0
+	VADDPS       Y1, Y0, Y0
+	VEXTRACTF128 $0x01, Y0, X1
+	VADDPS       X1, X0, X0
+	VADDPS       (AX), X0, X0
+	VMOVUPS      X0, (AX)
+	VSHUFPS      $0x88, Y5, Y4, Y0
+	VSHUFPS      $0xdd, Y5, Y4, Y4
+	VADDPS       Y0, Y4, Y4
+	VSHUFPS      $0x88, Y7, Y6, Y0
+	VSHUFPS      $0xdd, Y7, Y6, Y6
+	VADDPS       Y0, Y6, Y6
+	VSHUFPS      $0x88, Y6, Y4, Y0
+	VSHUFPS      $0xdd, Y6, Y4, Y4
+	VADDPS       Y0, Y4, Y4
+	VEXTRACTF128 $0x01, Y4, X0
+	VADDPS       X0, X4, X4
+	VADDPS       (AX)(DX*1), X4, X4
+	VMOVUPS      X4, (AX)(DX*1)
+	MOVQ         tile_base+24(FP), R9
+	LEAQ         (R9)(SI*4), R9
+	MOVQ         CX, R10
+	VXORPD       Y0, Y0, Y0
+	VXORPD       Y1, Y1, Y1
+	VXORPD       Y2, Y2, Y2
+	VXORPD       Y3, Y3, Y3
+	VXORPD       Y4, Y4, Y4
+	VXORPD       Y5, Y5, Y5
+	VXORPD       Y6, Y6, Y6
+	VXORPD       Y7, Y7, Y7
+	MOVQ         width+72(FP), R11
+	SUBQ         $0x08, R11
+	JLT          unfused2From4Tail
+
+unfused2From4Whole:
+	VMOVUPD (R10), Y8
+	VMOVUPD (R10)(BX*1), Y9
+	VMOVUPD (R9), Y10
+	VMULPS  Y8, Y10, Y10
+	VADDPS  Y10, Y0, Y0
+	VMOVUPD (R9), Y10
+	VMULPS  Y9, Y10, Y10
+	VADDPS  Y10, Y4, Y4
+	VMOVUPD (R9)(SI*1), Y10
+	VMULPS  Y8, Y10, Y10
+	VADDPS  Y10, Y1, Y1
+	VMOVUPD (R9)(SI*1), Y10
+	VMULPS  Y9, Y10, Y10
+	VADDPS  Y10, Y5, Y5
+	VMOVUPD (R9)(SI*2), Y10
+	VMULPS  Y8, Y10, Y10
+	VADDPS  Y10, Y2, Y2
+	VMOVUPD (R9)(SI*2), Y10
+	VMULPS  Y9, Y10, Y10
+	VADDPS  Y10, Y6, Y6
+	VMOVUPD (R9)(DI*1), Y10
+	VMULPS  Y8, Y10, Y10
+	VADDPS  Y10, Y3, Y3
+	VMOVUPD (R9)(DI*1), Y8
+	VMULPS  Y9, Y8, Y8
+	VADDPS  Y8, Y7, Y7
+	ADDQ    $0x20, R9
+	ADDQ    $0x20, R10
+	SUBQ    $0x08, R11
+	JGE     unfused2From4Whole
+
+unfused2From4Tail:
+	ADDQ       $0x08, R11
+	JZ         unfused2From4Done
+	LEAQ       setThenClear<>+32(SB), R12
+	NEGQ       R11
+	VMOVUPD    (R12)(R11*4), Y8
+	VMASKMOVPS (R10), Y8, Y8
+	VMOVUPD    (R12)(R11*4), Y9
+	VMASKMOVPS (R10)(BX*1), Y9, Y9
+	VMOVUPD    (R12)(R11*4), Y10
+	VMASKMOVPS (R9), Y10, Y10
+	VMULPS     Y8, Y10, Y10
+	VADDPS     Y10, Y0, Y0
+	VMOVUPD    (R12)(R11*4), Y10
+	VMASKMOVPS (R9), Y10, Y10
+	VMULPS     Y9, Y10, Y10
+	VADDPS     Y10, Y4, Y4
+	VMOVUPD    (R12)(R11*4), Y10
+	VMASKMOVPS (R9)(SI*1), Y10, Y10
+	VMULPS     Y8, Y10, Y10
+	VADDPS     Y10, Y1, Y1
+	VMOVUPD    (R12)(R11*4), Y10
+	VMASKMOVPS (R9)(SI*1), Y10, Y10
+	VMULPS     Y9, Y10, Y10
+	VADDPS     Y10, Y5, Y5
+	VMOVUPD    (R12)(R11*4), Y10
+	VMASKMOVPS (R9)(SI*2), Y10, Y10
+	VMULPS     Y8, Y10, Y10
+	VADDPS     Y10, Y2, Y2
+	VMOVUPD    (R12)(R11*4), Y10
+	VMASKMOVPS (R9)(SI*2), Y10, Y10
+	VMULPS     Y9, Y10, Y10
+	VADDPS     Y10, Y6, Y6
+	VMOVUPD    (R12)(R11*4), Y10
+	VMASKMOVPS (R9)(DI*1), Y10, Y10
+	VMULPS     Y8, Y10, Y10
+	VADDPS     Y10, Y3, Y3
+	VMOVUPD    (R12)(R11*4), Y8
+	VMASKMOVPS (R9)(DI*1), Y8, Y8
+	VMULPS     Y9, Y8, Y8
+	VADDPS     Y8, Y7, Y7
+
+unfused2From4Done:
+	VSHUFPS      $0x88, Y1, Y0, Y8
+	VSHUFPS      $0xdd, Y1, Y0, Y0
+	VADDPS       Y8, Y0, Y0
+	VSHUFPS      $0x88, Y3, Y2, Y1
+	VSHUFPS      $0xdd, Y3, Y2, Y2
+	VADDPS       Y1, Y2, Y2
+	VSHUFPS      $0x88, Y2, Y0, Y1
+	VSHUFPS      $0xdd, Y2, Y0, Y0
+	VADDPS       Y1, Y0, Y0
+	VEXTRACTF128 $0x01, Y0, X1
+	VADDPS       X1, X0, X0
+	VADDPS       16(AX), X0, X0
+	VMOVUPS      X0, 16(AX)
+	VSHUFPS      $0x88, Y5, Y4, Y0
+	VSHUFPS      $0xdd, Y5, Y4, Y4
+	VADDPS       Y0, Y4, Y4
+	VSHUFPS      $0x88, Y7, Y6, Y0
+	VSHUFPS      $0xdd, Y7, Y6, Y6
+	VADDPS       Y0, Y6, Y6
+	VSHUFPS      $0x88, Y6, Y4, Y0
+	VSHUFPS      $0xdd, Y6, Y4, Y4
+	VADDPS       Y0, Y4, Y4
+	VEXTRACTF128 $0x01, Y4, X0
+	VADDPS       X0, X4, X4
+	VADDPS       16(AX)(DX*1), X4, X4
+	VMOVUPS      X4, 16(AX)(DX*1)
+	ADDQ         DX, AX
+	ADDQ         BX, CX
+	ADDQ         DX, AX
+	ADDQ         BX, CX
+	SUBQ         $0x02, R8
+	JMP          unfused2
+
+unfused1:
+	CMPQ   R8, $0x01
+	JLT    unfused0
+	MOVQ   tile_base+24(FP), R9
+	MOVQ   CX, R10
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	VXORPD Y2, Y2, Y2
+	VXORPD Y3, Y3, Y3
+	MOVQ   width+72(FP), R11
+	SUBQ   $0x08, R11
+	JLT    unfused1From0Tail
+
+unfused1From0Whole:
+	VMOVUPD (R10), Y4
+	VMOVUPD (R9), Y5
+	VMULPS  Y4, Y5, Y5
+	VADDPS  Y5, Y0, Y0
+	VMOVUPD (R9)(SI*1), Y5
+	VMULPS  Y4, Y5, Y5
+	VADDPS  Y5, Y1, Y1
+	VMOVUPD (R9)(SI*2), Y5
+	VMULPS  Y4, Y5, Y5
+	VADDPS  Y5, Y2, Y2
+	VMOVUPD (R9)(DI*1), Y5
+	VMULPS  Y4, Y5, Y5
+	VADDPS  Y5, Y3, Y3
+	ADDQ    $0x20, R9
+	ADDQ    $0x20, R10
+	SUBQ    $0x08, R11
+	JGE     unfused1From0Whole
+
+unfused1From0Tail:
+	ADDQ       $0x08, R11
+	JZ         unfused1From0Done
+	LEAQ       setThenClear<>+32(SB), R12
+	NEGQ       R11
+	VMOVUPD    (R12)(R11*4), Y4
+	VMASKMOVPS (R10), Y4, Y4
+	VMOVUPD    (R12)(R11*4), Y5
+	VMASKMOVPS (R9), Y5, Y5
+	VMULPS     Y4, Y5, Y5
+	VADDPS     Y5, Y0, Y0
+	VMOVUPD    (R12)(R11*4), Y5
+	VMASKMOVPS (R9)(SI*1), Y5, Y5
+	VMULPS     Y4, Y5, Y5
+	VADDPS     Y5, Y1, Y1
+	VMOVUPD    (R12)(R11*4), Y5
+	VMASKMOVPS (R9)(SI*2), Y5, Y5
+	VMULPS     Y4, Y5, Y5
+	VADDPS     Y5, Y2, Y2
+	VMOVUPD    (R12)(R11*4), Y5
+	VMASKMOVPS (R9)(DI*1), Y5, Y5
+	VMULPS     Y4, Y5, Y5
+	VADDPS     Y5, Y3, Y3
+
+unfused1From0Done:
+	VSHUFPS      $0x88, Y1, Y0, Y4
+	VSHUFPS      $0xdd, Y1, Y0, Y0
+	VADDPS       Y4, Y0, Y0
+	VSHUFPS      $0x88, Y3, Y2, Y1
+	VSHUFPS      $0xdd, Y3, Y2, Y2
+	VADDPS       Y1, Y2, Y2
+	VSHUFPS      $0x88, Y2, Y0, Y1
+	VSHUFPS      $0xdd, Y2, Y0, Y0
+	VADDPS       Y1, Y0, Y0
+	VEXTRACTF128 $0x01, Y0, X1
+	VADDPS       X1, X0, X0
+	VADDPS       (AX), X0, X0
+	VMOVUPS      X0, (AX)
+	MOVQ         tile_base+24(FP), R9
+	LEAQ         (R9)(SI*4), R9
+	MOVQ         CX, R10
+	VXORPD       Y0, Y0, Y0
+	VXORPD       Y1, Y1, Y1
+	VXORPD       Y2, Y2, Y2
+	VXORPD       Y3, Y3, Y3
+	MOVQ         width+72(FP), R11
+	SUBQ         $0x08, R11
+	JLT          unfused1From4Tail
+
+unfused1From4Whole:
+	VMOVUPD (R10), Y4
+	VMOVUPD (R9), Y5
+	VMULPS  Y4, Y5, Y5
+	VADDPS  Y5, Y0, Y0
+	VMOVUPD (R9)(SI*1), Y5
+	VMULPS  Y4, Y5, Y5
+	VADDPS  Y5, Y1, Y1
+	VMOVUPD (R9)(SI*2), Y5
+	VMULPS  Y4, Y5, Y5
+	VADDPS  Y5, Y2, Y2
+	VMOVUPD (R9)(DI*1), Y5
+	VMULPS  Y4, Y5, Y5
+	VADDPS  Y5, Y3, Y3
+	ADDQ    $0x20, R9
+	ADDQ    $0x20, R10
+	SUBQ    $0x08, R11
+	JGE     unfused1From4Whole
+
+unfused1From4Tail:
+	ADDQ       $0x08, R11
+	JZ         unfused1From4Done
+	LEAQ       setThenClear<>+32(SB), R12
+	NEGQ       R11
+	VMOVUPD    (R12)(R11*4), Y4
+	VMASKMOVPS (R10), Y4, Y4
+	VMOVUPD    (R12)(R11*4), Y5
+	VMASKMOVPS (R9), Y5, Y5
+	VMULPS     Y4, Y5, Y5
+	VADDPS     Y5, Y0, Y0
+	VMOVUPD    (R12)(R11*4), Y5
+	VMASKMOVPS (R9)(SI*1), Y5, Y5
+	VMULPS     Y4, Y5, Y5
+	VADDPS     Y5, Y1, Y1
+	VMOVUPD    (R12)(R11*4), Y5
+	VMASKMOVPS (R9)(SI*2), Y5, Y5
+	VMULPS     Y4, Y5, Y5
+	VADDPS     Y5, Y2, Y2
+	VMOVUPD    (R12)(R11*4), Y5
+	VMASKMOVPS (R9)(DI*1), Y5, Y5
+	VMULPS     Y4, Y5, Y5
+	VADDPS     Y5, Y3, Y3
+
+unfused1From4Done:
+	VSHUFPS      $0x88, Y1, Y0, Y4
+	VSHUFPS      $0xdd, Y1, Y0, Y0
+	VADDPS       Y4, Y0, Y0
+	VSHUFPS      $0x88, Y3, Y2, Y1
+	VSHUFPS      $0xdd, Y3, Y2, Y2
+	VADDPS       Y1, Y2, Y2
+	VSHUFPS      $0x88, Y2, Y0, Y1
+	VSHUFPS      $0xdd, Y2, Y0, Y0
+	VADDPS       Y1, Y0, Y0
+	VEXTRACTF128 $0x01, Y0, X1
+	VADDPS       X1, X0, X0
+	VADDPS       16(AX), X0, X0
+	VMOVUPS      X0, 16(AX)
+	ADDQ         DX, AX
+	ADDQ         BX, CX
+	SUBQ         $0x01, R8
+	JMP          unfused1
+
+unfused0:
+	VZEROUPPER
+	RET
+
+fused:
+	MOVQ vectors+80(FP), R8
+
+fused3:
+	CMPQ   R8, $0x03
+	JLT    fused2
+	MOVQ   tile_base+24(FP), R9
+	MOVQ   CX, R10
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	VXORPD Y2, Y2, Y2
+	VXORPD Y3, Y3, Y3
+	VXORPD Y4, Y4, Y4
+	VXORPD Y5, Y5, Y5
+	VXORPD Y6, Y6, Y6
+	VXORPD Y7, Y7, Y7
+	VXORPD Y8, Y8, Y8
+	VXORPD Y9, Y9, Y9
+	VXORPD Y10, Y10, Y10
+	VXORPD Y11, Y11, Y11
+	MOVQ   width+72(FP), R11
+	SUBQ   $0x08, R11
+	JLT    fused3From0Tail
+
+fused3From0Whole:
+	VMOVUPD     (R10), Y12
+	VMOVUPD     (R10)(BX*1), Y13
+	VMOVUPD     (R10)(BX*2), Y14
+	VMOVUPD     (R9), Y15
+	VFMADD231PS Y12, Y15, Y0
+	VFMADD231PS Y13, Y15, Y4
+	VFMADD231PS Y14, Y15, Y8
+	VMOVUPD     (R9)(SI*1), Y15
+	VFMADD231PS Y12, Y15, Y1
+	VFMADD231PS Y13, Y15, Y5
+	VFMADD231PS Y14, Y15, Y9
+	VMOVUPD     (R9)(SI*2), Y15
+	VFMADD231PS Y12, Y15, Y2
+	VFMADD231PS Y13, Y15, Y6
+	VFMADD231PS Y14, Y15, Y10
+	VMOVUPD     (R9)(DI*1), Y15
+	VFMADD231PS Y12, Y15, Y3
+	VFMADD231PS Y13, Y15, Y7
+	VFMADD231PS Y14, Y15, Y11
+	ADDQ        $0x20, R9
+	ADDQ        $0x20, R10
+	SUBQ        $0x08, R11
+	JGE         fused3From0Whole
+
+fused3From0Tail:
+	ADDQ        $0x08, R11
+	JZ          fused3From0Done
+	LEAQ        setThenClear<>+32(SB), R12
+	NEGQ        R11
+	VMOVUPD     (R12)(R11*4), Y12
+	VMASKMOVPS  (R10), Y12, Y12
+	VMOVUPD     (R12)(R11*4), Y13
+	VMASKMOVPS  (R10)(BX*1), Y13, Y13
+	VMOVUPD     (R12)(R11*4), Y14
+	VMASKMOVPS  (R10)(BX*2), Y14, Y14
+	VMOVUPD     (R12)(R11*4), Y15
+	VMASKMOVPS  (R9), Y15, Y15
+	VFMADD231PS Y12, Y15, Y0
+	VFMADD231PS Y13, Y15, Y4
+	VFMADD231PS Y14, Y15, Y8
+	VMOVUPD     (R12)(R11*4), Y15
+	VMASKMOVPS  (R9)(SI*1), Y15, Y15
+	VFMADD231PS Y12, Y15, Y1
+	VFMADD231PS Y13, Y15, Y5
+	VFMADD231PS Y14, Y15, Y9
+	VMOVUPD     (R12)(R11*4), Y15
+	VMASKMOVPS  (R9)(SI*2), Y15, Y15
+	VFMADD231PS Y12, Y15, Y2
+	VFMADD231PS Y13, Y15, Y6
+	VFMADD231PS Y14, Y15, Y10
+	VMOVUPD     (R12)(R11*4), Y15
+	VMASKMOVPS  (R9)(DI*1), Y15, Y15
+	VFMADD231PS Y12, Y15, Y3
+	VFMADD231PS Y13, Y15, Y7
+	VFMADD231PS Y14, Y15, Y11
+
+fused3From0Done:
+	VSHUFPS      $0x88, Y1, Y0, Y12
+	VSHUFPS      $0xdd, Y1, Y0, Y0
+	VADDPS       Y12, Y0, Y0
+	VSHUFPS      $0x88, Y3, Y2, Y1
+	VSHUFPS      $0xdd, Y3, Y2, Y2
+	VADDPS       Y1, Y2, Y2
+	VSHUFPS      $0x88, Y2, Y0, Y1
+	VSHUFPS      $0xdd, Y2, Y0, Y0
+	VADDPS       Y1, Y0, Y0
+	VEXTRACTF128 $0x01, Y0, X1
+	VADDPS       X1, X0, X0
+	VADDPS       (AX), X0, X0
+	VMOVUPS      X0, (AX)
+	VSHUFPS      $0x88, Y5, Y4, Y0
+	VSHUFPS      $0xdd, Y5, Y4, Y4
+	VADDPS       Y0, Y4, Y4
+	VSHUFPS      $0x88, Y7, Y6, Y0
+	VSHUFPS      $0xdd, Y7, Y6, Y6
+	VADDPS       Y0, Y6, Y6
+	VSHUFPS      $0x88, Y6, Y4, Y0
+	VSHUFPS      $0xdd, Y6, Y4, Y4
+	VADDPS       Y0, Y4, Y4
+	VEXTRACTF128 $0x01, Y4, X0
+	VADDPS       X0, X4, X4
+	VADDPS       (AX)(DX*1), X4, X4
+	VMOVUPS      X4, (AX)(DX*1)
+	VSHUFPS      $0x88, Y9, Y8, Y0
+	VSHUFPS      $0xdd, Y9, Y8, Y8
+	VADDPS       Y0, Y8, Y8
+	VSHUFPS      $0x88, Y11, Y10, Y0
+	VSHUFPS      $0xdd, Y11, Y10, Y10
+	VADDPS       Y0, Y10, Y10
+	VSHUFPS      $0x88, Y10, Y8, Y0
+	VSHUFPS      $0xdd, Y10, Y8, Y8
+	VADDPS       Y0, Y8, Y8
+	VEXTRACTF128 $0x01, Y8, X0
+	VADDPS       X0, X8, X8
+	VADDPS       (AX)(DX*2), X8, X8
+	VMOVUPS      X8, (AX)(DX*2)
+	MOVQ         tile_base+24(FP), R9
+	LEAQ         (R9)(SI*4), R9
+	MOVQ         CX, R10
+	VXORPD       Y0, Y0, Y0
+	VXORPD       Y1, Y1, Y1
+	VXORPD       Y2, Y2, Y2
+	VXORPD       Y3, Y3, Y3
+	VXORPD       Y4, Y4, Y4
+	VXORPD       Y5, Y5, Y5
+	VXORPD       Y6, Y6, Y6
+	VXORPD       Y7, Y7, Y7
+	VXORPD       Y8, Y8, Y8
+	VXORPD       Y9, Y9, Y9
+	VXORPD       Y10, Y10, Y10
+	VXORPD       Y11, Y11, Y11
+	MOVQ         width+72(FP), R11
+	SUBQ         $0x08, R11
+	JLT          fused3From4Tail
+
+fused3From4Whole:
+	VMOVUPD     (R10), Y12
+	VMOVUPD     (R10)(BX*1), Y13
+	VMOVUPD     (R10)(BX*2), Y14
+	VMOVUPD     (R9), Y15
+	VFMADD231PS Y12, Y15, Y0
+	VFMADD231PS Y13, Y15, Y4
+	VFMADD231PS Y14, Y15, Y8
+	VMOVUPD     (R9)(SI*1), Y15
+	VFMADD231PS Y12, Y15, Y1
+	VFMADD231PS Y13, Y15, Y5
+	VFMADD231PS Y14, Y15, Y9
+	VMOVUPD     (R9)(SI*2), Y15
+	VFMADD231PS Y12, Y15, Y2
+	VFMADD231PS Y13, Y15, Y6
+	VFMADD231PS Y14, Y15, Y10
+	VMOVUPD     (R9)(DI*1), Y15
+	VFMADD231PS Y12, Y15, Y3
+	VFMADD231PS Y13, Y15, Y7
+	VFMADD231PS Y14, Y15, Y11
+	ADDQ        $0x20, R9
+	ADDQ        $0x20, R10
+	SUBQ        $0x08, R11
+	JGE         fused3From4Whole
+
+fused3From4Tail:
+	ADDQ        $0x08, R11
+	JZ          fused3From4Done
+	LEAQ        setThenClear<>+32(SB), R12
+	NEGQ        R11
+	VMOVUPD     (R12)(R11*4), Y12
+	VMASKMOVPS  (R10), Y12, Y12
+	VMOVUPD     (R12)(R11*4), Y13
+	VMASKMOVPS  (R10)(BX*1), Y13, Y13
+	VMOVUPD     (R12)(R11*4), Y14
+	VMASKMOVPS  (R10)(BX*2), Y14, Y14
+	VMOVUPD     (R12)(R11*4), Y15
+	VMASKMOVPS  (R9), Y15, Y15
+	VFMADD231PS Y12, Y15, Y0
+	VFMADD231PS Y13, Y15, Y4
+	VFMADD231PS Y14, Y15, Y8
+	VMOVUPD     (R12)(R11*4), Y15
+	VMASKMOVPS  (R9)(SI*1), Y15, Y15
+	VFMADD231PS Y12, Y15, Y1
+	VFMADD231PS Y13, Y15, Y5
+	VFMADD231PS Y14, Y15, Y9
+	VMOVUPD     (R12)(R11*4), Y15
+	VMASKMOVPS  (R9)(SI*2), Y15, Y15
+	VFMADD231PS Y12, Y15, Y2
+	VFMADD231PS Y13, Y15, Y6
+	VFMADD231PS Y14, Y15, Y10
+	VMOVUPD     (R12)(R11*4), Y15
+	VMASKMOVPS  (R9)(DI*1), Y15, Y15
+	VFMADD231PS Y12, Y15, Y3
+	VFMADD231PS Y13, Y15, Y7
+	VFMADD231PS Y14, Y15, Y11
+
+fused3From4Done:
+	VSHUFPS      $0x88, Y1, Y0, Y12
+	VSHUFPS      $0xdd, Y1, Y0, Y0
+	VADDPS       Y12, Y0, Y0
+	VSHUFPS      $0x88, Y3, Y2, Y1
+	VSHUFPS      $0xdd, Y3, Y2, Y2
+	VADDPS       Y1, Y2, Y2
+	VSHUFPS      $0x88, Y2, Y0, Y1
+	VSHUFPS      $0xdd, Y2, Y0, Y0
+	VADDPS       Y1, Y0, Y0
+	VEXTRACTF128 $0x01, Y0, X1
+	VADDPS       X1, X0, X0
+	VADDPS       16(AX), X0, X0
+	VMOVUPS      X0, 16(AX)
+	VSHUFPS      $0x88, Y5, Y4, Y0
+	VSHUFPS      $0xdd, Y5, Y4, Y4
+	VADDPS       Y0, Y4, Y4
+	VSHUFPS      $0x88, Y7, Y6, Y0
+	VSHUFPS      $0xdd, Y7, Y6, Y6
+	VADDPS       Y0, Y6, Y6
+	VSHUFPS      $0x88, Y6, Y4, Y0
+	VSHUFPS      $0xdd, Y6, Y4, Y4
+	VADDPS       Y0, Y4, Y4
+	VEXTRACTF128 $0x01, Y4, X0
+	VADDPS       X0, X4, X4
+	VADDPS       16(AX)(DX*1), X4, X4
+	VMOVUPS      X4, 16(AX)(DX*1)
+	VSHUFPS      $0x88, Y9, Y8, Y0
+	VSHUFPS      $0xdd, Y9, Y8, Y8
+	VADDPS       Y0, Y8, Y8
+	VSHUFPS      $0x88, Y11, Y10, Y0
+	VSHUFPS      $0xdd, Y11, Y10, Y10
+	VADDPS       Y0, Y10, Y10
+	VSHUFPS      $0x88, Y10, Y8, Y0
+	VSHUFPS      $0xdd, Y10, Y8, Y8
+	VADDPS       Y0, Y8, Y8
+	VEXTRACTF128 $0x01, Y8, X0
+	VADDPS       X0, X8, X8
+	VADDPS       16(AX)(DX*2), X8, X8
+	VMOVUPS      X8, 16(AX)(DX*2)
+	ADDQ         DX, AX
+	ADDQ         BX, CX
+	ADDQ         DX, AX
+	ADDQ         BX, CX
+	ADDQ         DX, AX
+	ADDQ         BX, CX
+	SUBQ         $0x03, R8
+	JMP          fused3
+
+fused2:
+	CMPQ   R8, $0x02
+	JLT    fused1
+	MOVQ   tile_base+24(FP), R9
+	MOVQ   CX, R10
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	VXORPD Y2, Y2, Y2
+	VXORPD Y3, Y3, Y3
+	VXORPD Y4, Y4, Y4
+	VXORPD Y5, Y5, Y5
+	VXORPD Y6, Y6, Y6
+	VXORPD Y7, Y7, Y7
+	MOVQ   width+72(FP), R11
+	SUBQ   $0x08, R11
+	JLT    fused2From0Tail
+
+fused2From0Whole:
+	VMOVUPD     (R10), Y8
+	VMOVUPD     (R10)(BX*1), Y9
+	VMOVUPD     (R9), Y10
+	VFMADD231PS Y8, Y10, Y0
+	VFMADD231PS Y9, Y10, Y4
+	VMOVUPD     (R9)(SI*1), Y10
+	VFMADD231PS Y8, Y10, Y1
+	VFMADD231PS Y9, Y10, Y5
+	VMOVUPD     (R9)(SI*2), Y10
+	VFMADD231PS Y8, Y10, Y2
+	VFMADD231PS Y9, Y10, Y6
+	VMOVUPD     (R9)(DI*1), Y10
+	VFMADD231PS Y8, Y10, Y3
+	VFMADD231PS Y9, Y10, Y7
+	ADDQ        $0x20, R9
+	ADDQ        $0x20, R10
+	SUBQ        $0x08, R11
+	JGE         fused2From0Whole
+
+fused2From0Tail:
+	ADDQ        $0x08, R11
+	JZ          fused2From0Done
+	LEAQ        setThenClear<>+32(SB), R12
+	NEGQ        R11
+	VMOVUPD     (R12)(R11*4), Y8
+	VMASKMOVPS  (R10), Y8, Y8
+	VMOVUPD     (R12)(R11*4), Y9
+	VMASKMOVPS  (R10)(BX*1), Y9, Y9
+	VMOVUPD     (R12)(R11*4), Y10
+	VMASKMOVPS  (R9), Y10, Y10
+	VFMADD231PS Y8, Y10, Y0
+	VFMADD231PS Y9, Y10, Y4
+	VMOVUPD     (R12)(R11*4), Y10
+	VMASKMOVPS  (R9)(SI*1), Y10, Y10
+	VFMADD231PS Y8, Y10, Y1
+	VFMADD231PS Y9, Y10, Y5
+	VMOVUPD     (R12)(R11*4), Y10
+	VMASKMOVPS  (R9)(SI*2), Y10, Y10
+	VFMADD231PS Y8, Y10, Y2
+	VFMADD231PS Y9, Y10, Y6
+	VMOVUPD     (R12)(R11*4), Y10
+	VMASKMOVPS  (R9)(DI*1), Y10, Y10
+	VFMADD231PS Y8, Y10, Y3
+	VFMADD231PS Y9, Y10, Y7
+
+fused2From0Done:
+	VSHUFPS      $0x88, Y1, Y0, Y8
+	VSHUFPS      $0xdd, Y1, Y0, Y0
+	VADDPS       Y8, Y0, Y0
+	VSHUFPS      $0x88, Y3, Y2, Y1
+	VSHUFPS      $0xdd, Y3, Y2, Y2
+	VADDPS       Y1, Y2, Y2
+	VSHUFPS      $0x88, Y2, Y0, Y1
+	VSHUFPS      $0xdd, Y2, Y0, Y0
+	VADDPS       Y1, Y0, Y0
+	VEXTRACTF128 $0x01, Y0, X1
+	VADDPS       X1, X0, X0
+	VADDPS       (AX), X0, X0
+	VMOVUPS      X0, (AX)
+	VSHUFPS      $0x88, Y5, Y4, Y0
+	VSHUFPS      $0xdd, Y5, Y4, Y4
+	VADDPS       Y0, Y4, Y4
+	VSHUFPS      $0x88, Y7, Y6, Y0
+	VSHUFPS      $0xdd, Y7, Y6, Y6
+	VADDPS       Y0, Y6, Y6
+	VSHUFPS      $0x88, Y6, Y4, Y0
+	VSHUFPS      $0xdd, Y6, Y4, Y4
+	VADDPS       Y0, Y4, Y4
+	VEXTRACTF128 $0x01, Y4, X0
+	VADDPS       X0, X4, X4
+	VADDPS       (AX)(DX*1), X4, X4
+	VMOVUPS      X4, (AX)(DX*1)
+	MOVQ         tile_base+24(FP), R9
+	LEAQ         (R9)(SI*4), R9
+	MOVQ         CX, R10
+	VXORPD       Y0, Y0, Y0
+	VXORPD       Y1, Y1, Y1
+	VXORPD       Y2, Y2, Y2
+	VXORPD       Y3, Y3, Y3
+	VXORPD       Y4, Y4, Y4
+	VXORPD       Y5, Y5, Y5
+	VXORPD       Y6, Y6, Y6
+	VXORPD       Y7, Y7, Y7
+	MOVQ         width+72(FP), R11
+	SUBQ         $0x08, R11
+	JLT          fused2From4Tail
+
+fused2From4Whole:
+	VMOVUPD     (R10), Y8
+	VMOVUPD     (R10)(BX*1), Y9
+	VMOVUPD     (R9), Y10
+	VFMADD231PS Y8, Y10, Y0
+	VFMADD231PS Y9, Y10, Y4
+	VMOVUPD     (R9)(SI*1), Y10
+	VFMADD231PS Y8, Y10, Y1
+	VFMADD231PS Y9, Y10, Y5
+	VMOVUPD     (R9)(SI*2), Y10
+	VFMADD231PS Y8, Y10, Y2
+	VFMADD231PS Y9, Y10, Y6
+	VMOVUPD     (R9)(DI*1), Y10
+	VFMADD231PS Y8, Y10, Y3
+	VFMADD231PS Y9, Y10, Y7
+	ADDQ        $0x20, R9
+	ADDQ        $0x20, R10
+	SUBQ        $0x08, R11
+	JGE         fused2From4Whole
+
+fused2From4Tail:
+	ADDQ        $0x08, R11
+	JZ          fused2From4Done
+	LEAQ        setThenClear<>+32(SB), R12
+	NEGQ        R11
+	VMOVUPD     (R12)(R11*4), Y8
+	VMASKMOVPS  (R10), Y8, Y8
+	VMOVUPD     (R12)(R11*4), Y9
+	VMASKMOVPS  (R10)(BX*1), Y9, Y9
+	VMOVUPD     (R12)(R11*4), Y10
+	VMASKMOVPS  (R9), Y10, Y10
+	VFMADD231PS Y8, Y10, Y0
+	VFMADD231PS Y9, Y10, Y4
+	VMOVUPD     (R12)(R11*4), Y10
+	VMASKMOVPS  (R9)(SI*1), Y10, Y10
+	VFMADD231PS Y8, Y10, Y1
+	VFMADD231PS Y9, Y10, Y5
+	VMOVUPD     (R12)(R11*4), Y10
+	VMASKMOVPS  (R9)(SI*2), Y10, Y10
+	VFMADD231PS Y8, Y10, Y2
+	VFMADD231PS Y9, Y10, Y6
+	VMOVUPD     (R12)(R11*4), Y10
+	VMASKMOVPS  (R9)(DI*1), Y10, Y10
+	VFMADD231PS Y8, Y10, Y3
+	VFMADD231PS Y9, Y10, Y7
+
+fused2From4Done:
+	VSHUFPS      $0x88, Y1, Y0, Y8
+	VSHUFPS      $0xdd, Y1, Y0, Y0
+	VADDPS       Y8, Y0, Y0
+	VSHUFPS      $0x88, Y3, Y2, Y1
+	VSHUFPS      $0xdd, Y3, Y2, Y2
+	VADDPS       Y1, Y2, Y2
+	VSHUFPS      $0x88, Y2, Y0, Y1
+	VSHUFPS      $0xdd, Y2, Y0, Y0
+	VADDPS       Y1, Y0, Y0
+	VEXTRACTF128 $0x01, Y0, X1
+	VADDPS       X1, X0, X0
+	VADDPS       16(AX), X0, X0
+	VMOVUPS      X0, 16(AX)
+	VSHUFPS      $0x88, Y5, Y4, Y0
+	VSHUFPS      $0xdd, Y5, Y4, Y4
+	VADDPS       Y0, Y4, Y4
+	VSHUFPS      $0x88, Y7, Y6, Y0
+	VSHUFPS      $0xdd, Y7, Y6, Y6
+	VADDPS       Y0, Y6, Y6
+	VSHUFPS      $0x88, Y6, Y4, Y0
+	VSHUFPS      $0xdd, Y6, Y4, Y4
+	VADDPS       Y0, Y4, Y4
+	VEXTRACTF128 $0x01, Y4, X0
+	VADDPS       X0, X4, X4
+	VADDPS       16(AX)(DX*1), X4, X4
+	VMOVUPS      X4, 16(AX)(DX*1)
+	ADDQ         DX, AX
+	ADDQ         BX, CX
+	ADDQ         DX, AX
+	ADDQ         BX, CX
+	SUBQ         $0x02, R8
+	JMP          fused2
+
+fused1:
+	CMPQ   R8, $0x01
+	JLT    fused0
+	MOVQ   tile_base+24(FP), R9
+	MOVQ   CX, R10
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	VXORPD Y2, Y2, Y2
+	VXORPD Y3, Y3, Y3
+	MOVQ   width+72(FP), R11
+	SUBQ   $0x08, R11
+	JLT    fused1From0Tail
+
+fused1From0Whole:
+	VMOVUPD     (R10), Y4
+	VMOVUPD     (R9), Y5
+	VFMADD231PS Y4, Y5, Y0
+	VMOVUPD     (R9)(SI*1), Y5
+	VFMADD231PS Y4, Y5, Y1
+	VMOVUPD     (R9)(SI*2), Y5
+	VFMADD231PS Y4, Y5, Y2
+	VMOVUPD     (R9)(DI*1), Y5
+	VFMADD231PS Y4, Y5, Y3
+	ADDQ        $0x20, R9
+	ADDQ        $0x20, R10
+	SUBQ        $0x08, R11
+	JGE         fused1From0Whole
+
+fused1From0Tail:
+	ADDQ        $0x08, R11
+	JZ          fused1From0Done
+	LEAQ        setThenClear<>+32(SB), R12
+	NEGQ        R11
+	VMOVUPD     (R12)(R11*4), Y4
+	VMASKMOVPS  (R10), Y4, Y4
+	VMOVUPD     (R12)(R11*4), Y5
+	VMASKMOVPS  (R9), Y5, Y5
+	VFMADD231PS Y4, Y5, Y0
+	VMOVUPD     (R12)(R11*4), Y5
+	VMASKMOVPS  (R9)(SI*1), Y5, Y5
+	VFMADD231PS Y4, Y5, Y1
+	VMOVUPD     (R12)(R11*4), Y5
+	VMASKMOVPS  (R9)(SI*2), Y5, Y5
+	VFMADD231PS Y4, Y5, Y2
+	VMOVUPD     (R12)(R11*4), Y5
+	VMASKMOVPS  (R9)(DI*1), Y5, Y5
+	VFMADD231PS Y4, Y5, Y3
+
+fused1From0Done:
+	VSHUFPS      $0x88, Y1, Y0, Y4
+	VSHUFPS      $0xdd, Y1, Y0, Y0
+	VADDPS       Y4, Y0, Y0
+	VSHUFPS      $0x88, Y3, Y2, Y1
+	VSHUFPS      $0xdd, Y3, Y2, Y2
+	VADDPS       Y1, Y2, Y2
+	VSHUFPS      $0x88, Y2, Y0, Y1
+	VSHUFPS      $0xdd, Y2, Y0, Y0
+	VADDPS       Y1, Y0, Y0
+	VEXTRACTF128 $0x01, Y0, X1
+	VADDPS       X1, X0, X0
+	VADDPS       (AX), X0, X0
+	VMOVUPS      X0, (AX)
+	MOVQ         tile_base+24(FP), R9
+	LEAQ         (R9)(SI*4), R9
+	MOVQ         CX, R10
+	VXORPD       Y0, Y0, Y0
+	VXORPD       Y1, Y1, Y1
+	VXORPD       Y2, Y2, Y2
+	VXORPD       Y3, Y3, Y3
+	MOVQ         width+72(FP), R11
+	SUBQ         $0x08, R11
+	JLT          fused1From4Tail
+
+fused1From4Whole:
+	VMOVUPD     (R10), Y4
+	VMOVUPD     (R9), Y5
+	VFMADD231PS Y4, Y5, Y0
+	VMOVUPD     (R9)(SI*1), Y5
+	VFMADD231PS Y4, Y5, Y1
+	VMOVUPD     (R9)(SI*2), Y5
+	VFMADD231PS Y4, Y5, Y2
+	VMOVUPD     (R9)(DI*1), Y5
+	VFMADD231PS Y4, Y5, Y3
+	ADDQ        $0x20, R9
+	ADDQ        $0x20, R10
+	SUBQ        $0x08, R11
+	JGE         fused1From4Whole
+
+fused1From4Tail:
+	ADDQ        $0x08, R11
+	JZ          fused1From4Done
+	LEAQ        setThenClear<>+32(SB), R12
+	NEGQ        R11
+	VMOVUPD     (R12)(R11*4), Y4
+	VMASKMOVPS  (R10), Y4, Y4
+	VMOVUPD     (R12)(R11*4), Y5
+	VMASKMOVPS  (R9), Y5, Y5
+	VFMADD231PS Y4, Y5, Y0
+	VMOVUPD     (R12)(R11*4), Y5
+	VMASKMOVPS  (R9)(SI*1), Y5, Y5
+	VFMADD231PS Y4, Y5, Y1
+	VMOVUPD     (R12)(R11*4), Y5
+	VMASKMOVPS  (R9)(SI*2), Y5, Y5
+	VFMADD231PS Y4, Y5, Y2
+	VMOVUPD     (R12)(R11*4), Y5
+	VMASKMOVPS  (R9)(DI*1), Y5, Y5
+	VFMADD231PS Y4, Y5, Y3
+
+fused1From4Done:
+	VSHUFPS      $0x88, Y1, Y0, Y4
+	VSHUFPS      $0xdd, Y1, Y0, Y0
+	VADDPS       Y4, Y0, Y0
+	VSHUFPS      $0x88, Y3, Y2, Y1
+	VSHUFPS      $0xdd, Y3, Y2, Y2
+	VADDPS       Y1, Y2, Y2
+	VSHUFPS      $0x88, Y2, Y0, Y1
+	VSHUFPS      $0xdd, Y2, Y0, Y0
+	VADDPS       Y1, Y0, Y0
+	VEXTRACTF128 $0x01, Y0, X1
+	VADDPS       X1, X0, X0
+	VADDPS       16(AX), X0, X0
+	VMOVUPS      X0, 16(AX)
+	ADDQ         DX, AX
+	ADDQ         BX, CX
+	SUBQ         $0x01, R8
+	JMP          fused1
+
+fused0:
+	VZEROUPPER
+	RET
+
+DATA setThenClear<>+0(SB)/8, $0xffffffffffffffff
+DATA setThenClear<>+8(SB)/8, $0xffffffffffffffff
+DATA setThenClear<>+16(SB)/8, $0xffffffffffffffff
+DATA setThenClear<>+24(SB)/8, $0xffffffffffffffff
+DATA setThenClear<>+32(SB)/8, $0x0000000000000000
+DATA setThenClear<>+40(SB)/8, $0x0000000000000000
+DATA setThenClear<>+48(SB)/8, $0x0000000000000000
+DATA setThenClear<>+56(SB)/8, $0x0000000000000000
+GLOBL setThenClear<>(SB), RODATA|NOPTR, $64
 
 // func ExtremeBits(x []float32) uint32
 // Requires: AVX, AVX2
@@ -4609,33 +12403,33 @@ next:
 	VBLENDVPS      Y7, Y6, Y5, Y5
 	CMPQ           BX, $0x04
 	JEQ            leaf
-	VCMPPS         $0x11, Y3, Y5, Y5
+	VCMPPS         $0x11, Y3, Y5, Y6
 	VPADDD         Y4, Y4, Y4
-	VPSUBD         Y5, Y4, Y4
+	VPSUBD         Y6, Y4, Y4
 	VXORPD         Y6, Y6, Y6
 	VPCMPEQD       Y6, Y6, Y6
 	VGATHERDPS     Y6, 128(DX)(Y4*4), Y5
 	CMPQ           BX, $0x05
 	JEQ            leaf
-	VCMPPS         $0x11, Y3, Y5, Y5
+	VCMPPS         $0x11, Y3, Y5, Y6
 	VPADDD         Y4, Y4, Y4
-	VPSUBD         Y5, Y4, Y4
+	VPSUBD         Y6, Y4, Y4
 	VXORPD         Y6, Y6, Y6
 	VPCMPEQD       Y6, Y6, Y6
 	VGATHERDPS     Y6, 256(DX)(Y4*4), Y5
 	CMPQ           BX, $0x06
 	JEQ            leaf
-	VCMPPS         $0x11, Y3, Y5, Y5
+	VCMPPS         $0x11, Y3, Y5, Y6
 	VPADDD         Y4, Y4, Y4
-	VPSUBD         Y5, Y4, Y4
+	VPSUBD         Y6, Y4, Y4
 	VXORPD         Y6, Y6, Y6
 	VPCMPEQD       Y6, Y6, Y6
 	VGATHERDPS     Y6, 512(DX)(Y4*4), Y5
 	CMPQ           BX, $0x07
 	JEQ            leaf
-	VCMPPS         $0x11, Y3, Y5, Y5
+	VCMPPS         $0x11, Y3, Y5, Y3
 	VPADDD         Y4, Y4, Y4
-	VPSUBD         Y5, Y4, Y4
+	VPSUBD         Y3, Y4, Y4
 	VXORPD         Y3, Y3, Y3
 	VPCMPEQD       Y3, Y3, Y3
 	VGATHERDPS     Y3, 1024(DX)(Y4*4), Y5
@@ -4718,33 +12512,33 @@ next:
 	VBLENDVPS      Y7, Y6, Y5, Y5
 	CMPQ           BX, $0x04
 	JEQ            leaf
-	VCMPPS         $0x11, Y3, Y5, Y5
+	VCMPPS         $0x11, Y3, Y5, Y6
 	VPADDD         Y4, Y4, Y4
-	VPSUBD         Y5, Y4, Y4
+	VPSUBD         Y6, Y4, Y4
 	VXORPD         Y6, Y6, Y6
 	VPCMPEQD       Y6, Y6, Y6
 	VGATHERDPS     Y6, 128(DX)(Y4*4), Y5
 	CMPQ           BX, $0x05
 	JEQ            leaf
-	VCMPPS         $0x11, Y3, Y5, Y5
+	VCMPPS         $0x11, Y3, Y5, Y6
 	VPADDD         Y4, Y4, Y4
-	VPSUBD         Y5, Y4, Y4
+	VPSUBD         Y6, Y4, Y4
 	VXORPD         Y6, Y6, Y6
 	VPCMPEQD       Y6, Y6, Y6
 	VGATHERDPS     Y6, 256(DX)(Y4*4), Y5
 	CMPQ           BX, $0x06
 	JEQ            leaf
-	VCMPPS         $0x11, Y3, Y5, Y5
+	VCMPPS         $0x11, Y3, Y5, Y6
 	VPADDD         Y4, Y4, Y4
-	VPSUBD         Y5, Y4, Y4
+	VPSUBD         Y6, Y4, Y4
 	VXORPD         Y6, Y6, Y6
 	VPCMPEQD       Y6, Y6, Y6
 	VGATHERDPS     Y6, 512(DX)(Y4*4), Y5
 	CMPQ           BX, $0x07
 	JEQ            leaf
-	VCMPPS         $0x11, Y3, Y5, Y5
+	VCMPPS         $0x11, Y3, Y5, Y3
 	VPADDD         Y4, Y4, Y4
-	VPSUBD         Y5, Y4, Y4
+	VPSUBD         Y3, Y4, Y4
 	VXORPD         Y3, Y3, Y3
 	VPCMPEQD       Y3, Y3, Y3
 	VGATHERDPS     Y3, 1024(DX)(Y4*4), Y5
@@ -4929,8 +12723,8 @@ TEXT ·RoughOrder(SB), NOSPLIT, $0-96
 	MOVQ         x_base+48(FP), DX
 	VBROADCASTSD least+72(FP), Y0
 	VBROADCASTSD scale+80(FP), Y1
-	VMOVUPD      laneIndexes<>+0(SB), Y2
-	VMOVUPD      eights<>+0(SB), Y3
+	VMOVUPD      laneNumbers<>+0(SB), Y2
+	VMOVUPD      laneCount<>+0(SB), Y3
 	VMOVQ        shift+88(FP), X4
 	MOVQ         x_len+56(FP), BX
 	XORL         SI, SI
@@ -4939,15 +12733,15 @@ key:
 	VMOVUPD     (DX)(SI*8), Y5
 	VSUBPD      Y0, Y5, Y5
 	VMULPD      Y1, Y5, Y5
-	VCVTTPD2DQY Y5, X5
 	VMOVUPD     32(DX)(SI*8), Y6
 	VSUBPD      Y0, Y6, Y6
 	VMULPD      Y1, Y6, Y6
+	VCVTTPD2DQY Y5, X5
 	VCVTTPD2DQY Y6, X6
 	VINSERTI128 $0x01, X6, Y5, Y5
 	VPSLLD      X4, Y5, Y5
 	VPOR        Y2, Y5, Y5
-	VMOVDQU     Y5, (AX)(SI*4)
+	VMOVUPS     Y5, (AX)(SI*4)
 	VPADDD      Y3, Y2, Y2
 	ADDQ        $0x00000008, SI
 	CMPQ        SI, BX
@@ -5011,14 +12805,14 @@ eightsOctet:
 	VPMAXUD Y8, Y2, Y2
 	VPMINUD Y3, Y1, Y8
 	VPMAXUD Y3, Y1, Y1
-	VMOVDQU Y5, (R8)
-	VMOVDQU Y6, (R8)(DX*1)
-	VMOVDQU Y4, (R8)(DX*2)
-	VMOVDQU Y7, (R8)(DI*1)
-	VMOVDQU Y2, (R9)
-	VMOVDQU Y8, (R9)(DX*1)
-	VMOVDQU Y1, (R9)(DX*2)
-	VMOVDQU Y0, (R9)(DI*1)
+	VMOVUPS Y5, (R8)
+	VMOVUPS Y6, (R8)(DX*1)
+	VMOVUPS Y4, (R8)(DX*2)
+	VMOVUPS Y7, (R8)(DI*1)
+	VMOVUPS Y2, (R9)
+	VMOVUPS Y8, (R9)(DX*1)
+	VMOVUPS Y1, (R9)(DX*2)
+	VMOVUPS Y0, (R9)(DI*1)
 	ADDQ    $0x20, SI
 	CMPQ    SI, DX
 	JLT     eightsOctet
@@ -5077,14 +12871,14 @@ flipOctet:
 	VPMAXUD Y7, Y3, Y3
 	VPMINUD Y1, Y0, Y7
 	VPMAXUD Y1, Y0, Y0
-	VMOVDQU Y2, (R8)
-	VMOVDQU Y4, (R8)(DX*1)
-	VMOVDQU Y8, (R8)(DX*2)
-	VMOVDQU Y5, (R8)(DI*1)
-	VMOVDQU Y6, (R9)
-	VMOVDQU Y3, (R9)(DX*1)
-	VMOVDQU Y7, (R9)(DX*2)
-	VMOVDQU Y0, (R9)(DI*1)
+	VMOVUPS Y2, (R8)
+	VMOVUPS Y4, (R8)(DX*1)
+	VMOVUPS Y8, (R8)(DX*2)
+	VMOVUPS Y5, (R8)(DI*1)
+	VMOVUPS Y6, (R9)
+	VMOVUPS Y3, (R9)(DX*1)
+	VMOVUPS Y7, (R9)(DX*2)
+	VMOVUPS Y0, (R9)(DI*1)
 	ADDQ    $0x20, SI
 	CMPQ    SI, DX
 	JLT     flipOctet
@@ -5141,14 +12935,14 @@ cleanOctet:
 	VPMAXUD Y6, Y2, Y2
 	VPMINUD Y0, Y1, Y6
 	VPMAXUD Y0, Y1, Y0
-	VMOVDQU Y3, (R10)
-	VMOVDQU Y7, (R10)(BX*1)
-	VMOVDQU Y8, (R10)(BX*2)
-	VMOVDQU Y4, (R10)(R9*1)
-	VMOVDQU Y5, (R11)
-	VMOVDQU Y2, (R11)(BX*1)
-	VMOVDQU Y6, (R11)(BX*2)
-	VMOVDQU Y0, (R11)(R9*1)
+	VMOVUPS Y3, (R10)
+	VMOVUPS Y7, (R10)(BX*1)
+	VMOVUPS Y8, (R10)(BX*2)
+	VMOVUPS Y4, (R10)(R9*1)
+	VMOVUPS Y5, (R11)
+	VMOVUPS Y2, (R11)(BX*1)
+	VMOVUPS Y6, (R11)(BX*2)
+	VMOVUPS Y0, (R11)(R9*1)
 	ADDQ    $0x20, R8
 	CMPQ    R8, BX
 	JLT     cleanOctet
@@ -5173,8 +12967,8 @@ flip2:
 	VPBLENDD $0xaa, Y0, Y2, Y1
 	VPBLENDD $0xaa, Y2, Y0, Y0
 	VPSHUFD  $0xb1, Y0, Y0
-	VMOVDQU  Y1, (DX)
-	VMOVDQU  Y0, (BX)
+	VMOVUPS  Y1, (DX)
+	VMOVUPS  Y0, (BX)
 	ADDQ     $0x20, DX
 	SUBQ     $0x20, BX
 	CMPQ     DX, BX
@@ -5229,14 +13023,14 @@ clean2Octet:
 	VPMAXUD Y6, Y2, Y2
 	VPMINUD Y0, Y1, Y6
 	VPMAXUD Y0, Y1, Y0
-	VMOVDQU Y3, (R9)
-	VMOVDQU Y7, (R9)(DX*1)
-	VMOVDQU Y8, (R9)(DX*2)
-	VMOVDQU Y4, (R9)(R8*1)
-	VMOVDQU Y5, (R10)
-	VMOVDQU Y2, (R10)(DX*1)
-	VMOVDQU Y6, (R10)(DX*2)
-	VMOVDQU Y0, (R10)(R8*1)
+	VMOVUPS Y3, (R9)
+	VMOVUPS Y7, (R9)(DX*1)
+	VMOVUPS Y8, (R9)(DX*2)
+	VMOVUPS Y4, (R9)(R8*1)
+	VMOVUPS Y5, (R10)
+	VMOVUPS Y2, (R10)(DX*1)
+	VMOVUPS Y6, (R10)(DX*2)
+	VMOVUPS Y0, (R10)(R8*1)
 	ADDQ    $0x20, DI
 	CMPQ    DI, DX
 	JLT     clean2Octet
@@ -5261,12 +13055,12 @@ flip4:
 	VPMINUD  Y1, Y2, Y3
 	VPMAXUD  Y1, Y2, Y1
 	VPBLENDD $0xaa, Y1, Y3, Y1
-	VMOVDQU  Y1, (DX)
+	VMOVUPS  Y1, (DX)
 	VPSHUFD  $0xb1, Y0, Y1
 	VPMINUD  Y0, Y1, Y2
 	VPMAXUD  Y0, Y1, Y0
 	VPBLENDD $0xaa, Y0, Y2, Y0
-	VMOVDQU  Y0, (BX)
+	VMOVUPS  Y0, (BX)
 	ADDQ     $0x20, DX
 	SUBQ     $0x20, BX
 	CMPQ     DX, BX
@@ -5321,14 +13115,14 @@ clean4Octet:
 	VPMAXUD Y6, Y2, Y2
 	VPMINUD Y0, Y1, Y6
 	VPMAXUD Y0, Y1, Y0
-	VMOVDQU Y3, (R9)
-	VMOVDQU Y7, (R9)(DX*1)
-	VMOVDQU Y8, (R9)(DX*2)
-	VMOVDQU Y4, (R9)(R8*1)
-	VMOVDQU Y5, (R10)
-	VMOVDQU Y2, (R10)(DX*1)
-	VMOVDQU Y6, (R10)(DX*2)
-	VMOVDQU Y0, (R10)(R8*1)
+	VMOVUPS Y3, (R9)
+	VMOVUPS Y7, (R9)(DX*1)
+	VMOVUPS Y8, (R9)(DX*2)
+	VMOVUPS Y4, (R9)(R8*1)
+	VMOVUPS Y5, (R10)
+	VMOVUPS Y2, (R10)(DX*1)
+	VMOVUPS Y6, (R10)(DX*2)
+	VMOVUPS Y0, (R10)(R8*1)
 	ADDQ    $0x20, DI
 	CMPQ    DI, DX
 	JLT     clean4Octet
@@ -5359,7 +13153,7 @@ flip8:
 	VPMINUD  Y1, Y2, Y3
 	VPMAXUD  Y1, Y2, Y1
 	VPBLENDD $0xaa, Y1, Y3, Y1
-	VMOVDQU  Y1, (DX)
+	VMOVUPS  Y1, (DX)
 	VPSHUFD  $0x4e, Y0, Y1
 	VPMINUD  Y0, Y1, Y2
 	VPMAXUD  Y0, Y1, Y0
@@ -5368,7 +13162,7 @@ flip8:
 	VPMINUD  Y0, Y1, Y2
 	VPMAXUD  Y0, Y1, Y0
 	VPBLENDD $0xaa, Y0, Y2, Y0
-	VMOVDQU  Y0, (BX)
+	VMOVUPS  Y0, (BX)
 	ADDQ     $0x20, DX
 	SUBQ     $0x20, BX
 	CMPQ     DX, BX
@@ -5423,14 +13217,14 @@ clean8Octet:
 	VPMAXUD      Y6, Y2, Y2
 	VPMINUD      Y0, Y1, Y6
 	VPMAXUD      Y0, Y1, Y0
-	VMOVDQU      Y3, (R9)
-	VMOVDQU      Y7, (R9)(DX*1)
-	VMOVDQU      Y8, (R9)(DX*2)
-	VMOVDQU      Y4, (R9)(R8*1)
-	VMOVDQU      Y5, (R10)
-	VMOVDQU      Y2, (R10)(DX*1)
-	VMOVDQU      Y6, (R10)(DX*2)
-	VMOVDQU      Y0, (R10)(R8*1)
+	VMOVUPS      Y3, (R9)
+	VMOVUPS      Y7, (R9)(DX*1)
+	VMOVUPS      Y8, (R9)(DX*2)
+	VMOVUPS      Y4, (R9)(R8*1)
+	VMOVUPS      Y5, (R10)
+	VMOVUPS      Y2, (R10)(DX*1)
+	VMOVUPS      Y6, (R10)(DX*2)
+	VMOVUPS      Y0, (R10)(R8*1)
 	ADDQ         $0x20, DI
 	CMPQ         DI, DX
 	JLT          clean8Octet
@@ -5447,13 +13241,13 @@ clean8Octet:
 	DECQ         DI
 	VMOVD        DI, X0
 	VPBROADCASTD X0, Y0
-	XORL         R8, R8
+	XORL         DI, DI
 
 store:
-	VPAND        (AX)(R8*1), Y0, Y1
-	VPAND        32(AX)(R8*1), Y0, Y2
-	VPAND        64(AX)(R8*1), Y0, Y3
-	VPAND        96(AX)(R8*1), Y0, Y4
+	VPAND        (AX)(DI*1), Y0, Y1
+	VPAND        32(AX)(DI*1), Y0, Y2
+	VPAND        64(AX)(DI*1), Y0, Y3
+	VPAND        96(AX)(DI*1), Y0, Y4
 	VPUNPCKLDQ   Y3, Y1, Y5
 	VPUNPCKHDQ   Y3, Y1, Y1
 	VPUNPCKLDQ   Y4, Y2, Y3
@@ -5462,24 +13256,19 @@ store:
 	VPUNPCKHDQ   Y3, Y5, Y3
 	VPUNPCKLDQ   Y2, Y1, Y5
 	VPUNPCKHDQ   Y2, Y1, Y1
-	LEAQ         (SI)(DX*4), DI
-	VMOVDQU      X4, (SI)
-	VEXTRACTI128 $0x01, Y4, (DI)
-	VMOVDQU      X3, (SI)(DX*1)
-	VEXTRACTI128 $0x01, Y3, (DI)(DX*1)
-	VMOVDQU      X5, (SI)(DX*2)
-	VEXTRACTI128 $0x01, Y5, (DI)(DX*2)
-	VMOVDQU      X1, (SI)(BX*1)
-	VEXTRACTI128 $0x01, Y1, (DI)(BX*1)
+	MOVQ         SI, R8
+	VMOVUPS      X4, (R8)
+	VMOVUPS      X3, (R8)(DX*1)
+	VMOVUPS      X5, (R8)(DX*2)
+	VMOVUPS      X1, (R8)(BX*1)
+	LEAQ         (R8)(DX*4), R8
+	VEXTRACTI128 $0x01, Y4, (R8)
+	VEXTRACTI128 $0x01, Y3, (R8)(DX*1)
+	VEXTRACTI128 $0x01, Y5, (R8)(DX*2)
+	VEXTRACTI128 $0x01, Y1, (R8)(BX*1)
 	ADDQ         $0x10, SI
-	ADDQ         $0x00000080, R8
-	CMPQ         R8, CX
+	ADDQ         $0x00000080, DI
+	CMPQ         DI, CX
 	JLT          store
 	VZEROUPPER
 	RET
-
-DATA laneIndexes<>+0(SB)/8, $0x0000000100000000
-DATA laneIndexes<>+8(SB)/8, $0x0000000300000002
-DATA laneIndexes<>+16(SB)/8, $0x0000000500000004
-DATA laneIndexes<>+24(SB)/8, $0x0000000700000006
-GLOBL laneIndexes<>(SB), RODATA|NOPTR, $32

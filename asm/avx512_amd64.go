@@ -4,6 +4,96 @@
 
 package asm
 
+// BoundsAVX512 needs a positive multiple of 16 values.
+//
+//go:noescape
+func BoundsAVX512(x []float64, low float64, high float64) (least float64, greatest float64)
+
+// MeanStepsAVX512 needs a positive multiple of 8 values.
+//
+//go:noescape
+func MeanStepsAVX512(step []float64, inv []float64, lever []float64, w []float64, before []float64, after []float64)
+
+// BestSplitAVX512 needs at least one candidate.
+//
+//go:noescape
+func BestSplitAVX512(base []float64, dist []float64, inv []float64, d float64, u float64) (j int, cost float64)
+
+// BestSplitsAVX512 needs at least four rows and one candidate.
+//
+//go:noescape
+func BestSplitsAVX512(cost []float64, split []int32, base []float64, dist []float64, inv []float64, d []float64, u []float64)
+
+// Assign32To8AVX512 needs a threshold and a positive multiple of 64 values.
+//
+//go:noescape
+func Assign32To8AVX512(dst []uint8, x []float32, thresholds []float32)
+
+// Assign32To16AVX512 needs a threshold and a positive multiple of 64 values.
+//
+//go:noescape
+func Assign32To16AVX512(dst []uint16, x []float32, thresholds []float32)
+
+// Assign64To8AVX512 needs a threshold and a positive multiple of 32 values.
+//
+//go:noescape
+func Assign64To8AVX512(dst []uint8, x []float64, thresholds []float64)
+
+// Assign64To16AVX512 needs a threshold and a positive multiple of 32 values.
+//
+//go:noescape
+func Assign64To16AVX512(dst []uint16, x []float64, thresholds []float64)
+
+// RoughOrderAVX512 needs values for whole vectors of keys, the keys after theirs, and a power of two of vectors, from 8.
+//
+//go:noescape
+func RoughOrderAVX512(order []uint32, keys []uint32, x []float64, least float64, scale float64, shift uint64)
+
+// CheapestColumnAVX512 needs a row and a positive multiple of 16 columns.
+//
+//go:noescape
+func CheapestColumnAVX512(costs []float32, rows []uint16, columns int, rowMask int) uint32
+
+// WeightedCheapestColumnAVX512 needs a row and a positive multiple of 16 columns.
+//
+//go:noescape
+func WeightedCheapestColumnAVX512(costs []float32, rows []uint16, w []float32, columns int, rowMask int) uint32
+
+// ExpandGroupsAVX512 needs a positive multiple of 32 values.
+//
+//go:noescape
+func ExpandGroupsAVX512(x []float32, levels []float32, planes []byte, codes []byte, words []byte, bits int, first int, block int, tableMask int, base uint32, step uint32)
+
+// DotGroupsAVX512 needs a positive multiple of 32 values.
+//
+//go:noescape
+func DotGroupsAVX512(x []float32, levels []float32, planes []byte, codes []byte, words []byte, bits int, first int, block int, tableMask int, base uint32, step uint32) float32
+
+// MulTileAVX512 needs 8 rows of a positive width.
+//
+//go:noescape
+func MulTileAVX512(dst []float32, tile []float32, x []float32, width int, vectors int, dstStride int, xStride int)
+
+// ExtremeBitsAVX512 needs a positive multiple of 16 values.
+//
+//go:noescape
+func ExtremeBitsAVX512(x []float32) uint32
+
+// NormalizeAVX512 needs a positive multiple of 16 values.
+//
+//go:noescape
+func NormalizeAVX512(u []float32, cells []uint16, x []float32, by float32, scale float32, middle float32, last float32)
+
+// NearestLevelsAVX512 needs a positive multiple of 16 values.
+//
+//go:noescape
+func NearestLevelsAVX512(codes []uint8, u []float32, tree []float32, bits int, by float32) (cross float32, square float32)
+
+// WeightedNearestLevelsAVX512 needs a positive multiple of 16 values.
+//
+//go:noescape
+func WeightedNearestLevelsAVX512(codes []uint8, u []float32, w []float32, tree []float32, bits int, by float32) (cross float32, square float32)
+
 // Sieve32AVX512 needs a positive multiple of 32 values.
 //
 //go:noescape

@@ -4,6 +4,7811 @@
 
 #include "textflag.h"
 
+// func BoundsAVX512(x []float64, low float64, high float64) (least float64, greatest float64)
+// Requires: AVX, AVX512F, SSE2
+TEXT ·BoundsAVX512(SB), NOSPLIT, $0-56
+	MOVQ         x_base+0(FP), AX
+	VBROADCASTSD low+24(FP), Z0
+	VBROADCASTSD low+24(FP), Z1
+	VBROADCASTSD high+32(FP), Z2
+	VBROADCASTSD high+32(FP), Z3
+	MOVQ         x_len+8(FP), CX
+	XORL         DX, DX
+
+next:
+	VMOVUPD    (AX)(DX*8), Z4
+	VMINPD     Z0, Z4, Z0
+	VMAXPD     Z2, Z4, Z2
+	VMOVUPD    64(AX)(DX*8), Z4
+	VMINPD     Z1, Z4, Z1
+	VMAXPD     Z3, Z4, Z3
+	ADDQ       $0x00000010, DX
+	CMPQ       DX, CX
+	JLT        next
+	VMINPD     Z1, Z0, Z0
+	VMAXPD     Z3, Z2, Z2
+	VSHUFF64X2 $0x4e, Z0, Z0, Z1
+	VMINPD     Z1, Z0, Z0
+	VSHUFF64X2 $0xb1, Z0, Z0, Z1
+	VMINPD     Z1, Z0, Z0
+	VPERMILPD  $0x55, Z0, Z1
+	VMINPD     Z1, Z0, Z0
+	VSHUFF64X2 $0x4e, Z2, Z2, Z1
+	VMAXPD     Z1, Z2, Z2
+	VSHUFF64X2 $0xb1, Z2, Z2, Z1
+	VMAXPD     Z1, Z2, Z2
+	VPERMILPD  $0x55, Z2, Z1
+	VMAXPD     Z1, Z2, Z2
+	VZEROUPPER
+	MOVSD      X0, least+40(FP)
+	MOVSD      X2, greatest+48(FP)
+	RET
+
+// func MeanStepsAVX512(step []float64, inv []float64, lever []float64, w []float64, before []float64, after []float64)
+// Requires: AVX, AVX512F
+TEXT ·MeanStepsAVX512(SB), NOSPLIT, $0-144
+	MOVQ    step_base+0(FP), AX
+	MOVQ    inv_base+24(FP), CX
+	MOVQ    lever_base+48(FP), DX
+	MOVQ    w_base+72(FP), BX
+	MOVQ    before_base+96(FP), SI
+	MOVQ    after_base+120(FP), DI
+	VMOVUPD oneWide<>+0(SB), Z0
+	MOVQ    step_len+8(FP), R8
+	XORL    R9, R9
+
+next:
+	VMOVUPD (DX)(R9*8), Z2
+	VDIVPD  (DI)(R9*8), Z0, Z1
+	VDIVPD  (SI)(R9*8), Z2, Z2
+	VMOVUPD Z1, (CX)(R9*8)
+	VMULPD  (BX)(R9*8), Z1, Z1
+	VMULPD  Z1, Z2, Z2
+	VMOVUPD Z2, (AX)(R9*8)
+	ADDQ    $0x00000008, R9
+	CMPQ    R9, R8
+	JLT     next
+	VZEROUPPER
+	RET
+
+DATA oneWide<>+0(SB)/8, $0x3ff0000000000000
+DATA oneWide<>+8(SB)/8, $0x3ff0000000000000
+DATA oneWide<>+16(SB)/8, $0x3ff0000000000000
+DATA oneWide<>+24(SB)/8, $0x3ff0000000000000
+DATA oneWide<>+32(SB)/8, $0x3ff0000000000000
+DATA oneWide<>+40(SB)/8, $0x3ff0000000000000
+DATA oneWide<>+48(SB)/8, $0x3ff0000000000000
+DATA oneWide<>+56(SB)/8, $0x3ff0000000000000
+GLOBL oneWide<>(SB), RODATA|NOPTR, $64
+
+// func BestSplitAVX512(base []float64, dist []float64, inv []float64, d float64, u float64) (j int, cost float64)
+// Requires: AVX, AVX512DQ, AVX512F, BMI, BMI2, SSE2
+TEXT ·BestSplitAVX512(SB), NOSPLIT, $0-104
+	XORL         AX, AX
+	MOVQ         base_len+8(FP), CX
+	DECQ         CX
+	MOVQ         base_base+0(FP), DX
+	MOVQ         dist_base+24(FP), BX
+	MOVQ         inv_base+48(FP), SI
+	VBROADCASTSD d+72(FP), Z0
+	VBROADCASTSD u+80(FP), Z1
+	VMOVUPD      infinityWide<>+0(SB), Z2
+	MOVQ         AX, DI
+	SUBQ         AX, CX
+	CMPQ         CX, $0x08
+	JGE          long
+
+	// One vector of candidates: the answer is the first lane that holds the least cost.
+	INCQ       CX
+	MOVL       $0x0000ffff, R8
+	BZHIQ      CX, R8, R8
+	KMOVW      R8, K1
+	VMOVUPD    nanWide<>+0(SB), Z3
+	VMOVUPD    (DX)(DI*8), K1, Z3
+	VMOVUPD.Z  (BX)(DI*8), K1, Z4
+	VMOVUPD.Z  (SI)(DI*8), K1, Z5
+	VADDPD     Z4, Z0, Z0
+	VADDPD     Z5, Z1, Z1
+	VMULPD     Z0, Z0, Z0
+	VDIVPD     Z1, Z0, Z0
+	VADDPD     Z3, Z0, Z0
+	VMINPD     Z2, Z0, Z2
+	VSHUFF64X2 $0x4e, Z2, Z2, Z1
+	VMINPD     Z1, Z2, Z0
+	VSHUFF64X2 $0xb1, Z0, Z0, Z1
+	VMINPD     Z1, Z0, Z0
+	VPERMILPD  $0x55, Z0, Z1
+	VMINPD     Z1, Z0, Z0
+	VCMPPD     $0x00, Z0, Z2, K1
+	KMOVB      K1, DI
+	TZCNTL     DI, DI
+	JMP        found
+
+long:
+	// Each lane keeps its least cost and the offset at which that first appeared.
+	VMOVUPD offsetsWide<>+0(SB), Z3
+	VXORPD  Z4, Z4, Z4
+	VMOVUPD offsetStrideWide<>+0(SB), Z5
+
+whole:
+	VADDPD      (BX)(DI*8), Z0, Z6
+	VADDPD      (SI)(DI*8), Z1, Z7
+	VMULPD      Z6, Z6, Z6
+	VDIVPD      Z7, Z6, Z6
+	VADDPD      (DX)(DI*8), Z6, Z6
+	VCMPPD      $0x11, Z2, Z6, K1
+	VMOVUPD     Z3, K1, Z4
+	VMINPD      Z2, Z6, Z2
+	VADDPD      Z5, Z3, Z3
+	ADDQ        $0x08, DI
+	SUBQ        $0x08, CX
+	CMPQ        CX, $0x08
+	JGE         whole
+	INCQ        CX
+	MOVL        $0x0000ffff, R8
+	BZHIQ       CX, R8, R8
+	KMOVW       R8, K1
+	VMOVUPD     nanWide<>+0(SB), Z5
+	VMOVUPD     (DX)(DI*8), K1, Z5
+	VMOVUPD.Z   (BX)(DI*8), K1, Z6
+	VMOVUPD.Z   (SI)(DI*8), K1, Z7
+	VADDPD      Z6, Z0, Z0
+	VADDPD      Z7, Z1, Z1
+	VMULPD      Z0, Z0, Z0
+	VDIVPD      Z1, Z0, Z0
+	VADDPD      Z5, Z0, Z0
+	VCMPPD      $0x11, Z2, Z0, K1
+	VMOVUPD     Z3, K1, Z4
+	VMINPD      Z2, Z0, Z2
+	VSHUFF64X2  $0x4e, Z2, Z2, Z1
+	VMINPD      Z1, Z2, Z0
+	VSHUFF64X2  $0xb1, Z0, Z0, Z1
+	VMINPD      Z1, Z0, Z0
+	VPERMILPD   $0x55, Z0, Z1
+	VMINPD      Z1, Z0, Z0
+	VMOVAPD     Z0, Z0
+	VCMPPD      $0x11, Z2, Z0, K1
+	VMOVUPD     infinityWide<>+0(SB), K1, Z4
+	VSHUFF64X2  $0x4e, Z4, Z4, Z1
+	VMINPD      Z1, Z4, Z2
+	VSHUFF64X2  $0xb1, Z2, Z2, Z1
+	VMINPD      Z1, Z2, Z2
+	VPERMILPD   $0x55, Z2, Z1
+	VMINPD      Z1, Z2, Z2
+	VCVTTSD2SIQ X2, DI
+
+found:
+	ADDQ  AX, DI
+	MOVQ  DI, j+88(FP)
+	VZEROUPPER
+	MOVSD X0, cost+96(FP)
+	RET
+
+DATA infinityWide<>+0(SB)/8, $0x7ff0000000000000
+DATA infinityWide<>+8(SB)/8, $0x7ff0000000000000
+DATA infinityWide<>+16(SB)/8, $0x7ff0000000000000
+DATA infinityWide<>+24(SB)/8, $0x7ff0000000000000
+DATA infinityWide<>+32(SB)/8, $0x7ff0000000000000
+DATA infinityWide<>+40(SB)/8, $0x7ff0000000000000
+DATA infinityWide<>+48(SB)/8, $0x7ff0000000000000
+DATA infinityWide<>+56(SB)/8, $0x7ff0000000000000
+GLOBL infinityWide<>(SB), RODATA|NOPTR, $64
+
+DATA nanWide<>+0(SB)/8, $0x7ff8000000000001
+DATA nanWide<>+8(SB)/8, $0x7ff8000000000001
+DATA nanWide<>+16(SB)/8, $0x7ff8000000000001
+DATA nanWide<>+24(SB)/8, $0x7ff8000000000001
+DATA nanWide<>+32(SB)/8, $0x7ff8000000000001
+DATA nanWide<>+40(SB)/8, $0x7ff8000000000001
+DATA nanWide<>+48(SB)/8, $0x7ff8000000000001
+DATA nanWide<>+56(SB)/8, $0x7ff8000000000001
+GLOBL nanWide<>(SB), RODATA|NOPTR, $64
+
+DATA offsetsWide<>+0(SB)/8, $0x0000000000000000
+DATA offsetsWide<>+8(SB)/8, $0x3ff0000000000000
+DATA offsetsWide<>+16(SB)/8, $0x4000000000000000
+DATA offsetsWide<>+24(SB)/8, $0x4008000000000000
+DATA offsetsWide<>+32(SB)/8, $0x4010000000000000
+DATA offsetsWide<>+40(SB)/8, $0x4014000000000000
+DATA offsetsWide<>+48(SB)/8, $0x4018000000000000
+DATA offsetsWide<>+56(SB)/8, $0x401c000000000000
+GLOBL offsetsWide<>(SB), RODATA|NOPTR, $64
+
+DATA offsetStrideWide<>+0(SB)/8, $0x4020000000000000
+DATA offsetStrideWide<>+8(SB)/8, $0x4020000000000000
+DATA offsetStrideWide<>+16(SB)/8, $0x4020000000000000
+DATA offsetStrideWide<>+24(SB)/8, $0x4020000000000000
+DATA offsetStrideWide<>+32(SB)/8, $0x4020000000000000
+DATA offsetStrideWide<>+40(SB)/8, $0x4020000000000000
+DATA offsetStrideWide<>+48(SB)/8, $0x4020000000000000
+DATA offsetStrideWide<>+56(SB)/8, $0x4020000000000000
+GLOBL offsetStrideWide<>(SB), RODATA|NOPTR, $64
+
+// func BestSplitsAVX512(cost []float64, split []int32, base []float64, dist []float64, inv []float64, d []float64, u []float64)
+// Requires: AVX, AVX2, AVX512DQ, AVX512F, BMI, BMI2
+TEXT ·BestSplitsAVX512(SB), NOSPLIT, $0-168
+	MOVQ base_base+48(FP), AX
+	MOVQ dist_base+72(FP), CX
+	MOVQ inv_base+96(FP), DX
+	MOVQ split_base+24(FP), BX
+	MOVQ cost_len+8(FP), SI
+	XORL R8, R8
+	BSRQ SI, R8
+	XORL DI, DI
+	BTSQ R8, DI
+
+stride:
+	LEAQ -1(DI), R8
+	XORL R9, R9
+
+row:
+	MOVQ    base_len+56(FP), R10
+	DECQ    R10
+	LEAQ    (R8)(DI*1), R11
+	CMPQ    R11, SI
+	JGE     bounded
+	MOVLQSX (BX)(R11*4), R10
+
+bounded:
+	MOVQ         d_base+120(FP), R11
+	VBROADCASTSD (R11)(R8*8), Z0
+	MOVQ         u_base+144(FP), R11
+	VBROADCASTSD (R11)(R8*8), Z1
+	VMOVUPD      infinityWide<>+0(SB), Z2
+	MOVQ         R9, R11
+	MOVQ         R10, R12
+	SUBQ         R9, R12
+	CMPQ         R12, $0x08
+	JGE          long
+
+	// One vector of candidates: the answer is the first lane that holds the least cost.
+	INCQ       R12
+	MOVL       $0x0000ffff, R13
+	BZHIQ      R12, R13, R13
+	KMOVW      R13, K1
+	VMOVUPD    nanWide<>+0(SB), Z3
+	VMOVUPD    (AX)(R11*8), K1, Z3
+	VMOVUPD.Z  (CX)(R11*8), K1, Z4
+	VMOVUPD.Z  (DX)(R11*8), K1, Z5
+	VADDPD     Z4, Z0, Z0
+	VADDPD     Z5, Z1, Z1
+	VMULPD     Z0, Z0, Z0
+	VDIVPD     Z1, Z0, Z0
+	VADDPD     Z3, Z0, Z0
+	VMINPD     Z2, Z0, Z2
+	VSHUFF64X2 $0x4e, Z2, Z2, Z1
+	VMINPD     Z1, Z2, Z0
+	VSHUFF64X2 $0xb1, Z0, Z0, Z1
+	VMINPD     Z1, Z0, Z0
+	VPERMILPD  $0x55, Z0, Z1
+	VMINPD     Z1, Z0, Z0
+	VCMPPD     $0x00, Z0, Z2, K1
+	KMOVB      K1, R11
+	TZCNTL     R11, R11
+	JMP        found
+
+long:
+	// Each lane keeps its least cost and the offset at which that first appeared.
+	VMOVUPD offsetsWide<>+0(SB), Z3
+	VXORPD  Z4, Z4, Z4
+	VMOVUPD offsetStrideWide<>+0(SB), Z5
+
+whole:
+	VADDPD      (CX)(R11*8), Z0, Z6
+	VADDPD      (DX)(R11*8), Z1, Z7
+	VMULPD      Z6, Z6, Z6
+	VDIVPD      Z7, Z6, Z6
+	VADDPD      (AX)(R11*8), Z6, Z6
+	VCMPPD      $0x11, Z2, Z6, K1
+	VMOVUPD     Z3, K1, Z4
+	VMINPD      Z2, Z6, Z2
+	VADDPD      Z5, Z3, Z3
+	ADDQ        $0x08, R11
+	SUBQ        $0x08, R12
+	CMPQ        R12, $0x08
+	JGE         whole
+	INCQ        R12
+	MOVL        $0x0000ffff, R13
+	BZHIQ       R12, R13, R13
+	KMOVW       R13, K1
+	VMOVUPD     nanWide<>+0(SB), Z5
+	VMOVUPD     (AX)(R11*8), K1, Z5
+	VMOVUPD.Z   (CX)(R11*8), K1, Z6
+	VMOVUPD.Z   (DX)(R11*8), K1, Z7
+	VADDPD      Z6, Z0, Z0
+	VADDPD      Z7, Z1, Z1
+	VMULPD      Z0, Z0, Z0
+	VDIVPD      Z1, Z0, Z0
+	VADDPD      Z5, Z0, Z0
+	VCMPPD      $0x11, Z2, Z0, K1
+	VMOVUPD     Z3, K1, Z4
+	VMINPD      Z2, Z0, Z2
+	VSHUFF64X2  $0x4e, Z2, Z2, Z1
+	VMINPD      Z1, Z2, Z0
+	VSHUFF64X2  $0xb1, Z0, Z0, Z1
+	VMINPD      Z1, Z0, Z0
+	VPERMILPD   $0x55, Z0, Z1
+	VMINPD      Z1, Z0, Z0
+	VMOVAPD     Z0, Z0
+	VCMPPD      $0x11, Z2, Z0, K1
+	VMOVUPD     infinityWide<>+0(SB), K1, Z4
+	VSHUFF64X2  $0x4e, Z4, Z4, Z0
+	VMINPD      Z0, Z4, Z1
+	VSHUFF64X2  $0xb1, Z1, Z1, Z0
+	VMINPD      Z0, Z1, Z1
+	VPERMILPD   $0x55, Z1, Z0
+	VMINPD      Z0, Z1, Z1
+	VCVTTSD2SIQ X1, R11
+
+found:
+	ADDQ         R9, R11
+	MOVL         R11, (BX)(R8*4)
+	MOVQ         R10, R9
+	LEAQ         (R8)(DI*2), R8
+	CMPQ         R8, SI
+	JLT          row
+	SHRQ         $0x01, DI
+	CMPQ         DI, $0x04
+	JGE          stride
+	XORL         DI, DI
+	XORL         R9, R9
+	VBROADCASTSD oneInEachHalf<>+0(SB), Y0
+	SUBQ         $0x04, SI
+
+group:
+	MOVLQSX 12(BX)(R9*4), R8
+
+search:
+	MOVQ         d_base+120(FP), R10
+	VMOVUPD      (R10)(R9*8), Y1
+	MOVQ         u_base+144(FP), R10
+	VMOVUPD      (R10)(R9*8), Y2
+	VMOVUPD      infinity<>+0(SB), Y3
+	MOVQ         DI, R10
+	VMOVD        DI, X4
+	VPBROADCASTD X4, Y4
+	VMOVDQA      Y4, Y5
+
+candidate:
+	VBROADCASTSD (AX)(R10*8), Y6
+	VBROADCASTSD (CX)(R10*8), Y7
+	VBROADCASTSD (DX)(R10*8), Y8
+	VADDPD       Y7, Y1, Y7
+	VADDPD       Y8, Y2, Y8
+	VMULPD       Y7, Y7, Y7
+	VDIVPD       Y8, Y7, Y7
+	VADDPD       Y6, Y7, Y7
+	VCMPPD       $0x11, Y3, Y7, Y6
+	VMINPD       Y3, Y7, Y3
+	VPAND        Y4, Y6, Y6
+	VPMAXSD      Y6, Y5, Y5
+	VPADDD       Y0, Y4, Y4
+	INCQ         R10
+	CMPQ         R10, R8
+	JLE          candidate
+	VEXTRACTI128 $0x01, Y5, X1
+	VSHUFPS      $0x88, X1, X5, X1
+	VMOVDQU      X1, (BX)(R9*4)
+	MOVQ         cost_base+0(FP), DI
+	VMOVUPD      Y3, (DI)(R9*8)
+	CMPQ         R9, SI
+	JEQ          done
+	ADDQ         $0x04, R9
+	CMPQ         R9, SI
+	JGT          short
+	MOVQ         R8, DI
+	JMP          group
+
+short:
+	MOVQ    SI, R9
+	MOVLQSX (BX)(R9*4), DI
+	MOVQ    base_len+56(FP), R8
+	DECQ    R8
+	JMP     search
+
+done:
+	VZEROUPPER
+	RET
+
+DATA oneInEachHalf<>+0(SB)/8, $0x0000000100000001
+GLOBL oneInEachHalf<>(SB), RODATA|NOPTR, $8
+
+DATA infinity<>+0(SB)/8, $0x7ff0000000000000
+DATA infinity<>+8(SB)/8, $0x7ff0000000000000
+DATA infinity<>+16(SB)/8, $0x7ff0000000000000
+DATA infinity<>+24(SB)/8, $0x7ff0000000000000
+GLOBL infinity<>(SB), RODATA|NOPTR, $32
+
+// func Assign32To8AVX512(dst []uint8, x []float32, thresholds []float32)
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
+TEXT ·Assign32To8AVX512(SB), NOSPLIT, $0-72
+	MOVQ dst_base+0(FP), AX
+	MOVQ x_base+24(FP), CX
+	MOVQ thresholds_base+48(FP), DX
+	MOVQ thresholds_len+56(FP), BX
+	MOVQ x_len+32(FP), SI
+	XORL DI, DI
+
+next:
+	PREFETCHT0 2048(CX)(DI*4)
+	VMOVUPD    (CX)(DI*4), Z0
+	VXORPD     Z1, Z1, Z1
+	PREFETCHT0 2112(CX)(DI*4)
+	VMOVUPD    64(CX)(DI*4), Z2
+	VXORPD     Z3, Z3, Z3
+	PREFETCHT0 2176(CX)(DI*4)
+	VMOVUPD    128(CX)(DI*4), Z4
+	VXORPD     Z5, Z5, Z5
+	PREFETCHT0 2240(CX)(DI*4)
+	VMOVUPD    192(CX)(DI*4), Z6
+	VXORPD     Z7, Z7, Z7
+	CMPQ       BX, $0x28
+	JGT        many
+	VXORPD     Z8, Z8, Z8
+	VPTERNLOGD $0xff, Z8, Z8, Z8
+	XORL       R8, R8
+
+count:
+	VBROADCASTSS (DX)(R8*4), Z9
+	VCMPPS       $0x11, Z0, Z9, K1
+	VPSUBD       Z8, Z1, K1, Z1
+	VCMPPS       $0x11, Z2, Z9, K1
+	VPSUBD       Z8, Z3, K1, Z3
+	VCMPPS       $0x11, Z4, Z9, K1
+	VPSUBD       Z8, Z5, K1, Z5
+	VCMPPS       $0x11, Z6, Z9, K1
+	VPSUBD       Z8, Z7, K1, Z7
+	ADDQ         $0x00000001, R8
+	CMPQ         R8, BX
+	JLT          count
+	JMP          store
+
+many:
+	LEAQ 1(BX), R8
+
+halve:
+	MOVQ         R8, R9
+	SHRQ         $0x01, R9
+	LEAQ         -4(DX)(R9*4), R10
+	VMOVQ        R9, X8
+	VPBROADCASTD X8, Z8
+	VXORPD       Z9, Z9, Z9
+	KXNORW       K0, K0, K1
+	VGATHERDPS   (R10)(Z1*4), K1, Z9
+	VCMPPS       $0x11, Z0, Z9, K1
+	VPADDD       Z8, Z1, K1, Z1
+	VXORPD       Z9, Z9, Z9
+	KXNORW       K0, K0, K1
+	VGATHERDPS   (R10)(Z3*4), K1, Z9
+	VCMPPS       $0x11, Z2, Z9, K1
+	VPADDD       Z8, Z3, K1, Z3
+	VXORPD       Z9, Z9, Z9
+	KXNORW       K0, K0, K1
+	VGATHERDPS   (R10)(Z5*4), K1, Z9
+	VCMPPS       $0x11, Z4, Z9, K1
+	VPADDD       Z8, Z5, K1, Z5
+	VXORPD       Z9, Z9, Z9
+	KXNORW       K0, K0, K1
+	VGATHERDPS   (R10)(Z7*4), K1, Z9
+	VCMPPS       $0x11, Z6, Z9, K1
+	VPADDD       Z8, Z7, K1, Z7
+	SUBQ         R9, R8
+	CMPQ         R8, $0x01
+	JGT          halve
+
+store:
+	VPMOVDB Z1, (AX)(DI*1)
+	VPMOVDB Z3, 16(AX)(DI*1)
+	VPMOVDB Z5, 32(AX)(DI*1)
+	VPMOVDB Z7, 48(AX)(DI*1)
+	ADDQ    $0x00000040, DI
+	CMPQ    DI, SI
+	JLT     next
+	VZEROUPPER
+	RET
+
+// func Assign32To16AVX512(dst []uint16, x []float32, thresholds []float32)
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
+TEXT ·Assign32To16AVX512(SB), NOSPLIT, $0-72
+	MOVQ dst_base+0(FP), AX
+	MOVQ x_base+24(FP), CX
+	MOVQ thresholds_base+48(FP), DX
+	MOVQ thresholds_len+56(FP), BX
+	MOVQ x_len+32(FP), SI
+	XORL DI, DI
+
+next:
+	PREFETCHT0 2048(CX)(DI*4)
+	VMOVUPD    (CX)(DI*4), Z0
+	VXORPD     Z1, Z1, Z1
+	PREFETCHT0 2112(CX)(DI*4)
+	VMOVUPD    64(CX)(DI*4), Z2
+	VXORPD     Z3, Z3, Z3
+	PREFETCHT0 2176(CX)(DI*4)
+	VMOVUPD    128(CX)(DI*4), Z4
+	VXORPD     Z5, Z5, Z5
+	PREFETCHT0 2240(CX)(DI*4)
+	VMOVUPD    192(CX)(DI*4), Z6
+	VXORPD     Z7, Z7, Z7
+	CMPQ       BX, $0x28
+	JGT        many
+	VXORPD     Z8, Z8, Z8
+	VPTERNLOGD $0xff, Z8, Z8, Z8
+	XORL       R8, R8
+
+count:
+	VBROADCASTSS (DX)(R8*4), Z9
+	VCMPPS       $0x11, Z0, Z9, K1
+	VPSUBD       Z8, Z1, K1, Z1
+	VCMPPS       $0x11, Z2, Z9, K1
+	VPSUBD       Z8, Z3, K1, Z3
+	VCMPPS       $0x11, Z4, Z9, K1
+	VPSUBD       Z8, Z5, K1, Z5
+	VCMPPS       $0x11, Z6, Z9, K1
+	VPSUBD       Z8, Z7, K1, Z7
+	ADDQ         $0x00000001, R8
+	CMPQ         R8, BX
+	JLT          count
+	JMP          store
+
+many:
+	LEAQ 1(BX), R8
+
+halve:
+	MOVQ         R8, R9
+	SHRQ         $0x01, R9
+	LEAQ         -4(DX)(R9*4), R10
+	VMOVQ        R9, X8
+	VPBROADCASTD X8, Z8
+	VXORPD       Z9, Z9, Z9
+	KXNORW       K0, K0, K1
+	VGATHERDPS   (R10)(Z1*4), K1, Z9
+	VCMPPS       $0x11, Z0, Z9, K1
+	VPADDD       Z8, Z1, K1, Z1
+	VXORPD       Z9, Z9, Z9
+	KXNORW       K0, K0, K1
+	VGATHERDPS   (R10)(Z3*4), K1, Z9
+	VCMPPS       $0x11, Z2, Z9, K1
+	VPADDD       Z8, Z3, K1, Z3
+	VXORPD       Z9, Z9, Z9
+	KXNORW       K0, K0, K1
+	VGATHERDPS   (R10)(Z5*4), K1, Z9
+	VCMPPS       $0x11, Z4, Z9, K1
+	VPADDD       Z8, Z5, K1, Z5
+	VXORPD       Z9, Z9, Z9
+	KXNORW       K0, K0, K1
+	VGATHERDPS   (R10)(Z7*4), K1, Z9
+	VCMPPS       $0x11, Z6, Z9, K1
+	VPADDD       Z8, Z7, K1, Z7
+	SUBQ         R9, R8
+	CMPQ         R8, $0x01
+	JGT          halve
+
+store:
+	VPMOVDW Z1, (AX)(DI*2)
+	VPMOVDW Z3, 32(AX)(DI*2)
+	VPMOVDW Z5, 64(AX)(DI*2)
+	VPMOVDW Z7, 96(AX)(DI*2)
+	ADDQ    $0x00000040, DI
+	CMPQ    DI, SI
+	JLT     next
+	VZEROUPPER
+	RET
+
+// func Assign64To8AVX512(dst []uint8, x []float64, thresholds []float64)
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
+TEXT ·Assign64To8AVX512(SB), NOSPLIT, $0-72
+	MOVQ dst_base+0(FP), AX
+	MOVQ x_base+24(FP), CX
+	MOVQ thresholds_base+48(FP), DX
+	MOVQ thresholds_len+56(FP), BX
+	MOVQ x_len+32(FP), SI
+	XORL DI, DI
+
+next:
+	PREFETCHT0 2048(CX)(DI*8)
+	VMOVUPD    (CX)(DI*8), Z0
+	VXORPD     Z1, Z1, Z1
+	PREFETCHT0 2112(CX)(DI*8)
+	VMOVUPD    64(CX)(DI*8), Z2
+	VXORPD     Z3, Z3, Z3
+	PREFETCHT0 2176(CX)(DI*8)
+	VMOVUPD    128(CX)(DI*8), Z4
+	VXORPD     Z5, Z5, Z5
+	PREFETCHT0 2240(CX)(DI*8)
+	VMOVUPD    192(CX)(DI*8), Z6
+	VXORPD     Z7, Z7, Z7
+	CMPQ       BX, $0x28
+	JGT        many
+	VXORPD     Z8, Z8, Z8
+	VPTERNLOGD $0xff, Z8, Z8, Z8
+	XORL       R8, R8
+
+count:
+	VBROADCASTSD (DX)(R8*8), Z9
+	VCMPPD       $0x11, Z0, Z9, K1
+	VPSUBQ       Z8, Z1, K1, Z1
+	VCMPPD       $0x11, Z2, Z9, K1
+	VPSUBQ       Z8, Z3, K1, Z3
+	VCMPPD       $0x11, Z4, Z9, K1
+	VPSUBQ       Z8, Z5, K1, Z5
+	VCMPPD       $0x11, Z6, Z9, K1
+	VPSUBQ       Z8, Z7, K1, Z7
+	ADDQ         $0x00000001, R8
+	CMPQ         R8, BX
+	JLT          count
+	JMP          store
+
+many:
+	LEAQ 1(BX), R8
+
+halve:
+	MOVQ         R8, R9
+	SHRQ         $0x01, R9
+	LEAQ         -8(DX)(R9*8), R10
+	VMOVQ        R9, X8
+	VPBROADCASTQ X8, Z8
+	VXORPD       Z9, Z9, Z9
+	KXNORW       K0, K0, K1
+	VGATHERQPD   (R10)(Z1*8), K1, Z9
+	VCMPPD       $0x11, Z0, Z9, K1
+	VPADDQ       Z8, Z1, K1, Z1
+	VXORPD       Z9, Z9, Z9
+	KXNORW       K0, K0, K1
+	VGATHERQPD   (R10)(Z3*8), K1, Z9
+	VCMPPD       $0x11, Z2, Z9, K1
+	VPADDQ       Z8, Z3, K1, Z3
+	VXORPD       Z9, Z9, Z9
+	KXNORW       K0, K0, K1
+	VGATHERQPD   (R10)(Z5*8), K1, Z9
+	VCMPPD       $0x11, Z4, Z9, K1
+	VPADDQ       Z8, Z5, K1, Z5
+	VXORPD       Z9, Z9, Z9
+	KXNORW       K0, K0, K1
+	VGATHERQPD   (R10)(Z7*8), K1, Z9
+	VCMPPD       $0x11, Z6, Z9, K1
+	VPADDQ       Z8, Z7, K1, Z7
+	SUBQ         R9, R8
+	CMPQ         R8, $0x01
+	JGT          halve
+
+store:
+	VPMOVQB Z1, (AX)(DI*1)
+	VPMOVQB Z3, 8(AX)(DI*1)
+	VPMOVQB Z5, 16(AX)(DI*1)
+	VPMOVQB Z7, 24(AX)(DI*1)
+	ADDQ    $0x00000020, DI
+	CMPQ    DI, SI
+	JLT     next
+	VZEROUPPER
+	RET
+
+// func Assign64To16AVX512(dst []uint16, x []float64, thresholds []float64)
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
+TEXT ·Assign64To16AVX512(SB), NOSPLIT, $0-72
+	MOVQ dst_base+0(FP), AX
+	MOVQ x_base+24(FP), CX
+	MOVQ thresholds_base+48(FP), DX
+	MOVQ thresholds_len+56(FP), BX
+	MOVQ x_len+32(FP), SI
+	XORL DI, DI
+
+next:
+	PREFETCHT0 2048(CX)(DI*8)
+	VMOVUPD    (CX)(DI*8), Z0
+	VXORPD     Z1, Z1, Z1
+	PREFETCHT0 2112(CX)(DI*8)
+	VMOVUPD    64(CX)(DI*8), Z2
+	VXORPD     Z3, Z3, Z3
+	PREFETCHT0 2176(CX)(DI*8)
+	VMOVUPD    128(CX)(DI*8), Z4
+	VXORPD     Z5, Z5, Z5
+	PREFETCHT0 2240(CX)(DI*8)
+	VMOVUPD    192(CX)(DI*8), Z6
+	VXORPD     Z7, Z7, Z7
+	CMPQ       BX, $0x28
+	JGT        many
+	VXORPD     Z8, Z8, Z8
+	VPTERNLOGD $0xff, Z8, Z8, Z8
+	XORL       R8, R8
+
+count:
+	VBROADCASTSD (DX)(R8*8), Z9
+	VCMPPD       $0x11, Z0, Z9, K1
+	VPSUBQ       Z8, Z1, K1, Z1
+	VCMPPD       $0x11, Z2, Z9, K1
+	VPSUBQ       Z8, Z3, K1, Z3
+	VCMPPD       $0x11, Z4, Z9, K1
+	VPSUBQ       Z8, Z5, K1, Z5
+	VCMPPD       $0x11, Z6, Z9, K1
+	VPSUBQ       Z8, Z7, K1, Z7
+	ADDQ         $0x00000001, R8
+	CMPQ         R8, BX
+	JLT          count
+	JMP          store
+
+many:
+	LEAQ 1(BX), R8
+
+halve:
+	MOVQ         R8, R9
+	SHRQ         $0x01, R9
+	LEAQ         -8(DX)(R9*8), R10
+	VMOVQ        R9, X8
+	VPBROADCASTQ X8, Z8
+	VXORPD       Z9, Z9, Z9
+	KXNORW       K0, K0, K1
+	VGATHERQPD   (R10)(Z1*8), K1, Z9
+	VCMPPD       $0x11, Z0, Z9, K1
+	VPADDQ       Z8, Z1, K1, Z1
+	VXORPD       Z9, Z9, Z9
+	KXNORW       K0, K0, K1
+	VGATHERQPD   (R10)(Z3*8), K1, Z9
+	VCMPPD       $0x11, Z2, Z9, K1
+	VPADDQ       Z8, Z3, K1, Z3
+	VXORPD       Z9, Z9, Z9
+	KXNORW       K0, K0, K1
+	VGATHERQPD   (R10)(Z5*8), K1, Z9
+	VCMPPD       $0x11, Z4, Z9, K1
+	VPADDQ       Z8, Z5, K1, Z5
+	VXORPD       Z9, Z9, Z9
+	KXNORW       K0, K0, K1
+	VGATHERQPD   (R10)(Z7*8), K1, Z9
+	VCMPPD       $0x11, Z6, Z9, K1
+	VPADDQ       Z8, Z7, K1, Z7
+	SUBQ         R9, R8
+	CMPQ         R8, $0x01
+	JGT          halve
+
+store:
+	VPMOVQW Z1, (AX)(DI*2)
+	VPMOVQW Z3, 16(AX)(DI*2)
+	VPMOVQW Z5, 32(AX)(DI*2)
+	VPMOVQW Z7, 48(AX)(DI*2)
+	ADDQ    $0x00000020, DI
+	CMPQ    DI, SI
+	JLT     next
+	VZEROUPPER
+	RET
+
+// func RoughOrderAVX512(order []uint32, keys []uint32, x []float64, least float64, scale float64, shift uint64)
+// Requires: AVX, AVX512F, CMOV
+TEXT ·RoughOrderAVX512(SB), NOSPLIT, $0-96
+	MOVQ         keys_base+24(FP), AX
+	MOVQ         keys_len+32(FP), CX
+	MOVQ         x_base+48(FP), DX
+	VBROADCASTSD least+72(FP), Z0
+	VBROADCASTSD scale+80(FP), Z1
+	VMOVUPD      laneNumbersWide<>+0(SB), Z2
+	VMOVUPD      laneCountWide<>+0(SB), Z3
+	VMOVQ        shift+88(FP), X4
+	MOVQ         x_len+56(FP), BX
+	XORL         SI, SI
+
+key:
+	VMOVUPD      (DX)(SI*8), Z5
+	VSUBPD       Z0, Z5, Z5
+	VMULPD       Z1, Z5, Z5
+	VMOVUPD      64(DX)(SI*8), Z6
+	VSUBPD       Z0, Z6, Z6
+	VMULPD       Z1, Z6, Z6
+	VCVTTPD2DQ   Z5, Y5
+	VCVTTPD2DQ   Z6, Y6
+	VINSERTI64X4 $0x01, Y6, Z5, Z5
+	VPSLLD       X4, Z5, Z5
+	VPORD        Z2, Z5, Z5
+	VMOVUPS      Z5, (AX)(SI*4)
+	VPADDD       Z3, Z2, Z2
+	ADDQ         $0x00000010, SI
+	CMPQ         SI, BX
+	JLT          key
+	SHLQ         $0x02, CX
+	MOVL         $0x00000040, DX
+	XORL         BX, BX
+	LEAQ         (DX)(DX*2), DI
+
+eightsBlock:
+	XORL SI, SI
+
+eightsOctet:
+	LEAQ    (AX)(BX*1), R8
+	LEAQ    (R8)(DX*4), R9
+	ADDQ    SI, R8
+	ADDQ    SI, R9
+	VMOVUPD (R8), Z0
+	VMOVUPD (R8)(DX*1), Z1
+	VMOVUPD (R8)(DX*2), Z2
+	VMOVUPD (R8)(DI*1), Z3
+	VMOVUPD (R9), Z4
+	VMOVUPD (R9)(DX*1), Z5
+	VMOVUPD (R9)(DX*2), Z6
+	VMOVUPD (R9)(DI*1), Z27
+	VPMINUD Z0, Z1, Z28
+	VPMAXUD Z0, Z1, Z0
+	VPMINUD Z2, Z3, Z1
+	VPMAXUD Z2, Z3, Z2
+	VPMINUD Z4, Z5, Z3
+	VPMAXUD Z4, Z5, Z4
+	VPMINUD Z6, Z27, Z5
+	VPMAXUD Z6, Z27, Z6
+	VPMINUD Z28, Z1, Z27
+	VPMAXUD Z28, Z1, Z1
+	VPMINUD Z0, Z2, Z28
+	VPMAXUD Z0, Z2, Z0
+	VPMINUD Z3, Z5, Z2
+	VPMAXUD Z3, Z5, Z3
+	VPMINUD Z4, Z6, Z5
+	VPMAXUD Z4, Z6, Z4
+	VPMINUD Z28, Z1, Z6
+	VPMAXUD Z28, Z1, Z1
+	VPMINUD Z5, Z3, Z28
+	VPMAXUD Z5, Z3, Z3
+	VPMINUD Z27, Z2, Z5
+	VPMAXUD Z27, Z2, Z2
+	VPMINUD Z6, Z28, Z27
+	VPMAXUD Z6, Z28, Z6
+	VPMINUD Z1, Z3, Z28
+	VPMAXUD Z1, Z3, Z1
+	VPMINUD Z0, Z4, Z3
+	VPMAXUD Z0, Z4, Z0
+	VPMINUD Z28, Z2, Z4
+	VPMAXUD Z28, Z2, Z2
+	VPMINUD Z3, Z6, Z28
+	VPMAXUD Z3, Z6, Z3
+	VPMINUD Z27, Z4, Z6
+	VPMAXUD Z27, Z4, Z4
+	VPMINUD Z28, Z2, Z27
+	VPMAXUD Z28, Z2, Z2
+	VPMINUD Z3, Z1, Z28
+	VPMAXUD Z3, Z1, Z1
+	VMOVUPS Z5, (R8)
+	VMOVUPS Z6, (R8)(DX*1)
+	VMOVUPS Z4, (R8)(DX*2)
+	VMOVUPS Z27, (R8)(DI*1)
+	VMOVUPS Z2, (R9)
+	VMOVUPS Z28, (R9)(DX*1)
+	VMOVUPS Z1, (R9)(DX*2)
+	VMOVUPS Z0, (R9)(DI*1)
+	ADDQ    $0x40, SI
+	CMPQ    SI, DX
+	JLT     eightsOctet
+	LEAQ    (BX)(DX*8), BX
+	CMPQ    BX, CX
+	JLT     eightsBlock
+
+	// Merge within lanes, in blocks of 8 strides.
+	MOVL $0x00000080, DX
+
+merge:
+	IMUL3Q $0x08, DX, BX
+	CMPQ   BX, CX
+	JGT    lanes
+	XORL   BX, BX
+	LEAQ   (DX)(DX*2), DI
+
+flipBlock:
+	XORL SI, SI
+
+flipOctet:
+	LEAQ    (AX)(BX*1), R8
+	LEAQ    (R8)(DX*4), R9
+	ADDQ    SI, R8
+	LEAQ    -64(R9)(DX*1), R9
+	SUBQ    SI, R9
+	VMOVUPD (R8), Z0
+	VMOVUPD (R8)(DX*1), Z1
+	VMOVUPD (R8)(DX*2), Z2
+	VMOVUPD (R8)(DI*1), Z3
+	VMOVUPD (R9), Z4
+	VMOVUPD (R9)(DX*1), Z5
+	VMOVUPD (R9)(DX*2), Z6
+	VMOVUPD (R9)(DI*1), Z27
+	VPMINUD Z0, Z27, Z28
+	VPMAXUD Z0, Z27, Z0
+	VPMINUD Z1, Z6, Z27
+	VPMAXUD Z1, Z6, Z1
+	VPMINUD Z2, Z5, Z6
+	VPMAXUD Z2, Z5, Z2
+	VPMINUD Z3, Z4, Z5
+	VPMAXUD Z3, Z4, Z3
+	VPMINUD Z28, Z6, Z4
+	VPMAXUD Z28, Z6, Z6
+	VPMINUD Z27, Z5, Z28
+	VPMAXUD Z27, Z5, Z5
+	VPMINUD Z3, Z1, Z27
+	VPMAXUD Z3, Z1, Z1
+	VPMINUD Z2, Z0, Z3
+	VPMAXUD Z2, Z0, Z0
+	VPMINUD Z4, Z28, Z2
+	VPMAXUD Z4, Z28, Z4
+	VPMINUD Z6, Z5, Z28
+	VPMAXUD Z6, Z5, Z5
+	VPMINUD Z27, Z3, Z6
+	VPMAXUD Z27, Z3, Z3
+	VPMINUD Z1, Z0, Z27
+	VPMAXUD Z1, Z0, Z0
+	VMOVUPS Z2, (R8)
+	VMOVUPS Z4, (R8)(DX*1)
+	VMOVUPS Z28, (R8)(DX*2)
+	VMOVUPS Z5, (R8)(DI*1)
+	VMOVUPS Z6, (R9)
+	VMOVUPS Z3, (R9)(DX*1)
+	VMOVUPS Z27, (R9)(DX*2)
+	VMOVUPS Z0, (R9)(DI*1)
+	ADDQ    $0x40, SI
+	CMPQ    SI, DX
+	JLT     flipOctet
+	LEAQ    (BX)(DX*8), BX
+	CMPQ    BX, CX
+	JLT     flipBlock
+	MOVL    $0x00000040, SI
+	MOVQ    DX, BX
+
+clean:
+	SHRQ    $0x03, BX
+	CMPQ    BX, SI
+	CMOVQLT SI, BX
+	XORL    DI, DI
+	LEAQ    (BX)(BX*2), R9
+
+cleanBlock:
+	XORL R8, R8
+
+cleanOctet:
+	LEAQ    (AX)(DI*1), R10
+	LEAQ    (R10)(BX*4), R11
+	ADDQ    R8, R10
+	ADDQ    R8, R11
+	VMOVUPD (R10), Z0
+	VMOVUPD (R10)(BX*1), Z1
+	VMOVUPD (R10)(BX*2), Z2
+	VMOVUPD (R10)(R9*1), Z3
+	VMOVUPD (R11), Z4
+	VMOVUPD (R11)(BX*1), Z5
+	VMOVUPD (R11)(BX*2), Z6
+	VMOVUPD (R11)(R9*1), Z27
+	VPMINUD Z0, Z4, Z28
+	VPMAXUD Z0, Z4, Z0
+	VPMINUD Z1, Z5, Z4
+	VPMAXUD Z1, Z5, Z1
+	VPMINUD Z2, Z6, Z5
+	VPMAXUD Z2, Z6, Z2
+	VPMINUD Z3, Z27, Z6
+	VPMAXUD Z3, Z27, Z3
+	VPMINUD Z28, Z5, Z27
+	VPMAXUD Z28, Z5, Z5
+	VPMINUD Z4, Z6, Z28
+	VPMAXUD Z4, Z6, Z4
+	VPMINUD Z0, Z2, Z6
+	VPMAXUD Z0, Z2, Z0
+	VPMINUD Z1, Z3, Z2
+	VPMAXUD Z1, Z3, Z1
+	VPMINUD Z27, Z28, Z3
+	VPMAXUD Z27, Z28, Z27
+	VPMINUD Z5, Z4, Z28
+	VPMAXUD Z5, Z4, Z4
+	VPMINUD Z6, Z2, Z5
+	VPMAXUD Z6, Z2, Z2
+	VPMINUD Z0, Z1, Z6
+	VPMAXUD Z0, Z1, Z0
+	VMOVUPS Z3, (R10)
+	VMOVUPS Z27, (R10)(BX*1)
+	VMOVUPS Z28, (R10)(BX*2)
+	VMOVUPS Z4, (R10)(R9*1)
+	VMOVUPS Z5, (R11)
+	VMOVUPS Z2, (R11)(BX*1)
+	VMOVUPS Z6, (R11)(BX*2)
+	VMOVUPS Z0, (R11)(R9*1)
+	ADDQ    $0x40, R8
+	CMPQ    R8, BX
+	JLT     cleanOctet
+	LEAQ    (DI)(BX*8), DI
+	CMPQ    DI, CX
+	JLT     cleanBlock
+	CMPQ    BX, SI
+	JGT     clean
+	ADDQ    DX, DX
+	JMP     merge
+
+lanes:
+	MOVQ AX, DX
+	LEAQ -64(AX)(CX*1), BX
+
+flip2:
+	VMOVUPD   (DX), Z0
+	VMOVUPD   (BX), Z1
+	VPSHUFD   $0xb1, Z1, Z1
+	VPMINUD   Z0, Z1, Z2
+	VPMAXUD   Z0, Z1, Z0
+	KMOVW     lanesWithBit1<>+0(SB), K1
+	VPBLENDMD Z0, Z2, K1, Z7
+	KMOVW     lanesWithBit1<>+0(SB), K1
+	VPBLENDMD Z2, Z0, K1, Z8
+	VPSHUFD   $0xb1, Z8, Z0
+	VMOVUPS   Z7, (DX)
+	VMOVUPS   Z0, (BX)
+	ADDQ      $0x40, DX
+	SUBQ      $0x40, BX
+	CMPQ      DX, BX
+	JCS       flip2
+	MOVL      $0x00000040, BX
+	MOVQ      CX, DX
+
+clean2:
+	SHRQ    $0x03, DX
+	CMPQ    DX, BX
+	CMOVQLT BX, DX
+	XORL    SI, SI
+	LEAQ    (DX)(DX*2), R8
+
+clean2Block:
+	XORL DI, DI
+
+clean2Octet:
+	LEAQ    (AX)(SI*1), R9
+	LEAQ    (R9)(DX*4), R10
+	ADDQ    DI, R9
+	ADDQ    DI, R10
+	VMOVUPD (R9), Z0
+	VMOVUPD (R9)(DX*1), Z1
+	VMOVUPD (R9)(DX*2), Z2
+	VMOVUPD (R9)(R8*1), Z3
+	VMOVUPD (R10), Z4
+	VMOVUPD (R10)(DX*1), Z5
+	VMOVUPD (R10)(DX*2), Z6
+	VMOVUPD (R10)(R8*1), Z7
+	VPMINUD Z0, Z4, Z8
+	VPMAXUD Z0, Z4, Z0
+	VPMINUD Z1, Z5, Z4
+	VPMAXUD Z1, Z5, Z1
+	VPMINUD Z2, Z6, Z5
+	VPMAXUD Z2, Z6, Z2
+	VPMINUD Z3, Z7, Z6
+	VPMAXUD Z3, Z7, Z3
+	VPMINUD Z8, Z5, Z7
+	VPMAXUD Z8, Z5, Z5
+	VPMINUD Z4, Z6, Z8
+	VPMAXUD Z4, Z6, Z4
+	VPMINUD Z0, Z2, Z6
+	VPMAXUD Z0, Z2, Z0
+	VPMINUD Z1, Z3, Z2
+	VPMAXUD Z1, Z3, Z1
+	VPMINUD Z7, Z8, Z3
+	VPMAXUD Z7, Z8, Z7
+	VPMINUD Z5, Z4, Z8
+	VPMAXUD Z5, Z4, Z4
+	VPMINUD Z6, Z2, Z5
+	VPMAXUD Z6, Z2, Z2
+	VPMINUD Z0, Z1, Z6
+	VPMAXUD Z0, Z1, Z0
+	VMOVUPS Z3, (R9)
+	VMOVUPS Z7, (R9)(DX*1)
+	VMOVUPS Z8, (R9)(DX*2)
+	VMOVUPS Z4, (R9)(R8*1)
+	VMOVUPS Z5, (R10)
+	VMOVUPS Z2, (R10)(DX*1)
+	VMOVUPS Z6, (R10)(DX*2)
+	VMOVUPS Z0, (R10)(R8*1)
+	ADDQ    $0x40, DI
+	CMPQ    DI, DX
+	JLT     clean2Octet
+	LEAQ    (SI)(DX*8), SI
+	CMPQ    SI, CX
+	JLT     clean2Block
+	CMPQ    DX, BX
+	JGT     clean2
+	MOVQ    AX, DX
+	LEAQ    -64(AX)(CX*1), BX
+
+flip4:
+	VMOVUPD   (DX), Z0
+	VMOVUPD   (BX), Z1
+	VPSHUFD   $0x1b, Z1, Z1
+	VPMINUD   Z0, Z1, Z2
+	VPMAXUD   Z0, Z1, Z0
+	KMOVW     lanesWithBit2<>+0(SB), K1
+	VPBLENDMD Z0, Z2, K1, Z9
+	KMOVW     lanesWithBit2<>+0(SB), K1
+	VPBLENDMD Z2, Z0, K1, Z10
+	VPSHUFD   $0x1b, Z10, Z0
+	VPSHUFD   $0xb1, Z9, Z1
+	VPMINUD   Z9, Z1, Z2
+	VPMAXUD   Z9, Z1, Z1
+	KMOVW     lanesWithBit1<>+0(SB), K1
+	VPBLENDMD Z1, Z2, K1, Z11
+	VMOVUPS   Z11, (DX)
+	VPSHUFD   $0xb1, Z0, Z1
+	VPMINUD   Z0, Z1, Z2
+	VPMAXUD   Z0, Z1, Z0
+	KMOVW     lanesWithBit1<>+0(SB), K1
+	VPBLENDMD Z0, Z2, K1, Z12
+	VMOVUPS   Z12, (BX)
+	ADDQ      $0x40, DX
+	SUBQ      $0x40, BX
+	CMPQ      DX, BX
+	JCS       flip4
+	MOVL      $0x00000040, BX
+	MOVQ      CX, DX
+
+clean4:
+	SHRQ    $0x03, DX
+	CMPQ    DX, BX
+	CMOVQLT BX, DX
+	XORL    SI, SI
+	LEAQ    (DX)(DX*2), R8
+
+clean4Block:
+	XORL DI, DI
+
+clean4Octet:
+	LEAQ    (AX)(SI*1), R9
+	LEAQ    (R9)(DX*4), R10
+	ADDQ    DI, R9
+	ADDQ    DI, R10
+	VMOVUPD (R9), Z0
+	VMOVUPD (R9)(DX*1), Z1
+	VMOVUPD (R9)(DX*2), Z2
+	VMOVUPD (R9)(R8*1), Z3
+	VMOVUPD (R10), Z4
+	VMOVUPD (R10)(DX*1), Z5
+	VMOVUPD (R10)(DX*2), Z6
+	VMOVUPD (R10)(R8*1), Z7
+	VPMINUD Z0, Z4, Z8
+	VPMAXUD Z0, Z4, Z0
+	VPMINUD Z1, Z5, Z4
+	VPMAXUD Z1, Z5, Z1
+	VPMINUD Z2, Z6, Z5
+	VPMAXUD Z2, Z6, Z2
+	VPMINUD Z3, Z7, Z6
+	VPMAXUD Z3, Z7, Z3
+	VPMINUD Z8, Z5, Z7
+	VPMAXUD Z8, Z5, Z5
+	VPMINUD Z4, Z6, Z8
+	VPMAXUD Z4, Z6, Z4
+	VPMINUD Z0, Z2, Z6
+	VPMAXUD Z0, Z2, Z0
+	VPMINUD Z1, Z3, Z2
+	VPMAXUD Z1, Z3, Z1
+	VPMINUD Z7, Z8, Z3
+	VPMAXUD Z7, Z8, Z7
+	VPMINUD Z5, Z4, Z8
+	VPMAXUD Z5, Z4, Z4
+	VPMINUD Z6, Z2, Z5
+	VPMAXUD Z6, Z2, Z2
+	VPMINUD Z0, Z1, Z6
+	VPMAXUD Z0, Z1, Z0
+	VMOVUPS Z3, (R9)
+	VMOVUPS Z7, (R9)(DX*1)
+	VMOVUPS Z8, (R9)(DX*2)
+	VMOVUPS Z4, (R9)(R8*1)
+	VMOVUPS Z5, (R10)
+	VMOVUPS Z2, (R10)(DX*1)
+	VMOVUPS Z6, (R10)(DX*2)
+	VMOVUPS Z0, (R10)(R8*1)
+	ADDQ    $0x40, DI
+	CMPQ    DI, DX
+	JLT     clean4Octet
+	LEAQ    (SI)(DX*8), SI
+	CMPQ    SI, CX
+	JLT     clean4Block
+	CMPQ    DX, BX
+	JGT     clean4
+	MOVQ    AX, DX
+	LEAQ    -64(AX)(CX*1), BX
+
+flip8:
+	VMOVUPD   (DX), Z0
+	VMOVUPD   (BX), Z1
+	VMOVUPD   swap7Wide<>+0(SB), Z2
+	VPERMD    Z1, Z2, Z1
+	VPMINUD   Z0, Z1, Z2
+	VPMAXUD   Z0, Z1, Z0
+	KMOVW     lanesWithBit4<>+0(SB), K1
+	VPBLENDMD Z0, Z2, K1, Z13
+	KMOVW     lanesWithBit4<>+0(SB), K1
+	VPBLENDMD Z2, Z0, K1, Z14
+	VMOVUPD   swap7Wide<>+0(SB), Z0
+	VPERMD    Z14, Z0, Z0
+	VPSHUFD   $0x4e, Z13, Z1
+	VPMINUD   Z13, Z1, Z2
+	VPMAXUD   Z13, Z1, Z1
+	KMOVW     lanesWithBit2<>+0(SB), K1
+	VPBLENDMD Z1, Z2, K1, Z15
+	VPSHUFD   $0xb1, Z15, Z1
+	VPMINUD   Z15, Z1, Z2
+	VPMAXUD   Z15, Z1, Z1
+	KMOVW     lanesWithBit1<>+0(SB), K1
+	VPBLENDMD Z1, Z2, K1, Z16
+	VMOVUPS   Z16, (DX)
+	VPSHUFD   $0x4e, Z0, Z1
+	VPMINUD   Z0, Z1, Z2
+	VPMAXUD   Z0, Z1, Z0
+	KMOVW     lanesWithBit2<>+0(SB), K1
+	VPBLENDMD Z0, Z2, K1, Z17
+	VPSHUFD   $0xb1, Z17, Z0
+	VPMINUD   Z17, Z0, Z1
+	VPMAXUD   Z17, Z0, Z0
+	KMOVW     lanesWithBit1<>+0(SB), K1
+	VPBLENDMD Z0, Z1, K1, Z18
+	VMOVUPS   Z18, (BX)
+	ADDQ      $0x40, DX
+	SUBQ      $0x40, BX
+	CMPQ      DX, BX
+	JCS       flip8
+	MOVL      $0x00000040, BX
+	MOVQ      CX, DX
+
+clean8:
+	SHRQ    $0x03, DX
+	CMPQ    DX, BX
+	CMOVQLT BX, DX
+	XORL    SI, SI
+	LEAQ    (DX)(DX*2), R8
+
+clean8Block:
+	XORL DI, DI
+
+clean8Octet:
+	LEAQ    (AX)(SI*1), R9
+	LEAQ    (R9)(DX*4), R10
+	ADDQ    DI, R9
+	ADDQ    DI, R10
+	VMOVUPD (R9), Z0
+	VMOVUPD (R9)(DX*1), Z1
+	VMOVUPD (R9)(DX*2), Z2
+	VMOVUPD (R9)(R8*1), Z3
+	VMOVUPD (R10), Z4
+	VMOVUPD (R10)(DX*1), Z5
+	VMOVUPD (R10)(DX*2), Z6
+	VMOVUPD (R10)(R8*1), Z7
+	VPMINUD Z0, Z4, Z8
+	VPMAXUD Z0, Z4, Z0
+	VPMINUD Z1, Z5, Z4
+	VPMAXUD Z1, Z5, Z1
+	VPMINUD Z2, Z6, Z5
+	VPMAXUD Z2, Z6, Z2
+	VPMINUD Z3, Z7, Z6
+	VPMAXUD Z3, Z7, Z3
+	VPMINUD Z8, Z5, Z7
+	VPMAXUD Z8, Z5, Z5
+	VPMINUD Z4, Z6, Z8
+	VPMAXUD Z4, Z6, Z4
+	VPMINUD Z0, Z2, Z6
+	VPMAXUD Z0, Z2, Z0
+	VPMINUD Z1, Z3, Z2
+	VPMAXUD Z1, Z3, Z1
+	VPMINUD Z7, Z8, Z3
+	VPMAXUD Z7, Z8, Z7
+	VPMINUD Z5, Z4, Z8
+	VPMAXUD Z5, Z4, Z4
+	VPMINUD Z6, Z2, Z5
+	VPMAXUD Z6, Z2, Z2
+	VPMINUD Z0, Z1, Z6
+	VPMAXUD Z0, Z1, Z0
+	VMOVUPS Z3, (R9)
+	VMOVUPS Z7, (R9)(DX*1)
+	VMOVUPS Z8, (R9)(DX*2)
+	VMOVUPS Z4, (R9)(R8*1)
+	VMOVUPS Z5, (R10)
+	VMOVUPS Z2, (R10)(DX*1)
+	VMOVUPS Z6, (R10)(DX*2)
+	VMOVUPS Z0, (R10)(R8*1)
+	ADDQ    $0x40, DI
+	CMPQ    DI, DX
+	JLT     clean8Octet
+	LEAQ    (SI)(DX*8), SI
+	CMPQ    SI, CX
+	JLT     clean8Block
+	CMPQ    DX, BX
+	JGT     clean8
+	MOVQ    AX, DX
+	LEAQ    -64(AX)(CX*1), BX
+
+flip16:
+	VMOVUPD   (DX), Z0
+	VMOVUPD   (BX), Z1
+	VMOVUPD   swap15Wide<>+0(SB), Z2
+	VPERMD    Z1, Z2, Z1
+	VPMINUD   Z0, Z1, Z2
+	VPMAXUD   Z0, Z1, Z0
+	KMOVW     lanesWithBit8<>+0(SB), K1
+	VPBLENDMD Z0, Z2, K1, Z19
+	KMOVW     lanesWithBit8<>+0(SB), K1
+	VPBLENDMD Z2, Z0, K1, Z20
+	VMOVUPD   swap15Wide<>+0(SB), Z0
+	VPERMD    Z20, Z0, Z0
+	VMOVUPD   swap4Wide<>+0(SB), Z1
+	VPERMD    Z19, Z1, Z1
+	VPMINUD   Z19, Z1, Z2
+	VPMAXUD   Z19, Z1, Z1
+	KMOVW     lanesWithBit4<>+0(SB), K1
+	VPBLENDMD Z1, Z2, K1, Z21
+	VPSHUFD   $0x4e, Z21, Z1
+	VPMINUD   Z21, Z1, Z2
+	VPMAXUD   Z21, Z1, Z1
+	KMOVW     lanesWithBit2<>+0(SB), K1
+	VPBLENDMD Z1, Z2, K1, Z22
+	VPSHUFD   $0xb1, Z22, Z1
+	VPMINUD   Z22, Z1, Z2
+	VPMAXUD   Z22, Z1, Z1
+	KMOVW     lanesWithBit1<>+0(SB), K1
+	VPBLENDMD Z1, Z2, K1, Z23
+	VMOVUPS   Z23, (DX)
+	VMOVUPD   swap4Wide<>+0(SB), Z1
+	VPERMD    Z0, Z1, Z1
+	VPMINUD   Z0, Z1, Z2
+	VPMAXUD   Z0, Z1, Z0
+	KMOVW     lanesWithBit4<>+0(SB), K1
+	VPBLENDMD Z0, Z2, K1, Z24
+	VPSHUFD   $0x4e, Z24, Z0
+	VPMINUD   Z24, Z0, Z1
+	VPMAXUD   Z24, Z0, Z0
+	KMOVW     lanesWithBit2<>+0(SB), K1
+	VPBLENDMD Z0, Z1, K1, Z25
+	VPSHUFD   $0xb1, Z25, Z0
+	VPMINUD   Z25, Z0, Z1
+	VPMAXUD   Z25, Z0, Z0
+	KMOVW     lanesWithBit1<>+0(SB), K1
+	VPBLENDMD Z0, Z1, K1, Z26
+	VMOVUPS   Z26, (BX)
+	ADDQ      $0x40, DX
+	SUBQ      $0x40, BX
+	CMPQ      DX, BX
+	JCS       flip16
+	MOVL      $0x00000040, BX
+	MOVQ      CX, DX
+
+clean16:
+	SHRQ    $0x03, DX
+	CMPQ    DX, BX
+	CMOVQLT BX, DX
+	XORL    SI, SI
+	LEAQ    (DX)(DX*2), R8
+
+clean16Block:
+	XORL DI, DI
+
+clean16Octet:
+	LEAQ         (AX)(SI*1), R9
+	LEAQ         (R9)(DX*4), R10
+	ADDQ         DI, R9
+	ADDQ         DI, R10
+	VMOVUPD      (R9), Z0
+	VMOVUPD      (R9)(DX*1), Z1
+	VMOVUPD      (R9)(DX*2), Z2
+	VMOVUPD      (R9)(R8*1), Z3
+	VMOVUPD      (R10), Z4
+	VMOVUPD      (R10)(DX*1), Z5
+	VMOVUPD      (R10)(DX*2), Z6
+	VMOVUPD      (R10)(R8*1), Z7
+	VPMINUD      Z0, Z4, Z8
+	VPMAXUD      Z0, Z4, Z0
+	VPMINUD      Z1, Z5, Z4
+	VPMAXUD      Z1, Z5, Z1
+	VPMINUD      Z2, Z6, Z5
+	VPMAXUD      Z2, Z6, Z2
+	VPMINUD      Z3, Z7, Z6
+	VPMAXUD      Z3, Z7, Z3
+	VPMINUD      Z8, Z5, Z7
+	VPMAXUD      Z8, Z5, Z5
+	VPMINUD      Z4, Z6, Z8
+	VPMAXUD      Z4, Z6, Z4
+	VPMINUD      Z0, Z2, Z6
+	VPMAXUD      Z0, Z2, Z0
+	VPMINUD      Z1, Z3, Z2
+	VPMAXUD      Z1, Z3, Z1
+	VPMINUD      Z7, Z8, Z3
+	VPMAXUD      Z7, Z8, Z7
+	VPMINUD      Z5, Z4, Z8
+	VPMAXUD      Z5, Z4, Z4
+	VPMINUD      Z6, Z2, Z5
+	VPMAXUD      Z6, Z2, Z2
+	VPMINUD      Z0, Z1, Z6
+	VPMAXUD      Z0, Z1, Z0
+	VMOVUPS      Z3, (R9)
+	VMOVUPS      Z7, (R9)(DX*1)
+	VMOVUPS      Z8, (R9)(DX*2)
+	VMOVUPS      Z4, (R9)(R8*1)
+	VMOVUPS      Z5, (R10)
+	VMOVUPS      Z2, (R10)(DX*1)
+	VMOVUPS      Z6, (R10)(DX*2)
+	VMOVUPS      Z0, (R10)(R8*1)
+	ADDQ         $0x40, DI
+	CMPQ         DI, DX
+	JLT          clean16Octet
+	LEAQ         (SI)(DX*8), SI
+	CMPQ         SI, CX
+	JLT          clean16Block
+	CMPQ         DX, BX
+	JGT          clean16
+	MOVQ         CX, DX
+	SHRQ         $0x04, DX
+	LEAQ         (DX)(DX*2), BX
+	MOVQ         order_base+0(FP), SI
+	MOVQ         keys_len+32(FP), DI
+	DECQ         DI
+	VMOVD        DI, X0
+	VPBROADCASTD X0, Z0
+	XORL         DI, DI
+
+store:
+	VPANDD        (AX)(DI*1), Z0, Z1
+	VPANDD        64(AX)(DI*1), Z0, Z2
+	VPANDD        128(AX)(DI*1), Z0, Z3
+	VPANDD        192(AX)(DI*1), Z0, Z4
+	VPUNPCKLDQ    Z3, Z1, Z5
+	VPUNPCKHDQ    Z3, Z1, Z1
+	VPUNPCKLDQ    Z4, Z2, Z3
+	VPUNPCKHDQ    Z4, Z2, Z2
+	VPUNPCKLDQ    Z3, Z5, Z4
+	VPUNPCKHDQ    Z3, Z5, Z3
+	VPUNPCKLDQ    Z2, Z1, Z5
+	VPUNPCKHDQ    Z2, Z1, Z1
+	MOVQ          SI, R8
+	VMOVUPS       X4, (R8)
+	VMOVUPS       X3, (R8)(DX*1)
+	VMOVUPS       X5, (R8)(DX*2)
+	VMOVUPS       X1, (R8)(BX*1)
+	LEAQ          (R8)(DX*4), R8
+	VEXTRACTI32X4 $0x01, Z4, (R8)
+	VEXTRACTI32X4 $0x01, Z3, (R8)(DX*1)
+	VEXTRACTI32X4 $0x01, Z5, (R8)(DX*2)
+	VEXTRACTI32X4 $0x01, Z1, (R8)(BX*1)
+	LEAQ          (R8)(DX*4), R8
+	VEXTRACTI32X4 $0x02, Z4, (R8)
+	VEXTRACTI32X4 $0x02, Z3, (R8)(DX*1)
+	VEXTRACTI32X4 $0x02, Z5, (R8)(DX*2)
+	VEXTRACTI32X4 $0x02, Z1, (R8)(BX*1)
+	LEAQ          (R8)(DX*4), R8
+	VEXTRACTI32X4 $0x03, Z4, (R8)
+	VEXTRACTI32X4 $0x03, Z3, (R8)(DX*1)
+	VEXTRACTI32X4 $0x03, Z5, (R8)(DX*2)
+	VEXTRACTI32X4 $0x03, Z1, (R8)(BX*1)
+	ADDQ          $0x10, SI
+	ADDQ          $0x00000100, DI
+	CMPQ          DI, CX
+	JLT           store
+	VZEROUPPER
+	RET
+
+DATA laneNumbersWide<>+0(SB)/8, $0x0000000100000000
+DATA laneNumbersWide<>+8(SB)/8, $0x0000000300000002
+DATA laneNumbersWide<>+16(SB)/8, $0x0000000500000004
+DATA laneNumbersWide<>+24(SB)/8, $0x0000000700000006
+DATA laneNumbersWide<>+32(SB)/8, $0x0000000900000008
+DATA laneNumbersWide<>+40(SB)/8, $0x0000000b0000000a
+DATA laneNumbersWide<>+48(SB)/8, $0x0000000d0000000c
+DATA laneNumbersWide<>+56(SB)/8, $0x0000000f0000000e
+GLOBL laneNumbersWide<>(SB), RODATA|NOPTR, $64
+
+DATA laneCountWide<>+0(SB)/8, $0x0000001000000010
+DATA laneCountWide<>+8(SB)/8, $0x0000001000000010
+DATA laneCountWide<>+16(SB)/8, $0x0000001000000010
+DATA laneCountWide<>+24(SB)/8, $0x0000001000000010
+DATA laneCountWide<>+32(SB)/8, $0x0000001000000010
+DATA laneCountWide<>+40(SB)/8, $0x0000001000000010
+DATA laneCountWide<>+48(SB)/8, $0x0000001000000010
+DATA laneCountWide<>+56(SB)/8, $0x0000001000000010
+GLOBL laneCountWide<>(SB), RODATA|NOPTR, $64
+
+DATA lanesWithBit1<>+0(SB)/8, $0x000000000000aaaa
+GLOBL lanesWithBit1<>(SB), RODATA|NOPTR, $8
+
+DATA lanesWithBit2<>+0(SB)/8, $0x000000000000cccc
+GLOBL lanesWithBit2<>(SB), RODATA|NOPTR, $8
+
+DATA swap7Wide<>+0(SB)/8, $0x0000000600000007
+DATA swap7Wide<>+8(SB)/8, $0x0000000400000005
+DATA swap7Wide<>+16(SB)/8, $0x0000000200000003
+DATA swap7Wide<>+24(SB)/8, $0x0000000000000001
+DATA swap7Wide<>+32(SB)/8, $0x0000000e0000000f
+DATA swap7Wide<>+40(SB)/8, $0x0000000c0000000d
+DATA swap7Wide<>+48(SB)/8, $0x0000000a0000000b
+DATA swap7Wide<>+56(SB)/8, $0x0000000800000009
+GLOBL swap7Wide<>(SB), RODATA|NOPTR, $64
+
+DATA lanesWithBit4<>+0(SB)/8, $0x000000000000f0f0
+GLOBL lanesWithBit4<>(SB), RODATA|NOPTR, $8
+
+DATA swap15Wide<>+0(SB)/8, $0x0000000e0000000f
+DATA swap15Wide<>+8(SB)/8, $0x0000000c0000000d
+DATA swap15Wide<>+16(SB)/8, $0x0000000a0000000b
+DATA swap15Wide<>+24(SB)/8, $0x0000000800000009
+DATA swap15Wide<>+32(SB)/8, $0x0000000600000007
+DATA swap15Wide<>+40(SB)/8, $0x0000000400000005
+DATA swap15Wide<>+48(SB)/8, $0x0000000200000003
+DATA swap15Wide<>+56(SB)/8, $0x0000000000000001
+GLOBL swap15Wide<>(SB), RODATA|NOPTR, $64
+
+DATA lanesWithBit8<>+0(SB)/8, $0x000000000000ff00
+GLOBL lanesWithBit8<>(SB), RODATA|NOPTR, $8
+
+DATA swap4Wide<>+0(SB)/8, $0x0000000500000004
+DATA swap4Wide<>+8(SB)/8, $0x0000000700000006
+DATA swap4Wide<>+16(SB)/8, $0x0000000100000000
+DATA swap4Wide<>+24(SB)/8, $0x0000000300000002
+DATA swap4Wide<>+32(SB)/8, $0x0000000d0000000c
+DATA swap4Wide<>+40(SB)/8, $0x0000000f0000000e
+DATA swap4Wide<>+48(SB)/8, $0x0000000900000008
+DATA swap4Wide<>+56(SB)/8, $0x0000000b0000000a
+GLOBL swap4Wide<>(SB), RODATA|NOPTR, $64
+
+// func CheapestColumnAVX512(costs []float32, rows []uint16, columns int, rowMask int) uint32
+// Requires: AVX, AVX2, AVX512DQ, AVX512F, AVX512VL
+TEXT ·CheapestColumnAVX512(SB), NOSPLIT, $0-68
+	MOVQ       costs_base+0(FP), AX
+	MOVQ       rows_base+24(FP), CX
+	MOVQ       rows_len+32(FP), DX
+	MOVQ       columns+48(FP), BX
+	MOVQ       rowMask+56(FP), SI
+	MOVQ       columns+48(FP), DI
+	SHLQ       $0x02, DI
+	VXORPD     Z0, Z0, Z0
+	VPTERNLOGD $0xff, Z0, Z0, Z0
+	VMOVUPD    laneNumbersWide<>+0(SB), Z1
+
+wide:
+	CMPQ   BX, $0x40
+	JLT    narrow
+	VXORPD Z2, Z2, Z2
+	VXORPD Z3, Z3, Z3
+	VXORPD Z4, Z4, Z4
+	VXORPD Z5, Z5, Z5
+	XORL   R8, R8
+
+wideRow:
+	MOVWQZX (CX)(R8*2), R9
+	ANDQ    SI, R9
+	IMULQ   DI, R9
+	ADDQ    AX, R9
+	VADDPS  (R9), Z2, Z2
+	VADDPS  64(R9), Z3, Z3
+	VADDPS  128(R9), Z4, Z4
+	VADDPS  192(R9), Z5, Z5
+	ADDQ    $0x00000001, R8
+	CMPQ    R8, DX
+	JLT     wideRow
+	VPANDD  aboveLowByteWide<>+0(SB), Z2, Z2
+	VPORD   Z1, Z2, Z2
+	VPMINUD Z2, Z0, Z0
+	VPADDD  laneCountWide<>+0(SB), Z1, Z1
+	VPANDD  aboveLowByteWide<>+0(SB), Z3, Z3
+	VPORD   Z1, Z3, Z3
+	VPMINUD Z3, Z0, Z0
+	VPADDD  laneCountWide<>+0(SB), Z1, Z1
+	VPANDD  aboveLowByteWide<>+0(SB), Z4, Z4
+	VPORD   Z1, Z4, Z4
+	VPMINUD Z4, Z0, Z0
+	VPADDD  laneCountWide<>+0(SB), Z1, Z1
+	VPANDD  aboveLowByteWide<>+0(SB), Z5, Z5
+	VPORD   Z1, Z5, Z5
+	VPMINUD Z5, Z0, Z0
+	VPADDD  laneCountWide<>+0(SB), Z1, Z1
+	ADDQ    $0x00000100, AX
+	SUBQ    $0x40, BX
+	JMP     wide
+
+narrow:
+	CMPQ   BX, $0x10
+	JLT    done
+	VXORPD Z2, Z2, Z2
+	XORL   R8, R8
+
+narrowRow:
+	MOVWQZX (CX)(R8*2), R9
+	ANDQ    SI, R9
+	IMULQ   DI, R9
+	ADDQ    AX, R9
+	VADDPS  (R9), Z2, Z2
+	ADDQ    $0x00000001, R8
+	CMPQ    R8, DX
+	JLT     narrowRow
+	VPANDD  aboveLowByteWide<>+0(SB), Z2, Z2
+	VPORD   Z1, Z2, Z2
+	VPMINUD Z2, Z0, Z0
+	VPADDD  laneCountWide<>+0(SB), Z1, Z1
+	ADDQ    $0x00000040, AX
+	SUBQ    $0x10, BX
+	JMP     narrow
+
+done:
+	VEXTRACTF64X4 $0x01, Z0, Y1
+	VPMINUD       Y1, Y0, Y0
+	VEXTRACTF32X4 $0x01, Y0, X1
+	VPMINUD       X1, X0, X0
+	VPSHUFD       $0x4e, X0, X1
+	VPMINUD       X1, X0, X0
+	VPSHUFD       $0xb1, X0, X1
+	VPMINUD       X1, X0, X0
+	VMOVD         X0, AX
+	MOVL          AX, ret+64(FP)
+	VZEROUPPER
+	RET
+
+DATA aboveLowByteWide<>+0(SB)/8, $0xffffff00ffffff00
+DATA aboveLowByteWide<>+8(SB)/8, $0xffffff00ffffff00
+DATA aboveLowByteWide<>+16(SB)/8, $0xffffff00ffffff00
+DATA aboveLowByteWide<>+24(SB)/8, $0xffffff00ffffff00
+DATA aboveLowByteWide<>+32(SB)/8, $0xffffff00ffffff00
+DATA aboveLowByteWide<>+40(SB)/8, $0xffffff00ffffff00
+DATA aboveLowByteWide<>+48(SB)/8, $0xffffff00ffffff00
+DATA aboveLowByteWide<>+56(SB)/8, $0xffffff00ffffff00
+GLOBL aboveLowByteWide<>(SB), RODATA|NOPTR, $64
+
+// func WeightedCheapestColumnAVX512(costs []float32, rows []uint16, w []float32, columns int, rowMask int) uint32
+// Requires: AVX, AVX2, AVX512DQ, AVX512F, AVX512VL
+TEXT ·WeightedCheapestColumnAVX512(SB), NOSPLIT, $0-92
+	MOVQ       costs_base+0(FP), AX
+	MOVQ       rows_base+24(FP), CX
+	MOVQ       rows_len+32(FP), DX
+	MOVQ       w_base+48(FP), BX
+	MOVQ       columns+72(FP), SI
+	MOVQ       rowMask+80(FP), DI
+	MOVQ       columns+72(FP), R8
+	SHLQ       $0x02, R8
+	VXORPD     Z0, Z0, Z0
+	VPTERNLOGD $0xff, Z0, Z0, Z0
+	VMOVUPD    laneNumbersWide<>+0(SB), Z1
+
+wide:
+	CMPQ   SI, $0x40
+	JLT    narrow
+	VXORPD Z2, Z2, Z2
+	VXORPD Z3, Z3, Z3
+	VXORPD Z4, Z4, Z4
+	VXORPD Z5, Z5, Z5
+	XORL   R9, R9
+
+wideRow:
+	MOVWQZX      (CX)(R9*2), R10
+	ANDQ         DI, R10
+	IMULQ        R8, R10
+	ADDQ         AX, R10
+	VBROADCASTSS (BX)(R9*4), Z6
+	VMULPS       (R10), Z6, Z7
+	VADDPS       Z7, Z2, Z2
+	VMULPS       64(R10), Z6, Z7
+	VADDPS       Z7, Z3, Z3
+	VMULPS       128(R10), Z6, Z7
+	VADDPS       Z7, Z4, Z4
+	VMULPS       192(R10), Z6, Z6
+	VADDPS       Z6, Z5, Z5
+	ADDQ         $0x00000001, R9
+	CMPQ         R9, DX
+	JLT          wideRow
+	VPANDD       aboveLowByteWide<>+0(SB), Z2, Z2
+	VPORD        Z1, Z2, Z2
+	VPMINUD      Z2, Z0, Z0
+	VPADDD       laneCountWide<>+0(SB), Z1, Z1
+	VPANDD       aboveLowByteWide<>+0(SB), Z3, Z3
+	VPORD        Z1, Z3, Z3
+	VPMINUD      Z3, Z0, Z0
+	VPADDD       laneCountWide<>+0(SB), Z1, Z1
+	VPANDD       aboveLowByteWide<>+0(SB), Z4, Z4
+	VPORD        Z1, Z4, Z4
+	VPMINUD      Z4, Z0, Z0
+	VPADDD       laneCountWide<>+0(SB), Z1, Z1
+	VPANDD       aboveLowByteWide<>+0(SB), Z5, Z5
+	VPORD        Z1, Z5, Z5
+	VPMINUD      Z5, Z0, Z0
+	VPADDD       laneCountWide<>+0(SB), Z1, Z1
+	ADDQ         $0x00000100, AX
+	SUBQ         $0x40, SI
+	JMP          wide
+
+narrow:
+	CMPQ   SI, $0x10
+	JLT    done
+	VXORPD Z2, Z2, Z2
+	XORL   R9, R9
+
+narrowRow:
+	MOVWQZX      (CX)(R9*2), R10
+	ANDQ         DI, R10
+	IMULQ        R8, R10
+	ADDQ         AX, R10
+	VBROADCASTSS (BX)(R9*4), Z3
+	VMULPS       (R10), Z3, Z3
+	VADDPS       Z3, Z2, Z2
+	ADDQ         $0x00000001, R9
+	CMPQ         R9, DX
+	JLT          narrowRow
+	VPANDD       aboveLowByteWide<>+0(SB), Z2, Z2
+	VPORD        Z1, Z2, Z2
+	VPMINUD      Z2, Z0, Z0
+	VPADDD       laneCountWide<>+0(SB), Z1, Z1
+	ADDQ         $0x00000040, AX
+	SUBQ         $0x10, SI
+	JMP          narrow
+
+done:
+	VEXTRACTF64X4 $0x01, Z0, Y1
+	VPMINUD       Y1, Y0, Y0
+	VEXTRACTF32X4 $0x01, Y0, X1
+	VPMINUD       X1, X0, X0
+	VPSHUFD       $0x4e, X0, X1
+	VPMINUD       X1, X0, X0
+	VPSHUFD       $0xb1, X0, X1
+	VPMINUD       X1, X0, X0
+	VMOVD         X0, AX
+	MOVL          AX, ret+88(FP)
+	VZEROUPPER
+	RET
+
+// func ExpandGroupsAVX512(x []float32, levels []float32, planes []byte, codes []byte, words []byte, bits int, first int, block int, tableMask int, base uint32, step uint32)
+// Requires: AVX, AVX2, AVX512BW, AVX512DQ, AVX512F, BMI2, CMOV, MMX+
+TEXT ·ExpandGroupsAVX512(SB), NOSPLIT, $32-160
+	VXORPD Z0, Z0, Z0
+	CMPQ   bits+120(FP), $0x01
+	JEQ    bits1
+	CMPQ   bits+120(FP), $0x02
+	JEQ    bits2
+	CMPQ   bits+120(FP), $0x03
+	JEQ    bits3
+	CMPQ   bits+120(FP), $0x04
+	JEQ    bits4
+	CMPQ   bits+120(FP), $0x05
+	JEQ    bits5
+	CMPQ   bits+120(FP), $0x06
+	JEQ    bits6
+	CMPQ   bits+120(FP), $0x07
+	JEQ    bits7
+	CMPQ   bits+120(FP), $0x08
+	JEQ    bits8
+
+bits1:
+	MOVQ    x_base+0(FP), AX
+	MOVQ    x_len+8(FP), CX
+	MOVQ    words_base+96(FP), DX
+	LEAQ    (AX)(CX*4), CX
+	MOVQ    codes_base+72(FP), BX
+	MOVQ    levels_base+24(FP), SI
+	VMOVUPD shiftsOf1BitsFrom0Wide<>+0(SB), Z1
+	VMOVUPD shiftsOf1BitsFrom16Wide<>+0(SB), Z2
+	CMPQ    block+136(FP), $0x20
+	JNE     bits1Single
+
+bits1Eight:
+	LEAQ         1024(AX), DI
+	CMPQ         DI, CX
+	JHI          bits1Single
+	PREFETCHT0   256(DX)
+	VPMOVZXWD    (DX), Y3
+	VMOVQ        tableMask+144(FP), X4
+	VPBROADCASTD X4, Y4
+	VPANDN       Y3, Y4, Y3
+	VPAND        magnitudeMaskWide<>+0(SB), Y3, Y4
+	VPXOR        Y4, Y3, Y3
+	VPSLLD       $0x10, Y3, Y3
+	VBROADCASTSS step+156(FP), Z5
+	VPMULLD      Y5, Y4, Y5
+	VBROADCASTSS base+152(FP), Z6
+	VPADDD       Y6, Y5, Y5
+	VPSIGND      Y4, Y5, Y5
+	VPOR         Y3, Y5, Y5
+	VMOVDQU      Y5, (SP)
+	MOVL         $0x00000008, DI
+	XORL         R8, R8
+
+bits1Inner:
+	PREFETCHT0   2048(BX)
+	VBROADCASTSS (BX), Z3
+	VPSRLVD      Z1, Z3, Z3
+	VBROADCASTSS (BX), Z4
+	VPSRLVD      Z2, Z4, Z4
+	VBROADCASTSS 4(BX), Z5
+	VPSRLVD      Z1, Z5, Z5
+	VBROADCASTSS 4(BX), Z6
+	VPSRLVD      Z2, Z6, Z6
+	MOVWQZX      (DX)(R8*2), R9
+	ANDQ         tableMask+144(FP), R9
+	IMUL3Q       $0x00000008, R9, R9
+	ADDQ         SI, R9
+	VBROADCASTSS (SP)(R8*4), Z7
+	VBROADCASTSD (R9), Z8
+	VPERMILPS    Z3, Z8, Z3
+	VPERMILPS    Z4, Z8, Z4
+	VMULPS       Z7, Z3, Z3
+	VADDPS       Z0, Z3, Z3
+	VMOVUPS      Z3, (AX)
+	VMULPS       Z7, Z4, Z4
+	VADDPS       Z0, Z4, Z4
+	VMOVUPS      Z4, 64(AX)
+	VBROADCASTSS 8(BX), Z3
+	VPSRLVD      Z1, Z3, Z3
+	VBROADCASTSS 8(BX), Z4
+	VPSRLVD      Z2, Z4, Z4
+	MOVWQZX      2(DX)(R8*2), R9
+	ANDQ         tableMask+144(FP), R9
+	IMUL3Q       $0x00000008, R9, R9
+	ADDQ         SI, R9
+	VBROADCASTSS 4(SP)(R8*4), Z7
+	VBROADCASTSD (R9), Z8
+	VPERMILPS    Z5, Z8, Z5
+	VPERMILPS    Z6, Z8, Z6
+	VMULPS       Z7, Z5, Z5
+	VADDPS       Z0, Z5, Z5
+	VMOVUPS      Z5, 128(AX)
+	VMULPS       Z7, Z6, Z6
+	VADDPS       Z0, Z6, Z6
+	VMOVUPS      Z6, 192(AX)
+	VBROADCASTSS 12(BX), Z5
+	VPSRLVD      Z1, Z5, Z5
+	VBROADCASTSS 12(BX), Z6
+	VPSRLVD      Z2, Z6, Z6
+	MOVWQZX      4(DX)(R8*2), R9
+	ANDQ         tableMask+144(FP), R9
+	IMUL3Q       $0x00000008, R9, R9
+	ADDQ         SI, R9
+	VBROADCASTSS 8(SP)(R8*4), Z7
+	VBROADCASTSD (R9), Z8
+	VPERMILPS    Z3, Z8, Z3
+	VPERMILPS    Z4, Z8, Z4
+	VMULPS       Z7, Z3, Z3
+	VADDPS       Z0, Z3, Z3
+	VMOVUPS      Z3, 256(AX)
+	VMULPS       Z7, Z4, Z4
+	VADDPS       Z0, Z4, Z4
+	VMOVUPS      Z4, 320(AX)
+	VBROADCASTSS 16(BX), Z3
+	VPSRLVD      Z1, Z3, Z3
+	VBROADCASTSS 16(BX), Z4
+	VPSRLVD      Z2, Z4, Z4
+	MOVWQZX      6(DX)(R8*2), R9
+	ANDQ         tableMask+144(FP), R9
+	IMUL3Q       $0x00000008, R9, R9
+	ADDQ         SI, R9
+	VBROADCASTSS 12(SP)(R8*4), Z7
+	VBROADCASTSD (R9), Z8
+	VPERMILPS    Z5, Z8, Z5
+	VPERMILPS    Z6, Z8, Z6
+	VMULPS       Z7, Z5, Z5
+	VADDPS       Z0, Z5, Z5
+	VMOVUPS      Z5, 384(AX)
+	VMULPS       Z7, Z6, Z6
+	VADDPS       Z0, Z6, Z6
+	VMOVUPS      Z6, 448(AX)
+	VBROADCASTSS 20(BX), Z5
+	VPSRLVD      Z1, Z5, Z5
+	VBROADCASTSS 20(BX), Z6
+	VPSRLVD      Z2, Z6, Z6
+	MOVWQZX      8(DX)(R8*2), R9
+	ANDQ         tableMask+144(FP), R9
+	IMUL3Q       $0x00000008, R9, R9
+	ADDQ         SI, R9
+	VBROADCASTSS 16(SP)(R8*4), Z7
+	VBROADCASTSD (R9), Z8
+	VPERMILPS    Z3, Z8, Z3
+	VPERMILPS    Z4, Z8, Z4
+	VMULPS       Z7, Z3, Z3
+	VADDPS       Z0, Z3, Z3
+	VMOVUPS      Z3, 512(AX)
+	VMULPS       Z7, Z4, Z4
+	VADDPS       Z0, Z4, Z4
+	VMOVUPS      Z4, 576(AX)
+	VBROADCASTSS 24(BX), Z3
+	VPSRLVD      Z1, Z3, Z3
+	VBROADCASTSS 24(BX), Z4
+	VPSRLVD      Z2, Z4, Z4
+	MOVWQZX      10(DX)(R8*2), R9
+	ANDQ         tableMask+144(FP), R9
+	IMUL3Q       $0x00000008, R9, R9
+	ADDQ         SI, R9
+	VBROADCASTSS 20(SP)(R8*4), Z7
+	VBROADCASTSD (R9), Z8
+	VPERMILPS    Z5, Z8, Z5
+	VPERMILPS    Z6, Z8, Z6
+	VMULPS       Z7, Z5, Z5
+	VADDPS       Z0, Z5, Z5
+	VMOVUPS      Z5, 640(AX)
+	VMULPS       Z7, Z6, Z6
+	VADDPS       Z0, Z6, Z6
+	VMOVUPS      Z6, 704(AX)
+	VBROADCASTSS 28(BX), Z5
+	VPSRLVD      Z1, Z5, Z5
+	VBROADCASTSS 28(BX), Z6
+	VPSRLVD      Z2, Z6, Z6
+	MOVWQZX      12(DX)(R8*2), R9
+	ANDQ         tableMask+144(FP), R9
+	IMUL3Q       $0x00000008, R9, R9
+	ADDQ         SI, R9
+	VBROADCASTSS 24(SP)(R8*4), Z7
+	VBROADCASTSD (R9), Z8
+	VPERMILPS    Z3, Z8, Z3
+	VPERMILPS    Z4, Z8, Z4
+	VMULPS       Z7, Z3, Z3
+	VADDPS       Z0, Z3, Z3
+	VMOVUPS      Z3, 768(AX)
+	VMULPS       Z7, Z4, Z4
+	VADDPS       Z0, Z4, Z4
+	VMOVUPS      Z4, 832(AX)
+	MOVWQZX      14(DX)(R8*2), R9
+	ANDQ         tableMask+144(FP), R9
+	IMUL3Q       $0x00000008, R9, R9
+	ADDQ         SI, R9
+	VBROADCASTSS 28(SP)(R8*4), Z3
+	VBROADCASTSD (R9), Z4
+	VPERMILPS    Z5, Z4, Z5
+	VPERMILPS    Z6, Z4, Z4
+	VMULPS       Z3, Z5, Z5
+	VADDPS       Z0, Z5, Z5
+	VMOVUPS      Z5, 896(AX)
+	VMULPS       Z3, Z4, Z4
+	VADDPS       Z0, Z4, Z4
+	VMOVUPS      Z4, 960(AX)
+	ADDQ         $0x00000020, BX
+	ADDQ         $0x00000400, AX
+	ADDQ         $0x00000008, R8
+	CMPQ         R8, DI
+	JLT          bits1Inner
+	ADDQ         $0x10, DX
+	CMPQ         AX, CX
+	JNE          bits1Eight
+	JMP          done
+
+bits1Single:
+	MOVQ first+128(FP), DI
+
+bits1Block:
+	MOVWQZX      (DX), R8
+	ADDQ         $0x02, DX
+	MOVQ         tableMask+144(FP), R9
+	ANDQ         R8, R9
+	XORQ         R9, R8
+	IMUL3Q       $0x00000008, R9, R9
+	ADDQ         SI, R9
+	MOVL         R8, R10
+	ANDL         $0x00007fff, R10
+	XORL         R10, R8
+	SHLL         $0x10, R8
+	MOVL         step+156(FP), R11
+	IMULL        R10, R11
+	ADDL         base+152(FP), R11
+	TESTL        R10, R10
+	CMOVLEQ      R10, R11
+	ORL          R8, R11
+	VMOVD        R11, X3
+	VPBROADCASTD X3, Z3
+
+bits1Values:
+	PREFETCHT0   2048(BX)
+	VBROADCASTSS (BX), Z4
+	VPSRLVD      Z1, Z4, Z4
+	VBROADCASTSS (BX), Z5
+	VPSRLVD      Z2, Z5, Z5
+	VBROADCASTSD (R9), Z6
+	VPERMILPS    Z4, Z6, Z4
+	VPERMILPS    Z5, Z6, Z5
+	VMULPS       Z3, Z4, Z4
+	VADDPS       Z0, Z4, Z4
+	VMOVUPS      Z4, (AX)
+	VMULPS       Z3, Z5, Z5
+	VADDPS       Z0, Z5, Z5
+	VMOVUPS      Z5, 64(AX)
+	ADDQ         $0x00000004, BX
+	ADDQ         $0x00000080, AX
+	CMPQ         AX, CX
+	JCC          bits1Done
+	SUBQ         $0x20, DI
+	JGT          bits1Values
+	MOVQ         block+136(FP), DI
+	JMP          bits1Block
+
+bits1Done:
+	JMP done
+
+bits2:
+	MOVQ    x_base+0(FP), AX
+	MOVQ    x_len+8(FP), CX
+	MOVQ    words_base+96(FP), DX
+	LEAQ    (AX)(CX*4), CX
+	MOVQ    codes_base+72(FP), BX
+	MOVQ    levels_base+24(FP), SI
+	VMOVUPD shiftsOf2BitsFrom0Wide<>+0(SB), Z1
+	VMOVUPD shiftsOf2BitsFrom16Wide<>+0(SB), Z2
+	CMPQ    block+136(FP), $0x20
+	JNE     bits2Single
+
+bits2Eight:
+	LEAQ         1024(AX), DI
+	CMPQ         DI, CX
+	JHI          bits2Single
+	PREFETCHT0   256(DX)
+	VPMOVZXWD    (DX), Y3
+	VMOVQ        tableMask+144(FP), X4
+	VPBROADCASTD X4, Y4
+	VPANDN       Y3, Y4, Y3
+	VPAND        magnitudeMaskWide<>+0(SB), Y3, Y4
+	VPXOR        Y4, Y3, Y3
+	VPSLLD       $0x10, Y3, Y3
+	VBROADCASTSS step+156(FP), Z5
+	VPMULLD      Y5, Y4, Y5
+	VBROADCASTSS base+152(FP), Z6
+	VPADDD       Y6, Y5, Y5
+	VPSIGND      Y4, Y5, Y5
+	VPOR         Y3, Y5, Y5
+	VMOVDQU      Y5, (SP)
+	MOVL         $0x00000008, DI
+	XORL         R8, R8
+
+bits2Inner:
+	PREFETCHT0      2048(BX)
+	VBROADCASTSS    (BX), Z3
+	VPSRLVD         Z1, Z3, Z3
+	VBROADCASTSS    4(BX), Z4
+	VPSRLVD         Z2, Z4, Z4
+	VBROADCASTSS    8(BX), Z5
+	VPSRLVD         Z1, Z5, Z5
+	VBROADCASTSS    12(BX), Z6
+	VPSRLVD         Z2, Z6, Z6
+	MOVWQZX         (DX)(R8*2), R9
+	ANDQ            tableMask+144(FP), R9
+	IMUL3Q          $0x00000010, R9, R9
+	ADDQ            SI, R9
+	VBROADCASTSS    (SP)(R8*4), Z7
+	VBROADCASTF32X4 (R9), Z8
+	VPERMILPS       Z3, Z8, Z3
+	VPERMILPS       Z4, Z8, Z4
+	VMULPS          Z7, Z3, Z3
+	VADDPS          Z0, Z3, Z3
+	VMOVUPS         Z3, (AX)
+	VMULPS          Z7, Z4, Z4
+	VADDPS          Z0, Z4, Z4
+	VMOVUPS         Z4, 64(AX)
+	VBROADCASTSS    16(BX), Z3
+	VPSRLVD         Z1, Z3, Z3
+	VBROADCASTSS    20(BX), Z4
+	VPSRLVD         Z2, Z4, Z4
+	MOVWQZX         2(DX)(R8*2), R9
+	ANDQ            tableMask+144(FP), R9
+	IMUL3Q          $0x00000010, R9, R9
+	ADDQ            SI, R9
+	VBROADCASTSS    4(SP)(R8*4), Z7
+	VBROADCASTF32X4 (R9), Z8
+	VPERMILPS       Z5, Z8, Z5
+	VPERMILPS       Z6, Z8, Z6
+	VMULPS          Z7, Z5, Z5
+	VADDPS          Z0, Z5, Z5
+	VMOVUPS         Z5, 128(AX)
+	VMULPS          Z7, Z6, Z6
+	VADDPS          Z0, Z6, Z6
+	VMOVUPS         Z6, 192(AX)
+	VBROADCASTSS    24(BX), Z5
+	VPSRLVD         Z1, Z5, Z5
+	VBROADCASTSS    28(BX), Z6
+	VPSRLVD         Z2, Z6, Z6
+	MOVWQZX         4(DX)(R8*2), R9
+	ANDQ            tableMask+144(FP), R9
+	IMUL3Q          $0x00000010, R9, R9
+	ADDQ            SI, R9
+	VBROADCASTSS    8(SP)(R8*4), Z7
+	VBROADCASTF32X4 (R9), Z8
+	VPERMILPS       Z3, Z8, Z3
+	VPERMILPS       Z4, Z8, Z4
+	VMULPS          Z7, Z3, Z3
+	VADDPS          Z0, Z3, Z3
+	VMOVUPS         Z3, 256(AX)
+	VMULPS          Z7, Z4, Z4
+	VADDPS          Z0, Z4, Z4
+	VMOVUPS         Z4, 320(AX)
+	VBROADCASTSS    32(BX), Z3
+	VPSRLVD         Z1, Z3, Z3
+	VBROADCASTSS    36(BX), Z4
+	VPSRLVD         Z2, Z4, Z4
+	MOVWQZX         6(DX)(R8*2), R9
+	ANDQ            tableMask+144(FP), R9
+	IMUL3Q          $0x00000010, R9, R9
+	ADDQ            SI, R9
+	VBROADCASTSS    12(SP)(R8*4), Z7
+	VBROADCASTF32X4 (R9), Z8
+	VPERMILPS       Z5, Z8, Z5
+	VPERMILPS       Z6, Z8, Z6
+	VMULPS          Z7, Z5, Z5
+	VADDPS          Z0, Z5, Z5
+	VMOVUPS         Z5, 384(AX)
+	VMULPS          Z7, Z6, Z6
+	VADDPS          Z0, Z6, Z6
+	VMOVUPS         Z6, 448(AX)
+	VBROADCASTSS    40(BX), Z5
+	VPSRLVD         Z1, Z5, Z5
+	VBROADCASTSS    44(BX), Z6
+	VPSRLVD         Z2, Z6, Z6
+	MOVWQZX         8(DX)(R8*2), R9
+	ANDQ            tableMask+144(FP), R9
+	IMUL3Q          $0x00000010, R9, R9
+	ADDQ            SI, R9
+	VBROADCASTSS    16(SP)(R8*4), Z7
+	VBROADCASTF32X4 (R9), Z8
+	VPERMILPS       Z3, Z8, Z3
+	VPERMILPS       Z4, Z8, Z4
+	VMULPS          Z7, Z3, Z3
+	VADDPS          Z0, Z3, Z3
+	VMOVUPS         Z3, 512(AX)
+	VMULPS          Z7, Z4, Z4
+	VADDPS          Z0, Z4, Z4
+	VMOVUPS         Z4, 576(AX)
+	VBROADCASTSS    48(BX), Z3
+	VPSRLVD         Z1, Z3, Z3
+	VBROADCASTSS    52(BX), Z4
+	VPSRLVD         Z2, Z4, Z4
+	MOVWQZX         10(DX)(R8*2), R9
+	ANDQ            tableMask+144(FP), R9
+	IMUL3Q          $0x00000010, R9, R9
+	ADDQ            SI, R9
+	VBROADCASTSS    20(SP)(R8*4), Z7
+	VBROADCASTF32X4 (R9), Z8
+	VPERMILPS       Z5, Z8, Z5
+	VPERMILPS       Z6, Z8, Z6
+	VMULPS          Z7, Z5, Z5
+	VADDPS          Z0, Z5, Z5
+	VMOVUPS         Z5, 640(AX)
+	VMULPS          Z7, Z6, Z6
+	VADDPS          Z0, Z6, Z6
+	VMOVUPS         Z6, 704(AX)
+	VBROADCASTSS    56(BX), Z5
+	VPSRLVD         Z1, Z5, Z5
+	VBROADCASTSS    60(BX), Z6
+	VPSRLVD         Z2, Z6, Z6
+	MOVWQZX         12(DX)(R8*2), R9
+	ANDQ            tableMask+144(FP), R9
+	IMUL3Q          $0x00000010, R9, R9
+	ADDQ            SI, R9
+	VBROADCASTSS    24(SP)(R8*4), Z7
+	VBROADCASTF32X4 (R9), Z8
+	VPERMILPS       Z3, Z8, Z3
+	VPERMILPS       Z4, Z8, Z4
+	VMULPS          Z7, Z3, Z3
+	VADDPS          Z0, Z3, Z3
+	VMOVUPS         Z3, 768(AX)
+	VMULPS          Z7, Z4, Z4
+	VADDPS          Z0, Z4, Z4
+	VMOVUPS         Z4, 832(AX)
+	MOVWQZX         14(DX)(R8*2), R9
+	ANDQ            tableMask+144(FP), R9
+	IMUL3Q          $0x00000010, R9, R9
+	ADDQ            SI, R9
+	VBROADCASTSS    28(SP)(R8*4), Z3
+	VBROADCASTF32X4 (R9), Z4
+	VPERMILPS       Z5, Z4, Z5
+	VPERMILPS       Z6, Z4, Z4
+	VMULPS          Z3, Z5, Z5
+	VADDPS          Z0, Z5, Z5
+	VMOVUPS         Z5, 896(AX)
+	VMULPS          Z3, Z4, Z4
+	VADDPS          Z0, Z4, Z4
+	VMOVUPS         Z4, 960(AX)
+	ADDQ            $0x00000040, BX
+	ADDQ            $0x00000400, AX
+	ADDQ            $0x00000008, R8
+	CMPQ            R8, DI
+	JLT             bits2Inner
+	ADDQ            $0x10, DX
+	CMPQ            AX, CX
+	JNE             bits2Eight
+	JMP             done
+
+bits2Single:
+	MOVQ first+128(FP), DI
+
+bits2Block:
+	MOVWQZX      (DX), R8
+	ADDQ         $0x02, DX
+	MOVQ         tableMask+144(FP), R9
+	ANDQ         R8, R9
+	XORQ         R9, R8
+	IMUL3Q       $0x00000010, R9, R9
+	ADDQ         SI, R9
+	MOVL         R8, R10
+	ANDL         $0x00007fff, R10
+	XORL         R10, R8
+	SHLL         $0x10, R8
+	MOVL         step+156(FP), R11
+	IMULL        R10, R11
+	ADDL         base+152(FP), R11
+	TESTL        R10, R10
+	CMOVLEQ      R10, R11
+	ORL          R8, R11
+	VMOVD        R11, X3
+	VPBROADCASTD X3, Z3
+
+bits2Values:
+	PREFETCHT0      2048(BX)
+	VBROADCASTSS    (BX), Z4
+	VPSRLVD         Z1, Z4, Z4
+	VBROADCASTSS    4(BX), Z5
+	VPSRLVD         Z2, Z5, Z5
+	VBROADCASTF32X4 (R9), Z6
+	VPERMILPS       Z4, Z6, Z4
+	VPERMILPS       Z5, Z6, Z5
+	VMULPS          Z3, Z4, Z4
+	VADDPS          Z0, Z4, Z4
+	VMOVUPS         Z4, (AX)
+	VMULPS          Z3, Z5, Z5
+	VADDPS          Z0, Z5, Z5
+	VMOVUPS         Z5, 64(AX)
+	ADDQ            $0x00000008, BX
+	ADDQ            $0x00000080, AX
+	CMPQ            AX, CX
+	JCC             bits2Done
+	SUBQ            $0x20, DI
+	JGT             bits2Values
+	MOVQ            block+136(FP), DI
+	JMP             bits2Block
+
+bits2Done:
+	JMP done
+
+bits3:
+	MOVQ    x_base+0(FP), AX
+	MOVQ    x_len+8(FP), CX
+	MOVQ    words_base+96(FP), DX
+	LEAQ    (AX)(CX*4), CX
+	MOVQ    codes_base+72(FP), BX
+	MOVQ    levels_base+24(FP), SI
+	VMOVUPD shiftsOf3BitsFrom0Wide<>+0(SB), Z1
+	VMOVUPD picksOf3BitsFrom0Wide<>+0(SB), Z2
+	VMOVUPD shiftsOf3BitsFrom16Wide<>+0(SB), Z3
+	VMOVUPD picksOf3BitsFrom16Wide<>+0(SB), Z4
+	CMPQ    block+136(FP), $0x20
+	JNE     bits3Single
+
+bits3Eight:
+	LEAQ         1024(AX), DI
+	CMPQ         DI, CX
+	JHI          bits3Single
+	PREFETCHT0   256(DX)
+	VPMOVZXWD    (DX), Y5
+	VMOVQ        tableMask+144(FP), X6
+	VPBROADCASTD X6, Y6
+	VPANDN       Y5, Y6, Y5
+	VPAND        magnitudeMaskWide<>+0(SB), Y5, Y6
+	VPXOR        Y6, Y5, Y5
+	VPSLLD       $0x10, Y5, Y5
+	VBROADCASTSS step+156(FP), Z7
+	VPMULLD      Y7, Y6, Y7
+	VBROADCASTSS base+152(FP), Z8
+	VPADDD       Y8, Y7, Y7
+	VPSIGND      Y6, Y7, Y7
+	VPOR         Y5, Y7, Y7
+	VMOVDQU      Y7, (SP)
+	MOVL         $0x00000008, DI
+	XORL         R8, R8
+
+bits3Inner:
+	PREFETCHT0      2048(BX)
+	PREFETCHT0      2112(BX)
+	VBROADCASTSD    (BX), Z5
+	VPSHUFB         Z2, Z5, Z5
+	VPSRLVD         Z1, Z5, Z5
+	VBROADCASTSD    4(BX), Z6
+	VPSHUFB         Z4, Z6, Z6
+	VPSRLVD         Z3, Z6, Z6
+	VBROADCASTSD    12(BX), Z7
+	VPSHUFB         Z2, Z7, Z7
+	VPSRLVD         Z1, Z7, Z7
+	VBROADCASTSD    16(BX), Z8
+	VPSHUFB         Z4, Z8, Z8
+	VPSRLVD         Z3, Z8, Z8
+	MOVWQZX         (DX)(R8*2), R9
+	ANDQ            tableMask+144(FP), R9
+	IMUL3Q          $0x00000020, R9, R9
+	ADDQ            SI, R9
+	VBROADCASTSS    (SP)(R8*4), Z9
+	VBROADCASTF32X8 (R9), Z10
+	VPERMPS         Z10, Z5, Z5
+	VPERMPS         Z10, Z6, Z6
+	VMULPS          Z9, Z5, Z5
+	VADDPS          Z0, Z5, Z5
+	VMOVUPS         Z5, (AX)
+	VMULPS          Z9, Z6, Z6
+	VADDPS          Z0, Z6, Z6
+	VMOVUPS         Z6, 64(AX)
+	VBROADCASTSD    24(BX), Z5
+	VPSHUFB         Z2, Z5, Z5
+	VPSRLVD         Z1, Z5, Z5
+	VBROADCASTSD    28(BX), Z6
+	VPSHUFB         Z4, Z6, Z6
+	VPSRLVD         Z3, Z6, Z6
+	MOVWQZX         2(DX)(R8*2), R9
+	ANDQ            tableMask+144(FP), R9
+	IMUL3Q          $0x00000020, R9, R9
+	ADDQ            SI, R9
+	VBROADCASTSS    4(SP)(R8*4), Z9
+	VBROADCASTF32X8 (R9), Z10
+	VPERMPS         Z10, Z7, Z7
+	VPERMPS         Z10, Z8, Z8
+	VMULPS          Z9, Z7, Z7
+	VADDPS          Z0, Z7, Z7
+	VMOVUPS         Z7, 128(AX)
+	VMULPS          Z9, Z8, Z8
+	VADDPS          Z0, Z8, Z8
+	VMOVUPS         Z8, 192(AX)
+	VBROADCASTSD    36(BX), Z7
+	VPSHUFB         Z2, Z7, Z7
+	VPSRLVD         Z1, Z7, Z7
+	VBROADCASTSD    40(BX), Z8
+	VPSHUFB         Z4, Z8, Z8
+	VPSRLVD         Z3, Z8, Z8
+	MOVWQZX         4(DX)(R8*2), R9
+	ANDQ            tableMask+144(FP), R9
+	IMUL3Q          $0x00000020, R9, R9
+	ADDQ            SI, R9
+	VBROADCASTSS    8(SP)(R8*4), Z9
+	VBROADCASTF32X8 (R9), Z10
+	VPERMPS         Z10, Z5, Z5
+	VPERMPS         Z10, Z6, Z6
+	VMULPS          Z9, Z5, Z5
+	VADDPS          Z0, Z5, Z5
+	VMOVUPS         Z5, 256(AX)
+	VMULPS          Z9, Z6, Z6
+	VADDPS          Z0, Z6, Z6
+	VMOVUPS         Z6, 320(AX)
+	VBROADCASTSD    48(BX), Z5
+	VPSHUFB         Z2, Z5, Z5
+	VPSRLVD         Z1, Z5, Z5
+	VBROADCASTSD    52(BX), Z6
+	VPSHUFB         Z4, Z6, Z6
+	VPSRLVD         Z3, Z6, Z6
+	MOVWQZX         6(DX)(R8*2), R9
+	ANDQ            tableMask+144(FP), R9
+	IMUL3Q          $0x00000020, R9, R9
+	ADDQ            SI, R9
+	VBROADCASTSS    12(SP)(R8*4), Z9
+	VBROADCASTF32X8 (R9), Z10
+	VPERMPS         Z10, Z7, Z7
+	VPERMPS         Z10, Z8, Z8
+	VMULPS          Z9, Z7, Z7
+	VADDPS          Z0, Z7, Z7
+	VMOVUPS         Z7, 384(AX)
+	VMULPS          Z9, Z8, Z8
+	VADDPS          Z0, Z8, Z8
+	VMOVUPS         Z8, 448(AX)
+	VBROADCASTSD    60(BX), Z7
+	VPSHUFB         Z2, Z7, Z7
+	VPSRLVD         Z1, Z7, Z7
+	VBROADCASTSD    64(BX), Z8
+	VPSHUFB         Z4, Z8, Z8
+	VPSRLVD         Z3, Z8, Z8
+	MOVWQZX         8(DX)(R8*2), R9
+	ANDQ            tableMask+144(FP), R9
+	IMUL3Q          $0x00000020, R9, R9
+	ADDQ            SI, R9
+	VBROADCASTSS    16(SP)(R8*4), Z9
+	VBROADCASTF32X8 (R9), Z10
+	VPERMPS         Z10, Z5, Z5
+	VPERMPS         Z10, Z6, Z6
+	VMULPS          Z9, Z5, Z5
+	VADDPS          Z0, Z5, Z5
+	VMOVUPS         Z5, 512(AX)
+	VMULPS          Z9, Z6, Z6
+	VADDPS          Z0, Z6, Z6
+	VMOVUPS         Z6, 576(AX)
+	VBROADCASTSD    72(BX), Z5
+	VPSHUFB         Z2, Z5, Z5
+	VPSRLVD         Z1, Z5, Z5
+	VBROADCASTSD    76(BX), Z6
+	VPSHUFB         Z4, Z6, Z6
+	VPSRLVD         Z3, Z6, Z6
+	MOVWQZX         10(DX)(R8*2), R9
+	ANDQ            tableMask+144(FP), R9
+	IMUL3Q          $0x00000020, R9, R9
+	ADDQ            SI, R9
+	VBROADCASTSS    20(SP)(R8*4), Z9
+	VBROADCASTF32X8 (R9), Z10
+	VPERMPS         Z10, Z7, Z7
+	VPERMPS         Z10, Z8, Z8
+	VMULPS          Z9, Z7, Z7
+	VADDPS          Z0, Z7, Z7
+	VMOVUPS         Z7, 640(AX)
+	VMULPS          Z9, Z8, Z8
+	VADDPS          Z0, Z8, Z8
+	VMOVUPS         Z8, 704(AX)
+	VBROADCASTSD    84(BX), Z7
+	VPSHUFB         Z2, Z7, Z7
+	VPSRLVD         Z1, Z7, Z7
+	VBROADCASTSD    88(BX), Z8
+	VPSHUFB         Z4, Z8, Z8
+	VPSRLVD         Z3, Z8, Z8
+	MOVWQZX         12(DX)(R8*2), R9
+	ANDQ            tableMask+144(FP), R9
+	IMUL3Q          $0x00000020, R9, R9
+	ADDQ            SI, R9
+	VBROADCASTSS    24(SP)(R8*4), Z9
+	VBROADCASTF32X8 (R9), Z10
+	VPERMPS         Z10, Z5, Z5
+	VPERMPS         Z10, Z6, Z6
+	VMULPS          Z9, Z5, Z5
+	VADDPS          Z0, Z5, Z5
+	VMOVUPS         Z5, 768(AX)
+	VMULPS          Z9, Z6, Z6
+	VADDPS          Z0, Z6, Z6
+	VMOVUPS         Z6, 832(AX)
+	MOVWQZX         14(DX)(R8*2), R9
+	ANDQ            tableMask+144(FP), R9
+	IMUL3Q          $0x00000020, R9, R9
+	ADDQ            SI, R9
+	VBROADCASTSS    28(SP)(R8*4), Z5
+	VBROADCASTF32X8 (R9), Z6
+	VPERMPS         Z6, Z7, Z7
+	VPERMPS         Z6, Z8, Z6
+	VMULPS          Z5, Z7, Z7
+	VADDPS          Z0, Z7, Z7
+	VMOVUPS         Z7, 896(AX)
+	VMULPS          Z5, Z6, Z6
+	VADDPS          Z0, Z6, Z6
+	VMOVUPS         Z6, 960(AX)
+	ADDQ            $0x00000060, BX
+	ADDQ            $0x00000400, AX
+	ADDQ            $0x00000008, R8
+	CMPQ            R8, DI
+	JLT             bits3Inner
+	ADDQ            $0x10, DX
+	CMPQ            AX, CX
+	JNE             bits3Eight
+	JMP             done
+
+bits3Single:
+	MOVQ first+128(FP), DI
+
+bits3Block:
+	MOVWQZX      (DX), R8
+	ADDQ         $0x02, DX
+	MOVQ         tableMask+144(FP), R9
+	ANDQ         R8, R9
+	XORQ         R9, R8
+	IMUL3Q       $0x00000020, R9, R9
+	ADDQ         SI, R9
+	MOVL         R8, R10
+	ANDL         $0x00007fff, R10
+	XORL         R10, R8
+	SHLL         $0x10, R8
+	MOVL         step+156(FP), R11
+	IMULL        R10, R11
+	ADDL         base+152(FP), R11
+	TESTL        R10, R10
+	CMOVLEQ      R10, R11
+	ORL          R8, R11
+	VMOVD        R11, X5
+	VPBROADCASTD X5, Z5
+
+bits3Values:
+	PREFETCHT0      2048(BX)
+	VBROADCASTSD    (BX), Z6
+	VPSHUFB         Z2, Z6, Z6
+	VPSRLVD         Z1, Z6, Z6
+	VBROADCASTSD    4(BX), Z7
+	VPSHUFB         Z4, Z7, Z7
+	VPSRLVD         Z3, Z7, Z7
+	VBROADCASTF32X8 (R9), Z8
+	VPERMPS         Z8, Z6, Z6
+	VPERMPS         Z8, Z7, Z7
+	VMULPS          Z5, Z6, Z6
+	VADDPS          Z0, Z6, Z6
+	VMOVUPS         Z6, (AX)
+	VMULPS          Z5, Z7, Z7
+	VADDPS          Z0, Z7, Z7
+	VMOVUPS         Z7, 64(AX)
+	ADDQ            $0x0000000c, BX
+	ADDQ            $0x00000080, AX
+	CMPQ            AX, CX
+	JCC             bits3Done
+	SUBQ            $0x20, DI
+	JGT             bits3Values
+	MOVQ            block+136(FP), DI
+	JMP             bits3Block
+
+bits3Done:
+	JMP done
+
+bits4:
+	MOVQ    x_base+0(FP), AX
+	MOVQ    x_len+8(FP), CX
+	MOVQ    words_base+96(FP), DX
+	LEAQ    (AX)(CX*4), CX
+	MOVQ    codes_base+72(FP), BX
+	MOVQ    levels_base+24(FP), SI
+	VMOVUPD shiftsOf4BitsFrom0Wide<>+0(SB), Z1
+	VMOVUPD picksOf4BitsFrom0Wide<>+0(SB), Z2
+	VMOVUPD shiftsOf4BitsFrom16Wide<>+0(SB), Z3
+	VMOVUPD picksOf4BitsFrom16Wide<>+0(SB), Z4
+	CMPQ    block+136(FP), $0x20
+	JNE     bits4Single
+
+bits4Eight:
+	LEAQ         1024(AX), DI
+	CMPQ         DI, CX
+	JHI          bits4Single
+	PREFETCHT0   256(DX)
+	VPMOVZXWD    (DX), Y5
+	VMOVQ        tableMask+144(FP), X6
+	VPBROADCASTD X6, Y6
+	VPANDN       Y5, Y6, Y5
+	VPAND        magnitudeMaskWide<>+0(SB), Y5, Y6
+	VPXOR        Y6, Y5, Y5
+	VPSLLD       $0x10, Y5, Y5
+	VBROADCASTSS step+156(FP), Z7
+	VPMULLD      Y7, Y6, Y7
+	VBROADCASTSS base+152(FP), Z8
+	VPADDD       Y8, Y7, Y7
+	VPSIGND      Y6, Y7, Y7
+	VPOR         Y5, Y7, Y7
+	VMOVDQU      Y7, (SP)
+	MOVL         $0x00000008, DI
+	XORL         R8, R8
+
+bits4Inner:
+	PREFETCHT0   2048(BX)
+	PREFETCHT0   2112(BX)
+	VBROADCASTSD (BX), Z5
+	VPSHUFB      Z2, Z5, Z5
+	VPSRLVD      Z1, Z5, Z5
+	VBROADCASTSD 8(BX), Z6
+	VPSHUFB      Z4, Z6, Z6
+	VPSRLVD      Z3, Z6, Z6
+	VBROADCASTSD 16(BX), Z7
+	VPSHUFB      Z2, Z7, Z7
+	VPSRLVD      Z1, Z7, Z7
+	VBROADCASTSD 24(BX), Z8
+	VPSHUFB      Z4, Z8, Z8
+	VPSRLVD      Z3, Z8, Z8
+	MOVWQZX      (DX)(R8*2), R9
+	ANDQ         tableMask+144(FP), R9
+	IMUL3Q       $0x00000040, R9, R9
+	ADDQ         SI, R9
+	VBROADCASTSS (SP)(R8*4), Z9
+	VMOVUPS      (R9), Z10
+	VPERMPS      Z10, Z5, Z5
+	VPERMPS      Z10, Z6, Z6
+	VMULPS       Z9, Z5, Z5
+	VADDPS       Z0, Z5, Z5
+	VMOVUPS      Z5, (AX)
+	VMULPS       Z9, Z6, Z6
+	VADDPS       Z0, Z6, Z6
+	VMOVUPS      Z6, 64(AX)
+	VBROADCASTSD 32(BX), Z5
+	VPSHUFB      Z2, Z5, Z5
+	VPSRLVD      Z1, Z5, Z5
+	VBROADCASTSD 40(BX), Z6
+	VPSHUFB      Z4, Z6, Z6
+	VPSRLVD      Z3, Z6, Z6
+	MOVWQZX      2(DX)(R8*2), R9
+	ANDQ         tableMask+144(FP), R9
+	IMUL3Q       $0x00000040, R9, R9
+	ADDQ         SI, R9
+	VBROADCASTSS 4(SP)(R8*4), Z9
+	VMOVUPS      (R9), Z10
+	VPERMPS      Z10, Z7, Z7
+	VPERMPS      Z10, Z8, Z8
+	VMULPS       Z9, Z7, Z7
+	VADDPS       Z0, Z7, Z7
+	VMOVUPS      Z7, 128(AX)
+	VMULPS       Z9, Z8, Z8
+	VADDPS       Z0, Z8, Z8
+	VMOVUPS      Z8, 192(AX)
+	VBROADCASTSD 48(BX), Z7
+	VPSHUFB      Z2, Z7, Z7
+	VPSRLVD      Z1, Z7, Z7
+	VBROADCASTSD 56(BX), Z8
+	VPSHUFB      Z4, Z8, Z8
+	VPSRLVD      Z3, Z8, Z8
+	MOVWQZX      4(DX)(R8*2), R9
+	ANDQ         tableMask+144(FP), R9
+	IMUL3Q       $0x00000040, R9, R9
+	ADDQ         SI, R9
+	VBROADCASTSS 8(SP)(R8*4), Z9
+	VMOVUPS      (R9), Z10
+	VPERMPS      Z10, Z5, Z5
+	VPERMPS      Z10, Z6, Z6
+	VMULPS       Z9, Z5, Z5
+	VADDPS       Z0, Z5, Z5
+	VMOVUPS      Z5, 256(AX)
+	VMULPS       Z9, Z6, Z6
+	VADDPS       Z0, Z6, Z6
+	VMOVUPS      Z6, 320(AX)
+	VBROADCASTSD 64(BX), Z5
+	VPSHUFB      Z2, Z5, Z5
+	VPSRLVD      Z1, Z5, Z5
+	VBROADCASTSD 72(BX), Z6
+	VPSHUFB      Z4, Z6, Z6
+	VPSRLVD      Z3, Z6, Z6
+	MOVWQZX      6(DX)(R8*2), R9
+	ANDQ         tableMask+144(FP), R9
+	IMUL3Q       $0x00000040, R9, R9
+	ADDQ         SI, R9
+	VBROADCASTSS 12(SP)(R8*4), Z9
+	VMOVUPS      (R9), Z10
+	VPERMPS      Z10, Z7, Z7
+	VPERMPS      Z10, Z8, Z8
+	VMULPS       Z9, Z7, Z7
+	VADDPS       Z0, Z7, Z7
+	VMOVUPS      Z7, 384(AX)
+	VMULPS       Z9, Z8, Z8
+	VADDPS       Z0, Z8, Z8
+	VMOVUPS      Z8, 448(AX)
+	VBROADCASTSD 80(BX), Z7
+	VPSHUFB      Z2, Z7, Z7
+	VPSRLVD      Z1, Z7, Z7
+	VBROADCASTSD 88(BX), Z8
+	VPSHUFB      Z4, Z8, Z8
+	VPSRLVD      Z3, Z8, Z8
+	MOVWQZX      8(DX)(R8*2), R9
+	ANDQ         tableMask+144(FP), R9
+	IMUL3Q       $0x00000040, R9, R9
+	ADDQ         SI, R9
+	VBROADCASTSS 16(SP)(R8*4), Z9
+	VMOVUPS      (R9), Z10
+	VPERMPS      Z10, Z5, Z5
+	VPERMPS      Z10, Z6, Z6
+	VMULPS       Z9, Z5, Z5
+	VADDPS       Z0, Z5, Z5
+	VMOVUPS      Z5, 512(AX)
+	VMULPS       Z9, Z6, Z6
+	VADDPS       Z0, Z6, Z6
+	VMOVUPS      Z6, 576(AX)
+	VBROADCASTSD 96(BX), Z5
+	VPSHUFB      Z2, Z5, Z5
+	VPSRLVD      Z1, Z5, Z5
+	VBROADCASTSD 104(BX), Z6
+	VPSHUFB      Z4, Z6, Z6
+	VPSRLVD      Z3, Z6, Z6
+	MOVWQZX      10(DX)(R8*2), R9
+	ANDQ         tableMask+144(FP), R9
+	IMUL3Q       $0x00000040, R9, R9
+	ADDQ         SI, R9
+	VBROADCASTSS 20(SP)(R8*4), Z9
+	VMOVUPS      (R9), Z10
+	VPERMPS      Z10, Z7, Z7
+	VPERMPS      Z10, Z8, Z8
+	VMULPS       Z9, Z7, Z7
+	VADDPS       Z0, Z7, Z7
+	VMOVUPS      Z7, 640(AX)
+	VMULPS       Z9, Z8, Z8
+	VADDPS       Z0, Z8, Z8
+	VMOVUPS      Z8, 704(AX)
+	VBROADCASTSD 112(BX), Z7
+	VPSHUFB      Z2, Z7, Z7
+	VPSRLVD      Z1, Z7, Z7
+	VBROADCASTSD 120(BX), Z8
+	VPSHUFB      Z4, Z8, Z8
+	VPSRLVD      Z3, Z8, Z8
+	MOVWQZX      12(DX)(R8*2), R9
+	ANDQ         tableMask+144(FP), R9
+	IMUL3Q       $0x00000040, R9, R9
+	ADDQ         SI, R9
+	VBROADCASTSS 24(SP)(R8*4), Z9
+	VMOVUPS      (R9), Z10
+	VPERMPS      Z10, Z5, Z5
+	VPERMPS      Z10, Z6, Z6
+	VMULPS       Z9, Z5, Z5
+	VADDPS       Z0, Z5, Z5
+	VMOVUPS      Z5, 768(AX)
+	VMULPS       Z9, Z6, Z6
+	VADDPS       Z0, Z6, Z6
+	VMOVUPS      Z6, 832(AX)
+	MOVWQZX      14(DX)(R8*2), R9
+	ANDQ         tableMask+144(FP), R9
+	IMUL3Q       $0x00000040, R9, R9
+	ADDQ         SI, R9
+	VBROADCASTSS 28(SP)(R8*4), Z5
+	VMOVUPS      (R9), Z6
+	VPERMPS      Z6, Z7, Z7
+	VPERMPS      Z6, Z8, Z6
+	VMULPS       Z5, Z7, Z7
+	VADDPS       Z0, Z7, Z7
+	VMOVUPS      Z7, 896(AX)
+	VMULPS       Z5, Z6, Z6
+	VADDPS       Z0, Z6, Z6
+	VMOVUPS      Z6, 960(AX)
+	ADDQ         $0x00000080, BX
+	ADDQ         $0x00000400, AX
+	ADDQ         $0x00000008, R8
+	CMPQ         R8, DI
+	JLT          bits4Inner
+	ADDQ         $0x10, DX
+	CMPQ         AX, CX
+	JNE          bits4Eight
+	JMP          done
+
+bits4Single:
+	MOVQ first+128(FP), DI
+
+bits4Block:
+	MOVWQZX      (DX), R8
+	ADDQ         $0x02, DX
+	MOVQ         tableMask+144(FP), R9
+	ANDQ         R8, R9
+	XORQ         R9, R8
+	IMUL3Q       $0x00000040, R9, R9
+	ADDQ         SI, R9
+	MOVL         R8, R10
+	ANDL         $0x00007fff, R10
+	XORL         R10, R8
+	SHLL         $0x10, R8
+	MOVL         step+156(FP), R11
+	IMULL        R10, R11
+	ADDL         base+152(FP), R11
+	TESTL        R10, R10
+	CMOVLEQ      R10, R11
+	ORL          R8, R11
+	VMOVD        R11, X5
+	VPBROADCASTD X5, Z5
+
+bits4Values:
+	PREFETCHT0   2048(BX)
+	VBROADCASTSD (BX), Z6
+	VPSHUFB      Z2, Z6, Z6
+	VPSRLVD      Z1, Z6, Z6
+	VBROADCASTSD 8(BX), Z7
+	VPSHUFB      Z4, Z7, Z7
+	VPSRLVD      Z3, Z7, Z7
+	VMOVUPS      (R9), Z8
+	VPERMPS      Z8, Z6, Z6
+	VPERMPS      Z8, Z7, Z7
+	VMULPS       Z5, Z6, Z6
+	VADDPS       Z0, Z6, Z6
+	VMOVUPS      Z6, (AX)
+	VMULPS       Z5, Z7, Z7
+	VADDPS       Z0, Z7, Z7
+	VMOVUPS      Z7, 64(AX)
+	ADDQ         $0x00000010, BX
+	ADDQ         $0x00000080, AX
+	CMPQ         AX, CX
+	JCC          bits4Done
+	SUBQ         $0x20, DI
+	JGT          bits4Values
+	MOVQ         block+136(FP), DI
+	JMP          bits4Block
+
+bits4Done:
+	JMP done
+
+bits5:
+	MOVQ    x_base+0(FP), AX
+	MOVQ    x_len+8(FP), CX
+	MOVQ    words_base+96(FP), DX
+	LEAQ    (AX)(CX*4), CX
+	MOVQ    codes_base+72(FP), BX
+	MOVQ    levels_base+24(FP), SI
+	VMOVUPD shiftsOf5BitsFrom0Wide<>+0(SB), Z1
+	VMOVUPD picksOf5BitsFrom0Wide<>+0(SB), Z2
+	VMOVUPD shiftsOf5BitsFrom16Wide<>+0(SB), Z3
+	VMOVUPD picksOf5BitsFrom16Wide<>+0(SB), Z4
+	CMPQ    block+136(FP), $0x20
+	JNE     bits5Single
+
+bits5Eight:
+	LEAQ         1024(AX), DI
+	CMPQ         DI, CX
+	JHI          bits5Single
+	PREFETCHT0   256(DX)
+	VPMOVZXWD    (DX), Y5
+	VMOVQ        tableMask+144(FP), X6
+	VPBROADCASTD X6, Y6
+	VPANDN       Y5, Y6, Y5
+	VPAND        magnitudeMaskWide<>+0(SB), Y5, Y6
+	VPXOR        Y6, Y5, Y5
+	VPSLLD       $0x10, Y5, Y5
+	VBROADCASTSS step+156(FP), Z7
+	VPMULLD      Y7, Y6, Y7
+	VBROADCASTSS base+152(FP), Z8
+	VPADDD       Y8, Y7, Y7
+	VPSIGND      Y6, Y7, Y7
+	VPOR         Y5, Y7, Y7
+	VMOVDQU      Y7, (SP)
+	MOVL         $0x00000008, DI
+	XORL         R8, R8
+
+bits5Inner:
+	PREFETCHT0      2048(BX)
+	PREFETCHT0      2112(BX)
+	PREFETCHT0      2176(BX)
+	VBROADCASTF32X4 (BX), Z5
+	VPSHUFB         Z2, Z5, Z5
+	VPSRLVD         Z1, Z5, Z5
+	VBROADCASTF32X4 4(BX), Z6
+	VPSHUFB         Z4, Z6, Z6
+	VPSRLVD         Z3, Z6, Z6
+	VBROADCASTF32X4 20(BX), Z7
+	VPSHUFB         Z2, Z7, Z7
+	VPSRLVD         Z1, Z7, Z7
+	VBROADCASTF32X4 24(BX), Z8
+	VPSHUFB         Z4, Z8, Z8
+	VPSRLVD         Z3, Z8, Z8
+	MOVWQZX         (DX)(R8*2), R9
+	ANDQ            tableMask+144(FP), R9
+	IMUL3Q          $0x00000080, R9, R9
+	ADDQ            SI, R9
+	VBROADCASTSS    (SP)(R8*4), Z9
+	VMOVUPD         (R9), Z10
+	VMOVUPD         64(R9), Z11
+	VMOVAPS         Z5, Z5
+	VPERMI2PS       Z11, Z10, Z5
+	VMOVAPS         Z6, Z6
+	VPERMI2PS       Z11, Z10, Z6
+	VMULPS          Z9, Z5, Z5
+	VADDPS          Z0, Z5, Z5
+	VMOVUPS         Z5, (AX)
+	VMULPS          Z9, Z6, Z6
+	VADDPS          Z0, Z6, Z6
+	VMOVUPS         Z6, 64(AX)
+	VBROADCASTF32X4 40(BX), Z5
+	VPSHUFB         Z2, Z5, Z5
+	VPSRLVD         Z1, Z5, Z5
+	VBROADCASTF32X4 44(BX), Z6
+	VPSHUFB         Z4, Z6, Z6
+	VPSRLVD         Z3, Z6, Z6
+	MOVWQZX         2(DX)(R8*2), R9
+	ANDQ            tableMask+144(FP), R9
+	IMUL3Q          $0x00000080, R9, R9
+	ADDQ            SI, R9
+	VBROADCASTSS    4(SP)(R8*4), Z9
+	VMOVUPD         (R9), Z10
+	VMOVUPD         64(R9), Z11
+	VMOVAPS         Z7, Z7
+	VPERMI2PS       Z11, Z10, Z7
+	VMOVAPS         Z8, Z8
+	VPERMI2PS       Z11, Z10, Z8
+	VMULPS          Z9, Z7, Z7
+	VADDPS          Z0, Z7, Z7
+	VMOVUPS         Z7, 128(AX)
+	VMULPS          Z9, Z8, Z8
+	VADDPS          Z0, Z8, Z8
+	VMOVUPS         Z8, 192(AX)
+	VBROADCASTF32X4 60(BX), Z7
+	VPSHUFB         Z2, Z7, Z7
+	VPSRLVD         Z1, Z7, Z7
+	VBROADCASTF32X4 64(BX), Z8
+	VPSHUFB         Z4, Z8, Z8
+	VPSRLVD         Z3, Z8, Z8
+	MOVWQZX         4(DX)(R8*2), R9
+	ANDQ            tableMask+144(FP), R9
+	IMUL3Q          $0x00000080, R9, R9
+	ADDQ            SI, R9
+	VBROADCASTSS    8(SP)(R8*4), Z9
+	VMOVUPD         (R9), Z10
+	VMOVUPD         64(R9), Z11
+	VMOVAPS         Z5, Z5
+	VPERMI2PS       Z11, Z10, Z5
+	VMOVAPS         Z6, Z6
+	VPERMI2PS       Z11, Z10, Z6
+	VMULPS          Z9, Z5, Z5
+	VADDPS          Z0, Z5, Z5
+	VMOVUPS         Z5, 256(AX)
+	VMULPS          Z9, Z6, Z6
+	VADDPS          Z0, Z6, Z6
+	VMOVUPS         Z6, 320(AX)
+	VBROADCASTF32X4 80(BX), Z5
+	VPSHUFB         Z2, Z5, Z5
+	VPSRLVD         Z1, Z5, Z5
+	VBROADCASTF32X4 84(BX), Z6
+	VPSHUFB         Z4, Z6, Z6
+	VPSRLVD         Z3, Z6, Z6
+	MOVWQZX         6(DX)(R8*2), R9
+	ANDQ            tableMask+144(FP), R9
+	IMUL3Q          $0x00000080, R9, R9
+	ADDQ            SI, R9
+	VBROADCASTSS    12(SP)(R8*4), Z9
+	VMOVUPD         (R9), Z10
+	VMOVUPD         64(R9), Z11
+	VMOVAPS         Z7, Z7
+	VPERMI2PS       Z11, Z10, Z7
+	VMOVAPS         Z8, Z8
+	VPERMI2PS       Z11, Z10, Z8
+	VMULPS          Z9, Z7, Z7
+	VADDPS          Z0, Z7, Z7
+	VMOVUPS         Z7, 384(AX)
+	VMULPS          Z9, Z8, Z8
+	VADDPS          Z0, Z8, Z8
+	VMOVUPS         Z8, 448(AX)
+	VBROADCASTF32X4 100(BX), Z7
+	VPSHUFB         Z2, Z7, Z7
+	VPSRLVD         Z1, Z7, Z7
+	VBROADCASTF32X4 104(BX), Z8
+	VPSHUFB         Z4, Z8, Z8
+	VPSRLVD         Z3, Z8, Z8
+	MOVWQZX         8(DX)(R8*2), R9
+	ANDQ            tableMask+144(FP), R9
+	IMUL3Q          $0x00000080, R9, R9
+	ADDQ            SI, R9
+	VBROADCASTSS    16(SP)(R8*4), Z9
+	VMOVUPD         (R9), Z10
+	VMOVUPD         64(R9), Z11
+	VMOVAPS         Z5, Z5
+	VPERMI2PS       Z11, Z10, Z5
+	VMOVAPS         Z6, Z6
+	VPERMI2PS       Z11, Z10, Z6
+	VMULPS          Z9, Z5, Z5
+	VADDPS          Z0, Z5, Z5
+	VMOVUPS         Z5, 512(AX)
+	VMULPS          Z9, Z6, Z6
+	VADDPS          Z0, Z6, Z6
+	VMOVUPS         Z6, 576(AX)
+	VBROADCASTF32X4 120(BX), Z5
+	VPSHUFB         Z2, Z5, Z5
+	VPSRLVD         Z1, Z5, Z5
+	VBROADCASTF32X4 124(BX), Z6
+	VPSHUFB         Z4, Z6, Z6
+	VPSRLVD         Z3, Z6, Z6
+	MOVWQZX         10(DX)(R8*2), R9
+	ANDQ            tableMask+144(FP), R9
+	IMUL3Q          $0x00000080, R9, R9
+	ADDQ            SI, R9
+	VBROADCASTSS    20(SP)(R8*4), Z9
+	VMOVUPD         (R9), Z10
+	VMOVUPD         64(R9), Z11
+	VMOVAPS         Z7, Z7
+	VPERMI2PS       Z11, Z10, Z7
+	VMOVAPS         Z8, Z8
+	VPERMI2PS       Z11, Z10, Z8
+	VMULPS          Z9, Z7, Z7
+	VADDPS          Z0, Z7, Z7
+	VMOVUPS         Z7, 640(AX)
+	VMULPS          Z9, Z8, Z8
+	VADDPS          Z0, Z8, Z8
+	VMOVUPS         Z8, 704(AX)
+	VBROADCASTF32X4 140(BX), Z7
+	VPSHUFB         Z2, Z7, Z7
+	VPSRLVD         Z1, Z7, Z7
+	VBROADCASTF32X4 144(BX), Z8
+	VPSHUFB         Z4, Z8, Z8
+	VPSRLVD         Z3, Z8, Z8
+	MOVWQZX         12(DX)(R8*2), R9
+	ANDQ            tableMask+144(FP), R9
+	IMUL3Q          $0x00000080, R9, R9
+	ADDQ            SI, R9
+	VBROADCASTSS    24(SP)(R8*4), Z9
+	VMOVUPD         (R9), Z10
+	VMOVUPD         64(R9), Z11
+	VMOVAPS         Z5, Z5
+	VPERMI2PS       Z11, Z10, Z5
+	VMOVAPS         Z6, Z6
+	VPERMI2PS       Z11, Z10, Z6
+	VMULPS          Z9, Z5, Z5
+	VADDPS          Z0, Z5, Z5
+	VMOVUPS         Z5, 768(AX)
+	VMULPS          Z9, Z6, Z6
+	VADDPS          Z0, Z6, Z6
+	VMOVUPS         Z6, 832(AX)
+	MOVWQZX         14(DX)(R8*2), R9
+	ANDQ            tableMask+144(FP), R9
+	IMUL3Q          $0x00000080, R9, R9
+	ADDQ            SI, R9
+	VBROADCASTSS    28(SP)(R8*4), Z5
+	VMOVUPD         (R9), Z6
+	VMOVUPD         64(R9), Z9
+	VMOVAPS         Z7, Z7
+	VPERMI2PS       Z9, Z6, Z7
+	VMOVAPS         Z8, Z8
+	VPERMI2PS       Z9, Z6, Z8
+	VMULPS          Z5, Z7, Z7
+	VADDPS          Z0, Z7, Z7
+	VMOVUPS         Z7, 896(AX)
+	VMULPS          Z5, Z8, Z8
+	VADDPS          Z0, Z8, Z8
+	VMOVUPS         Z8, 960(AX)
+	ADDQ            $0x000000a0, BX
+	ADDQ            $0x00000400, AX
+	ADDQ            $0x00000008, R8
+	CMPQ            R8, DI
+	JLT             bits5Inner
+	ADDQ            $0x10, DX
+	CMPQ            AX, CX
+	JNE             bits5Eight
+	JMP             done
+
+bits5Single:
+	MOVQ first+128(FP), DI
+
+bits5Block:
+	MOVWQZX      (DX), R8
+	ADDQ         $0x02, DX
+	MOVQ         tableMask+144(FP), R9
+	ANDQ         R8, R9
+	XORQ         R9, R8
+	IMUL3Q       $0x00000080, R9, R9
+	ADDQ         SI, R9
+	MOVL         R8, R10
+	ANDL         $0x00007fff, R10
+	XORL         R10, R8
+	SHLL         $0x10, R8
+	MOVL         step+156(FP), R11
+	IMULL        R10, R11
+	ADDL         base+152(FP), R11
+	TESTL        R10, R10
+	CMOVLEQ      R10, R11
+	ORL          R8, R11
+	VMOVD        R11, X5
+	VPBROADCASTD X5, Z5
+
+bits5Values:
+	PREFETCHT0      2048(BX)
+	VBROADCASTF32X4 (BX), Z6
+	VPSHUFB         Z2, Z6, Z6
+	VPSRLVD         Z1, Z6, Z6
+	VBROADCASTF32X4 4(BX), Z7
+	VPSHUFB         Z4, Z7, Z7
+	VPSRLVD         Z3, Z7, Z7
+	VMOVUPD         (R9), Z8
+	VMOVUPD         64(R9), Z9
+	VMOVAPS         Z6, Z6
+	VPERMI2PS       Z9, Z8, Z6
+	VMOVAPS         Z7, Z7
+	VPERMI2PS       Z9, Z8, Z7
+	VMULPS          Z5, Z6, Z6
+	VADDPS          Z0, Z6, Z6
+	VMOVUPS         Z6, (AX)
+	VMULPS          Z5, Z7, Z7
+	VADDPS          Z0, Z7, Z7
+	VMOVUPS         Z7, 64(AX)
+	ADDQ            $0x00000014, BX
+	ADDQ            $0x00000080, AX
+	CMPQ            AX, CX
+	JCC             bits5Done
+	SUBQ            $0x20, DI
+	JGT             bits5Values
+	MOVQ            block+136(FP), DI
+	JMP             bits5Block
+
+bits5Done:
+	JMP done
+
+bits6:
+	MOVQ    x_base+0(FP), AX
+	MOVQ    x_len+8(FP), CX
+	MOVQ    words_base+96(FP), DX
+	LEAQ    (AX)(CX*4), CX
+	MOVQ    codes_base+72(FP), BX
+	MOVQ    levels_base+24(FP), SI
+	VMOVUPD shiftsOf6BitsFrom0Wide<>+0(SB), Z1
+	VMOVUPD picksOf6BitsFrom0Wide<>+0(SB), Z2
+	VMOVUPD shiftsOf6BitsFrom16Wide<>+0(SB), Z3
+	VMOVUPD picksOf6BitsFrom16Wide<>+0(SB), Z4
+	CMPQ    block+136(FP), $0x20
+	JNE     bits6Single
+
+bits6Eight:
+	LEAQ         1024(AX), DI
+	CMPQ         DI, CX
+	JHI          bits6Single
+	PREFETCHT0   256(DX)
+	VPMOVZXWD    (DX), Y5
+	VMOVQ        tableMask+144(FP), X6
+	VPBROADCASTD X6, Y6
+	VPANDN       Y5, Y6, Y5
+	VPAND        magnitudeMaskWide<>+0(SB), Y5, Y6
+	VPXOR        Y6, Y5, Y5
+	VPSLLD       $0x10, Y5, Y5
+	VBROADCASTSS step+156(FP), Z7
+	VPMULLD      Y7, Y6, Y7
+	VBROADCASTSS base+152(FP), Z8
+	VPADDD       Y8, Y7, Y7
+	VPSIGND      Y6, Y7, Y7
+	VPOR         Y5, Y7, Y7
+	VMOVDQU      Y7, (SP)
+	MOVL         $0x00000008, DI
+	XORL         R8, R8
+
+bits6Inner:
+	PREFETCHT0      2048(BX)
+	PREFETCHT0      2112(BX)
+	PREFETCHT0      2176(BX)
+	VBROADCASTF32X4 (BX), Z5
+	VPSHUFB         Z2, Z5, Z5
+	VPSRLVD         Z1, Z5, Z5
+	VBROADCASTF32X4 8(BX), Z6
+	VPSHUFB         Z4, Z6, Z6
+	VPSRLVD         Z3, Z6, Z6
+	VBROADCASTF32X4 24(BX), Z7
+	VPSHUFB         Z2, Z7, Z7
+	VPSRLVD         Z1, Z7, Z7
+	VBROADCASTF32X4 32(BX), Z8
+	VPSHUFB         Z4, Z8, Z8
+	VPSRLVD         Z3, Z8, Z8
+	MOVWQZX         (DX)(R8*2), R9
+	ANDQ            tableMask+144(FP), R9
+	IMUL3Q          $0x00000100, R9, R9
+	ADDQ            SI, R9
+	VBROADCASTSS    (SP)(R8*4), Z9
+	VMOVUPD         (R9), Z10
+	VMOVUPD         64(R9), Z11
+	VMOVAPS         Z5, Z12
+	VPERMI2PS       Z11, Z10, Z12
+	VMOVAPS         Z6, Z13
+	VPERMI2PS       Z11, Z10, Z13
+	VMOVUPD         128(R9), Z10
+	VMOVUPD         192(R9), Z11
+	VMOVAPS         Z5, Z14
+	VPERMI2PS       Z11, Z10, Z14
+	VMOVAPS         Z6, Z15
+	VPERMI2PS       Z11, Z10, Z15
+	VPTESTMD        bit5Wide<>+0(SB), Z5, K1
+	VBLENDMPS       Z14, Z12, K1, Z12
+	VPTESTMD        bit5Wide<>+0(SB), Z6, K1
+	VBLENDMPS       Z15, Z13, K1, Z13
+	VMULPS          Z9, Z12, Z12
+	VADDPS          Z0, Z12, Z12
+	VMOVUPS         Z12, (AX)
+	VMULPS          Z9, Z13, Z13
+	VADDPS          Z0, Z13, Z13
+	VMOVUPS         Z13, 64(AX)
+	VBROADCASTF32X4 48(BX), Z5
+	VPSHUFB         Z2, Z5, Z5
+	VPSRLVD         Z1, Z5, Z5
+	VBROADCASTF32X4 56(BX), Z6
+	VPSHUFB         Z4, Z6, Z6
+	VPSRLVD         Z3, Z6, Z6
+	MOVWQZX         2(DX)(R8*2), R9
+	ANDQ            tableMask+144(FP), R9
+	IMUL3Q          $0x00000100, R9, R9
+	ADDQ            SI, R9
+	VBROADCASTSS    4(SP)(R8*4), Z9
+	VMOVUPD         (R9), Z10
+	VMOVUPD         64(R9), Z11
+	VMOVAPS         Z7, Z12
+	VPERMI2PS       Z11, Z10, Z12
+	VMOVAPS         Z8, Z13
+	VPERMI2PS       Z11, Z10, Z13
+	VMOVUPD         128(R9), Z10
+	VMOVUPD         192(R9), Z11
+	VMOVAPS         Z7, Z14
+	VPERMI2PS       Z11, Z10, Z14
+	VMOVAPS         Z8, Z15
+	VPERMI2PS       Z11, Z10, Z15
+	VPTESTMD        bit5Wide<>+0(SB), Z7, K1
+	VBLENDMPS       Z14, Z12, K1, Z12
+	VPTESTMD        bit5Wide<>+0(SB), Z8, K1
+	VBLENDMPS       Z15, Z13, K1, Z13
+	VMULPS          Z9, Z12, Z12
+	VADDPS          Z0, Z12, Z12
+	VMOVUPS         Z12, 128(AX)
+	VMULPS          Z9, Z13, Z13
+	VADDPS          Z0, Z13, Z13
+	VMOVUPS         Z13, 192(AX)
+	VBROADCASTF32X4 72(BX), Z7
+	VPSHUFB         Z2, Z7, Z7
+	VPSRLVD         Z1, Z7, Z7
+	VBROADCASTF32X4 80(BX), Z8
+	VPSHUFB         Z4, Z8, Z8
+	VPSRLVD         Z3, Z8, Z8
+	MOVWQZX         4(DX)(R8*2), R9
+	ANDQ            tableMask+144(FP), R9
+	IMUL3Q          $0x00000100, R9, R9
+	ADDQ            SI, R9
+	VBROADCASTSS    8(SP)(R8*4), Z9
+	VMOVUPD         (R9), Z10
+	VMOVUPD         64(R9), Z11
+	VMOVAPS         Z5, Z12
+	VPERMI2PS       Z11, Z10, Z12
+	VMOVAPS         Z6, Z13
+	VPERMI2PS       Z11, Z10, Z13
+	VMOVUPD         128(R9), Z10
+	VMOVUPD         192(R9), Z11
+	VMOVAPS         Z5, Z14
+	VPERMI2PS       Z11, Z10, Z14
+	VMOVAPS         Z6, Z15
+	VPERMI2PS       Z11, Z10, Z15
+	VPTESTMD        bit5Wide<>+0(SB), Z5, K1
+	VBLENDMPS       Z14, Z12, K1, Z12
+	VPTESTMD        bit5Wide<>+0(SB), Z6, K1
+	VBLENDMPS       Z15, Z13, K1, Z13
+	VMULPS          Z9, Z12, Z12
+	VADDPS          Z0, Z12, Z12
+	VMOVUPS         Z12, 256(AX)
+	VMULPS          Z9, Z13, Z13
+	VADDPS          Z0, Z13, Z13
+	VMOVUPS         Z13, 320(AX)
+	VBROADCASTF32X4 96(BX), Z5
+	VPSHUFB         Z2, Z5, Z5
+	VPSRLVD         Z1, Z5, Z5
+	VBROADCASTF32X4 104(BX), Z6
+	VPSHUFB         Z4, Z6, Z6
+	VPSRLVD         Z3, Z6, Z6
+	MOVWQZX         6(DX)(R8*2), R9
+	ANDQ            tableMask+144(FP), R9
+	IMUL3Q          $0x00000100, R9, R9
+	ADDQ            SI, R9
+	VBROADCASTSS    12(SP)(R8*4), Z9
+	VMOVUPD         (R9), Z10
+	VMOVUPD         64(R9), Z11
+	VMOVAPS         Z7, Z12
+	VPERMI2PS       Z11, Z10, Z12
+	VMOVAPS         Z8, Z13
+	VPERMI2PS       Z11, Z10, Z13
+	VMOVUPD         128(R9), Z10
+	VMOVUPD         192(R9), Z11
+	VMOVAPS         Z7, Z14
+	VPERMI2PS       Z11, Z10, Z14
+	VMOVAPS         Z8, Z15
+	VPERMI2PS       Z11, Z10, Z15
+	VPTESTMD        bit5Wide<>+0(SB), Z7, K1
+	VBLENDMPS       Z14, Z12, K1, Z12
+	VPTESTMD        bit5Wide<>+0(SB), Z8, K1
+	VBLENDMPS       Z15, Z13, K1, Z13
+	VMULPS          Z9, Z12, Z12
+	VADDPS          Z0, Z12, Z12
+	VMOVUPS         Z12, 384(AX)
+	VMULPS          Z9, Z13, Z13
+	VADDPS          Z0, Z13, Z13
+	VMOVUPS         Z13, 448(AX)
+	VBROADCASTF32X4 120(BX), Z7
+	VPSHUFB         Z2, Z7, Z7
+	VPSRLVD         Z1, Z7, Z7
+	VBROADCASTF32X4 128(BX), Z8
+	VPSHUFB         Z4, Z8, Z8
+	VPSRLVD         Z3, Z8, Z8
+	MOVWQZX         8(DX)(R8*2), R9
+	ANDQ            tableMask+144(FP), R9
+	IMUL3Q          $0x00000100, R9, R9
+	ADDQ            SI, R9
+	VBROADCASTSS    16(SP)(R8*4), Z9
+	VMOVUPD         (R9), Z10
+	VMOVUPD         64(R9), Z11
+	VMOVAPS         Z5, Z12
+	VPERMI2PS       Z11, Z10, Z12
+	VMOVAPS         Z6, Z13
+	VPERMI2PS       Z11, Z10, Z13
+	VMOVUPD         128(R9), Z10
+	VMOVUPD         192(R9), Z11
+	VMOVAPS         Z5, Z14
+	VPERMI2PS       Z11, Z10, Z14
+	VMOVAPS         Z6, Z15
+	VPERMI2PS       Z11, Z10, Z15
+	VPTESTMD        bit5Wide<>+0(SB), Z5, K1
+	VBLENDMPS       Z14, Z12, K1, Z12
+	VPTESTMD        bit5Wide<>+0(SB), Z6, K1
+	VBLENDMPS       Z15, Z13, K1, Z13
+	VMULPS          Z9, Z12, Z12
+	VADDPS          Z0, Z12, Z12
+	VMOVUPS         Z12, 512(AX)
+	VMULPS          Z9, Z13, Z13
+	VADDPS          Z0, Z13, Z13
+	VMOVUPS         Z13, 576(AX)
+	VBROADCASTF32X4 144(BX), Z5
+	VPSHUFB         Z2, Z5, Z5
+	VPSRLVD         Z1, Z5, Z5
+	VBROADCASTF32X4 152(BX), Z6
+	VPSHUFB         Z4, Z6, Z6
+	VPSRLVD         Z3, Z6, Z6
+	MOVWQZX         10(DX)(R8*2), R9
+	ANDQ            tableMask+144(FP), R9
+	IMUL3Q          $0x00000100, R9, R9
+	ADDQ            SI, R9
+	VBROADCASTSS    20(SP)(R8*4), Z9
+	VMOVUPD         (R9), Z10
+	VMOVUPD         64(R9), Z11
+	VMOVAPS         Z7, Z12
+	VPERMI2PS       Z11, Z10, Z12
+	VMOVAPS         Z8, Z13
+	VPERMI2PS       Z11, Z10, Z13
+	VMOVUPD         128(R9), Z10
+	VMOVUPD         192(R9), Z11
+	VMOVAPS         Z7, Z14
+	VPERMI2PS       Z11, Z10, Z14
+	VMOVAPS         Z8, Z15
+	VPERMI2PS       Z11, Z10, Z15
+	VPTESTMD        bit5Wide<>+0(SB), Z7, K1
+	VBLENDMPS       Z14, Z12, K1, Z12
+	VPTESTMD        bit5Wide<>+0(SB), Z8, K1
+	VBLENDMPS       Z15, Z13, K1, Z13
+	VMULPS          Z9, Z12, Z12
+	VADDPS          Z0, Z12, Z12
+	VMOVUPS         Z12, 640(AX)
+	VMULPS          Z9, Z13, Z13
+	VADDPS          Z0, Z13, Z13
+	VMOVUPS         Z13, 704(AX)
+	VBROADCASTF32X4 168(BX), Z7
+	VPSHUFB         Z2, Z7, Z7
+	VPSRLVD         Z1, Z7, Z7
+	VBROADCASTF32X4 176(BX), Z8
+	VPSHUFB         Z4, Z8, Z8
+	VPSRLVD         Z3, Z8, Z8
+	MOVWQZX         12(DX)(R8*2), R9
+	ANDQ            tableMask+144(FP), R9
+	IMUL3Q          $0x00000100, R9, R9
+	ADDQ            SI, R9
+	VBROADCASTSS    24(SP)(R8*4), Z9
+	VMOVUPD         (R9), Z10
+	VMOVUPD         64(R9), Z11
+	VMOVAPS         Z5, Z12
+	VPERMI2PS       Z11, Z10, Z12
+	VMOVAPS         Z6, Z13
+	VPERMI2PS       Z11, Z10, Z13
+	VMOVUPD         128(R9), Z10
+	VMOVUPD         192(R9), Z11
+	VMOVAPS         Z5, Z14
+	VPERMI2PS       Z11, Z10, Z14
+	VMOVAPS         Z6, Z15
+	VPERMI2PS       Z11, Z10, Z15
+	VPTESTMD        bit5Wide<>+0(SB), Z5, K1
+	VBLENDMPS       Z14, Z12, K1, Z12
+	VPTESTMD        bit5Wide<>+0(SB), Z6, K1
+	VBLENDMPS       Z15, Z13, K1, Z13
+	VMULPS          Z9, Z12, Z12
+	VADDPS          Z0, Z12, Z12
+	VMOVUPS         Z12, 768(AX)
+	VMULPS          Z9, Z13, Z13
+	VADDPS          Z0, Z13, Z13
+	VMOVUPS         Z13, 832(AX)
+	MOVWQZX         14(DX)(R8*2), R9
+	ANDQ            tableMask+144(FP), R9
+	IMUL3Q          $0x00000100, R9, R9
+	ADDQ            SI, R9
+	VBROADCASTSS    28(SP)(R8*4), Z5
+	VMOVUPD         (R9), Z6
+	VMOVUPD         64(R9), Z9
+	VMOVAPS         Z7, Z10
+	VPERMI2PS       Z9, Z6, Z10
+	VMOVAPS         Z8, Z11
+	VPERMI2PS       Z9, Z6, Z11
+	VMOVUPD         128(R9), Z6
+	VMOVUPD         192(R9), Z9
+	VMOVAPS         Z7, Z12
+	VPERMI2PS       Z9, Z6, Z12
+	VMOVAPS         Z8, Z13
+	VPERMI2PS       Z9, Z6, Z13
+	VPTESTMD        bit5Wide<>+0(SB), Z7, K1
+	VBLENDMPS       Z12, Z10, K1, Z10
+	VPTESTMD        bit5Wide<>+0(SB), Z8, K1
+	VBLENDMPS       Z13, Z11, K1, Z11
+	VMULPS          Z5, Z10, Z10
+	VADDPS          Z0, Z10, Z10
+	VMOVUPS         Z10, 896(AX)
+	VMULPS          Z5, Z11, Z11
+	VADDPS          Z0, Z11, Z11
+	VMOVUPS         Z11, 960(AX)
+	ADDQ            $0x000000c0, BX
+	ADDQ            $0x00000400, AX
+	ADDQ            $0x00000008, R8
+	CMPQ            R8, DI
+	JLT             bits6Inner
+	ADDQ            $0x10, DX
+	CMPQ            AX, CX
+	JNE             bits6Eight
+	JMP             done
+
+bits6Single:
+	MOVQ first+128(FP), DI
+
+bits6Block:
+	MOVWQZX      (DX), R8
+	ADDQ         $0x02, DX
+	MOVQ         tableMask+144(FP), R9
+	ANDQ         R8, R9
+	XORQ         R9, R8
+	IMUL3Q       $0x00000100, R9, R9
+	ADDQ         SI, R9
+	MOVL         R8, R10
+	ANDL         $0x00007fff, R10
+	XORL         R10, R8
+	SHLL         $0x10, R8
+	MOVL         step+156(FP), R11
+	IMULL        R10, R11
+	ADDL         base+152(FP), R11
+	TESTL        R10, R10
+	CMOVLEQ      R10, R11
+	ORL          R8, R11
+	VMOVD        R11, X5
+	VPBROADCASTD X5, Z5
+
+bits6Values:
+	PREFETCHT0      2048(BX)
+	VBROADCASTF32X4 (BX), Z6
+	VPSHUFB         Z2, Z6, Z6
+	VPSRLVD         Z1, Z6, Z6
+	VBROADCASTF32X4 8(BX), Z7
+	VPSHUFB         Z4, Z7, Z7
+	VPSRLVD         Z3, Z7, Z7
+	VMOVUPD         (R9), Z8
+	VMOVUPD         64(R9), Z9
+	VMOVAPS         Z6, Z10
+	VPERMI2PS       Z9, Z8, Z10
+	VMOVAPS         Z7, Z11
+	VPERMI2PS       Z9, Z8, Z11
+	VMOVUPD         128(R9), Z8
+	VMOVUPD         192(R9), Z9
+	VMOVAPS         Z6, Z12
+	VPERMI2PS       Z9, Z8, Z12
+	VMOVAPS         Z7, Z13
+	VPERMI2PS       Z9, Z8, Z13
+	VPTESTMD        bit5Wide<>+0(SB), Z6, K1
+	VBLENDMPS       Z12, Z10, K1, Z10
+	VPTESTMD        bit5Wide<>+0(SB), Z7, K1
+	VBLENDMPS       Z13, Z11, K1, Z11
+	VMULPS          Z5, Z10, Z10
+	VADDPS          Z0, Z10, Z10
+	VMOVUPS         Z10, (AX)
+	VMULPS          Z5, Z11, Z11
+	VADDPS          Z0, Z11, Z11
+	VMOVUPS         Z11, 64(AX)
+	ADDQ            $0x00000018, BX
+	ADDQ            $0x00000080, AX
+	CMPQ            AX, CX
+	JCC             bits6Done
+	SUBQ            $0x20, DI
+	JGT             bits6Values
+	MOVQ            block+136(FP), DI
+	JMP             bits6Block
+
+bits6Done:
+	JMP done
+
+bits7:
+	MOVQ    x_base+0(FP), AX
+	MOVQ    x_len+8(FP), CX
+	MOVQ    words_base+96(FP), DX
+	LEAQ    (AX)(CX*4), CX
+	MOVQ    codes_base+72(FP), BX
+	MOVQ    planes_base+48(FP), SI
+	VMOVUPD dealOf7BitsWide<>+0(SB), Z1
+	VMOVUPD wordPicksOf7BitsWide<>+0(SB), Z2
+	VMOVUPD wordShiftsOf7BitsWide<>+0(SB), Z3
+	MOVL    $0x00000007, DI
+	MOVL    $0x0000ffff, R8
+	BZHIQ   DI, R8, R8
+	KMOVW   R8, K1
+	CMPQ    block+136(FP), $0x20
+	JNE     bits7Single
+
+bits7Eight:
+	LEAQ         1024(AX), DI
+	CMPQ         DI, CX
+	JHI          bits7Single
+	PREFETCHT0   256(DX)
+	VPMOVZXWD    (DX), Y4
+	VMOVQ        tableMask+144(FP), X5
+	VPBROADCASTD X5, Y5
+	VPANDN       Y4, Y5, Y4
+	VPAND        magnitudeMaskWide<>+0(SB), Y4, Y5
+	VPXOR        Y5, Y4, Y4
+	VPSLLD       $0x10, Y4, Y4
+	VBROADCASTSS step+156(FP), Z6
+	VPMULLD      Y6, Y5, Y6
+	VBROADCASTSS base+152(FP), Z7
+	VPADDD       Y7, Y6, Y6
+	VPSIGND      Y5, Y6, Y6
+	VPOR         Y4, Y6, Y6
+	VMOVDQU      Y6, (SP)
+	MOVL         $0x00000008, DI
+	XORL         R8, R8
+
+bits7Inner:
+	PREFETCHT0    2048(BX)
+	PREFETCHT0    2112(BX)
+	PREFETCHT0    2176(BX)
+	PREFETCHT0    2240(BX)
+	VMOVDQU32.Z   (BX), K1, Z4
+	VPERMD        Z4, Z1, Z4
+	VPSHUFB       Z2, Z4, Z4
+	VPSRLVW       Z3, Z4, Z4
+	VMOVDQU32.Z   28(BX), K1, Z5
+	VPERMD        Z5, Z1, Z5
+	VPSHUFB       Z2, Z5, Z5
+	VPSRLVW       Z3, Z5, Z5
+	MOVWQZX       (DX)(R8*2), R9
+	ANDQ          tableMask+144(FP), R9
+	IMUL3Q        $0x00000100, R9, R9
+	ADDQ          SI, R9
+	VBROADCASTSS  (SP)(R8*4), Z6
+	VMOVUPD       (R9), Z7
+	VMOVUPD       64(R9), Z8
+	VMOVAPS       Z4, Z9
+	VPERMI2W      Z8, Z7, Z9
+	VMOVUPD       128(R9), Z7
+	VMOVUPD       192(R9), Z8
+	VMOVAPS       Z4, Z10
+	VPERMI2W      Z8, Z7, Z10
+	VPTESTMW      wordBit6Wide<>+0(SB), Z4, K2
+	VPBLENDMW     Z10, Z9, K2, Z9
+	VCVTPH2PS     Y9, Z4
+	VEXTRACTF64X4 $0x01, Z9, Y7
+	VCVTPH2PS     Y7, Z7
+	VMULPS        Z6, Z4, Z4
+	VADDPS        Z0, Z4, Z4
+	VMOVUPS       Z4, (AX)
+	VMULPS        Z6, Z7, Z7
+	VADDPS        Z0, Z7, Z7
+	VMOVUPS       Z7, 64(AX)
+	VMOVDQU32.Z   56(BX), K1, Z4
+	VPERMD        Z4, Z1, Z4
+	VPSHUFB       Z2, Z4, Z4
+	VPSRLVW       Z3, Z4, Z4
+	MOVWQZX       2(DX)(R8*2), R9
+	ANDQ          tableMask+144(FP), R9
+	IMUL3Q        $0x00000100, R9, R9
+	ADDQ          SI, R9
+	VBROADCASTSS  4(SP)(R8*4), Z6
+	VMOVUPD       (R9), Z7
+	VMOVUPD       64(R9), Z8
+	VMOVAPS       Z5, Z9
+	VPERMI2W      Z8, Z7, Z9
+	VMOVUPD       128(R9), Z7
+	VMOVUPD       192(R9), Z8
+	VMOVAPS       Z5, Z10
+	VPERMI2W      Z8, Z7, Z10
+	VPTESTMW      wordBit6Wide<>+0(SB), Z5, K2
+	VPBLENDMW     Z10, Z9, K2, Z9
+	VCVTPH2PS     Y9, Z5
+	VEXTRACTF64X4 $0x01, Z9, Y7
+	VCVTPH2PS     Y7, Z7
+	VMULPS        Z6, Z5, Z5
+	VADDPS        Z0, Z5, Z5
+	VMOVUPS       Z5, 128(AX)
+	VMULPS        Z6, Z7, Z7
+	VADDPS        Z0, Z7, Z7
+	VMOVUPS       Z7, 192(AX)
+	VMOVDQU32.Z   84(BX), K1, Z5
+	VPERMD        Z5, Z1, Z5
+	VPSHUFB       Z2, Z5, Z5
+	VPSRLVW       Z3, Z5, Z5
+	MOVWQZX       4(DX)(R8*2), R9
+	ANDQ          tableMask+144(FP), R9
+	IMUL3Q        $0x00000100, R9, R9
+	ADDQ          SI, R9
+	VBROADCASTSS  8(SP)(R8*4), Z6
+	VMOVUPD       (R9), Z7
+	VMOVUPD       64(R9), Z8
+	VMOVAPS       Z4, Z9
+	VPERMI2W      Z8, Z7, Z9
+	VMOVUPD       128(R9), Z7
+	VMOVUPD       192(R9), Z8
+	VMOVAPS       Z4, Z10
+	VPERMI2W      Z8, Z7, Z10
+	VPTESTMW      wordBit6Wide<>+0(SB), Z4, K2
+	VPBLENDMW     Z10, Z9, K2, Z9
+	VCVTPH2PS     Y9, Z4
+	VEXTRACTF64X4 $0x01, Z9, Y7
+	VCVTPH2PS     Y7, Z7
+	VMULPS        Z6, Z4, Z4
+	VADDPS        Z0, Z4, Z4
+	VMOVUPS       Z4, 256(AX)
+	VMULPS        Z6, Z7, Z7
+	VADDPS        Z0, Z7, Z7
+	VMOVUPS       Z7, 320(AX)
+	VMOVDQU32.Z   112(BX), K1, Z4
+	VPERMD        Z4, Z1, Z4
+	VPSHUFB       Z2, Z4, Z4
+	VPSRLVW       Z3, Z4, Z4
+	MOVWQZX       6(DX)(R8*2), R9
+	ANDQ          tableMask+144(FP), R9
+	IMUL3Q        $0x00000100, R9, R9
+	ADDQ          SI, R9
+	VBROADCASTSS  12(SP)(R8*4), Z6
+	VMOVUPD       (R9), Z7
+	VMOVUPD       64(R9), Z8
+	VMOVAPS       Z5, Z9
+	VPERMI2W      Z8, Z7, Z9
+	VMOVUPD       128(R9), Z7
+	VMOVUPD       192(R9), Z8
+	VMOVAPS       Z5, Z10
+	VPERMI2W      Z8, Z7, Z10
+	VPTESTMW      wordBit6Wide<>+0(SB), Z5, K2
+	VPBLENDMW     Z10, Z9, K2, Z9
+	VCVTPH2PS     Y9, Z5
+	VEXTRACTF64X4 $0x01, Z9, Y7
+	VCVTPH2PS     Y7, Z7
+	VMULPS        Z6, Z5, Z5
+	VADDPS        Z0, Z5, Z5
+	VMOVUPS       Z5, 384(AX)
+	VMULPS        Z6, Z7, Z7
+	VADDPS        Z0, Z7, Z7
+	VMOVUPS       Z7, 448(AX)
+	VMOVDQU32.Z   140(BX), K1, Z5
+	VPERMD        Z5, Z1, Z5
+	VPSHUFB       Z2, Z5, Z5
+	VPSRLVW       Z3, Z5, Z5
+	MOVWQZX       8(DX)(R8*2), R9
+	ANDQ          tableMask+144(FP), R9
+	IMUL3Q        $0x00000100, R9, R9
+	ADDQ          SI, R9
+	VBROADCASTSS  16(SP)(R8*4), Z6
+	VMOVUPD       (R9), Z7
+	VMOVUPD       64(R9), Z8
+	VMOVAPS       Z4, Z9
+	VPERMI2W      Z8, Z7, Z9
+	VMOVUPD       128(R9), Z7
+	VMOVUPD       192(R9), Z8
+	VMOVAPS       Z4, Z10
+	VPERMI2W      Z8, Z7, Z10
+	VPTESTMW      wordBit6Wide<>+0(SB), Z4, K2
+	VPBLENDMW     Z10, Z9, K2, Z9
+	VCVTPH2PS     Y9, Z4
+	VEXTRACTF64X4 $0x01, Z9, Y7
+	VCVTPH2PS     Y7, Z7
+	VMULPS        Z6, Z4, Z4
+	VADDPS        Z0, Z4, Z4
+	VMOVUPS       Z4, 512(AX)
+	VMULPS        Z6, Z7, Z7
+	VADDPS        Z0, Z7, Z7
+	VMOVUPS       Z7, 576(AX)
+	VMOVDQU32.Z   168(BX), K1, Z4
+	VPERMD        Z4, Z1, Z4
+	VPSHUFB       Z2, Z4, Z4
+	VPSRLVW       Z3, Z4, Z4
+	MOVWQZX       10(DX)(R8*2), R9
+	ANDQ          tableMask+144(FP), R9
+	IMUL3Q        $0x00000100, R9, R9
+	ADDQ          SI, R9
+	VBROADCASTSS  20(SP)(R8*4), Z6
+	VMOVUPD       (R9), Z7
+	VMOVUPD       64(R9), Z8
+	VMOVAPS       Z5, Z9
+	VPERMI2W      Z8, Z7, Z9
+	VMOVUPD       128(R9), Z7
+	VMOVUPD       192(R9), Z8
+	VMOVAPS       Z5, Z10
+	VPERMI2W      Z8, Z7, Z10
+	VPTESTMW      wordBit6Wide<>+0(SB), Z5, K2
+	VPBLENDMW     Z10, Z9, K2, Z9
+	VCVTPH2PS     Y9, Z5
+	VEXTRACTF64X4 $0x01, Z9, Y7
+	VCVTPH2PS     Y7, Z7
+	VMULPS        Z6, Z5, Z5
+	VADDPS        Z0, Z5, Z5
+	VMOVUPS       Z5, 640(AX)
+	VMULPS        Z6, Z7, Z7
+	VADDPS        Z0, Z7, Z7
+	VMOVUPS       Z7, 704(AX)
+	VMOVDQU32.Z   196(BX), K1, Z5
+	VPERMD        Z5, Z1, Z5
+	VPSHUFB       Z2, Z5, Z5
+	VPSRLVW       Z3, Z5, Z5
+	MOVWQZX       12(DX)(R8*2), R9
+	ANDQ          tableMask+144(FP), R9
+	IMUL3Q        $0x00000100, R9, R9
+	ADDQ          SI, R9
+	VBROADCASTSS  24(SP)(R8*4), Z6
+	VMOVUPD       (R9), Z7
+	VMOVUPD       64(R9), Z8
+	VMOVAPS       Z4, Z9
+	VPERMI2W      Z8, Z7, Z9
+	VMOVUPD       128(R9), Z7
+	VMOVUPD       192(R9), Z8
+	VMOVAPS       Z4, Z10
+	VPERMI2W      Z8, Z7, Z10
+	VPTESTMW      wordBit6Wide<>+0(SB), Z4, K2
+	VPBLENDMW     Z10, Z9, K2, Z9
+	VCVTPH2PS     Y9, Z4
+	VEXTRACTF64X4 $0x01, Z9, Y7
+	VCVTPH2PS     Y7, Z7
+	VMULPS        Z6, Z4, Z4
+	VADDPS        Z0, Z4, Z4
+	VMOVUPS       Z4, 768(AX)
+	VMULPS        Z6, Z7, Z7
+	VADDPS        Z0, Z7, Z7
+	VMOVUPS       Z7, 832(AX)
+	MOVWQZX       14(DX)(R8*2), R9
+	ANDQ          tableMask+144(FP), R9
+	IMUL3Q        $0x00000100, R9, R9
+	ADDQ          SI, R9
+	VBROADCASTSS  28(SP)(R8*4), Z4
+	VMOVUPD       (R9), Z6
+	VMOVUPD       64(R9), Z7
+	VMOVAPS       Z5, Z8
+	VPERMI2W      Z7, Z6, Z8
+	VMOVUPD       128(R9), Z6
+	VMOVUPD       192(R9), Z7
+	VMOVAPS       Z5, Z9
+	VPERMI2W      Z7, Z6, Z9
+	VPTESTMW      wordBit6Wide<>+0(SB), Z5, K2
+	VPBLENDMW     Z9, Z8, K2, Z8
+	VCVTPH2PS     Y8, Z5
+	VEXTRACTF64X4 $0x01, Z8, Y6
+	VCVTPH2PS     Y6, Z6
+	VMULPS        Z4, Z5, Z5
+	VADDPS        Z0, Z5, Z5
+	VMOVUPS       Z5, 896(AX)
+	VMULPS        Z4, Z6, Z6
+	VADDPS        Z0, Z6, Z6
+	VMOVUPS       Z6, 960(AX)
+	ADDQ          $0x000000e0, BX
+	ADDQ          $0x00000400, AX
+	ADDQ          $0x00000008, R8
+	CMPQ          R8, DI
+	JLT           bits7Inner
+	ADDQ          $0x10, DX
+	CMPQ          AX, CX
+	JNE           bits7Eight
+	JMP           done
+
+bits7Single:
+	MOVQ first+128(FP), DI
+
+bits7Block:
+	MOVWQZX      (DX), R8
+	ADDQ         $0x02, DX
+	MOVQ         tableMask+144(FP), R9
+	ANDQ         R8, R9
+	XORQ         R9, R8
+	IMUL3Q       $0x00000100, R9, R9
+	ADDQ         SI, R9
+	MOVL         R8, R10
+	ANDL         $0x00007fff, R10
+	XORL         R10, R8
+	SHLL         $0x10, R8
+	MOVL         step+156(FP), R11
+	IMULL        R10, R11
+	ADDL         base+152(FP), R11
+	TESTL        R10, R10
+	CMOVLEQ      R10, R11
+	ORL          R8, R11
+	VMOVD        R11, X4
+	VPBROADCASTD X4, Z4
+
+bits7Values:
+	PREFETCHT0    2048(BX)
+	VMOVDQU32.Z   (BX), K1, Z5
+	VPERMD        Z5, Z1, Z5
+	VPSHUFB       Z2, Z5, Z5
+	VPSRLVW       Z3, Z5, Z5
+	VMOVUPD       (R9), Z6
+	VMOVUPD       64(R9), Z7
+	VMOVAPS       Z5, Z8
+	VPERMI2W      Z7, Z6, Z8
+	VMOVUPD       128(R9), Z6
+	VMOVUPD       192(R9), Z7
+	VMOVAPS       Z5, Z9
+	VPERMI2W      Z7, Z6, Z9
+	VPTESTMW      wordBit6Wide<>+0(SB), Z5, K2
+	VPBLENDMW     Z9, Z8, K2, Z8
+	VCVTPH2PS     Y8, Z5
+	VEXTRACTF64X4 $0x01, Z8, Y6
+	VCVTPH2PS     Y6, Z6
+	VMULPS        Z4, Z5, Z5
+	VADDPS        Z0, Z5, Z5
+	VMOVUPS       Z5, (AX)
+	VMULPS        Z4, Z6, Z6
+	VADDPS        Z0, Z6, Z6
+	VMOVUPS       Z6, 64(AX)
+	ADDQ          $0x0000001c, BX
+	ADDQ          $0x00000080, AX
+	CMPQ          AX, CX
+	JCC           bits7Done
+	SUBQ          $0x20, DI
+	JGT           bits7Values
+	MOVQ          block+136(FP), DI
+	JMP           bits7Block
+
+bits7Done:
+	JMP done
+
+bits8:
+	MOVQ x_base+0(FP), AX
+	MOVQ x_len+8(FP), CX
+	MOVQ words_base+96(FP), DX
+	LEAQ (AX)(CX*4), CX
+	MOVQ codes_base+72(FP), BX
+	MOVQ planes_base+48(FP), SI
+	CMPQ block+136(FP), $0x20
+	JNE  bits8Single
+
+bits8Eight:
+	LEAQ         1024(AX), DI
+	CMPQ         DI, CX
+	JHI          bits8Single
+	PREFETCHT0   256(DX)
+	VPMOVZXWD    (DX), Y1
+	VMOVQ        tableMask+144(FP), X2
+	VPBROADCASTD X2, Y2
+	VPANDN       Y1, Y2, Y1
+	VPAND        magnitudeMaskWide<>+0(SB), Y1, Y2
+	VPXOR        Y2, Y1, Y1
+	VPSLLD       $0x10, Y1, Y1
+	VBROADCASTSS step+156(FP), Z3
+	VPMULLD      Y3, Y2, Y3
+	VBROADCASTSS base+152(FP), Z4
+	VPADDD       Y4, Y3, Y3
+	VPSIGND      Y2, Y3, Y3
+	VPOR         Y1, Y3, Y3
+	VMOVDQU      Y3, (SP)
+	MOVL         $0x00000008, DI
+	XORL         R8, R8
+
+bits8Inner:
+	PREFETCHT0    2048(BX)
+	PREFETCHT0    2112(BX)
+	PREFETCHT0    2176(BX)
+	PREFETCHT0    2240(BX)
+	VPMOVZXBW     (BX), Z1
+	VPMOVZXBW     32(BX), Z2
+	MOVWQZX       (DX)(R8*2), R9
+	ANDQ          tableMask+144(FP), R9
+	IMUL3Q        $0x00000200, R9, R9
+	ADDQ          SI, R9
+	VBROADCASTSS  (SP)(R8*4), Z3
+	VMOVUPD       (R9), Z4
+	VMOVUPD       64(R9), Z5
+	VMOVAPS       Z1, Z6
+	VPERMI2W      Z5, Z4, Z6
+	VMOVUPD       128(R9), Z4
+	VMOVUPD       192(R9), Z5
+	VMOVAPS       Z1, Z7
+	VPERMI2W      Z5, Z4, Z7
+	VPTESTMW      wordBit6Wide<>+0(SB), Z1, K1
+	VPBLENDMW     Z7, Z6, K1, Z6
+	VMOVUPD       256(R9), Z4
+	VMOVUPD       320(R9), Z5
+	VMOVAPS       Z1, Z7
+	VPERMI2W      Z5, Z4, Z7
+	VMOVUPD       384(R9), Z4
+	VMOVUPD       448(R9), Z5
+	VMOVAPS       Z1, Z8
+	VPERMI2W      Z5, Z4, Z8
+	VPTESTMW      wordBit6Wide<>+0(SB), Z1, K1
+	VPBLENDMW     Z8, Z7, K1, Z7
+	VPTESTMW      wordBit7Wide<>+0(SB), Z1, K1
+	VPBLENDMW     Z7, Z6, K1, Z6
+	VCVTPH2PS     Y6, Z1
+	VEXTRACTF64X4 $0x01, Z6, Y4
+	VCVTPH2PS     Y4, Z4
+	VMULPS        Z3, Z1, Z1
+	VADDPS        Z0, Z1, Z1
+	VMOVUPS       Z1, (AX)
+	VMULPS        Z3, Z4, Z4
+	VADDPS        Z0, Z4, Z4
+	VMOVUPS       Z4, 64(AX)
+	VPMOVZXBW     64(BX), Z1
+	MOVWQZX       2(DX)(R8*2), R9
+	ANDQ          tableMask+144(FP), R9
+	IMUL3Q        $0x00000200, R9, R9
+	ADDQ          SI, R9
+	VBROADCASTSS  4(SP)(R8*4), Z3
+	VMOVUPD       (R9), Z4
+	VMOVUPD       64(R9), Z5
+	VMOVAPS       Z2, Z6
+	VPERMI2W      Z5, Z4, Z6
+	VMOVUPD       128(R9), Z4
+	VMOVUPD       192(R9), Z5
+	VMOVAPS       Z2, Z7
+	VPERMI2W      Z5, Z4, Z7
+	VPTESTMW      wordBit6Wide<>+0(SB), Z2, K1
+	VPBLENDMW     Z7, Z6, K1, Z6
+	VMOVUPD       256(R9), Z4
+	VMOVUPD       320(R9), Z5
+	VMOVAPS       Z2, Z7
+	VPERMI2W      Z5, Z4, Z7
+	VMOVUPD       384(R9), Z4
+	VMOVUPD       448(R9), Z5
+	VMOVAPS       Z2, Z8
+	VPERMI2W      Z5, Z4, Z8
+	VPTESTMW      wordBit6Wide<>+0(SB), Z2, K1
+	VPBLENDMW     Z8, Z7, K1, Z7
+	VPTESTMW      wordBit7Wide<>+0(SB), Z2, K1
+	VPBLENDMW     Z7, Z6, K1, Z6
+	VCVTPH2PS     Y6, Z2
+	VEXTRACTF64X4 $0x01, Z6, Y4
+	VCVTPH2PS     Y4, Z4
+	VMULPS        Z3, Z2, Z2
+	VADDPS        Z0, Z2, Z2
+	VMOVUPS       Z2, 128(AX)
+	VMULPS        Z3, Z4, Z4
+	VADDPS        Z0, Z4, Z4
+	VMOVUPS       Z4, 192(AX)
+	VPMOVZXBW     96(BX), Z2
+	MOVWQZX       4(DX)(R8*2), R9
+	ANDQ          tableMask+144(FP), R9
+	IMUL3Q        $0x00000200, R9, R9
+	ADDQ          SI, R9
+	VBROADCASTSS  8(SP)(R8*4), Z3
+	VMOVUPD       (R9), Z4
+	VMOVUPD       64(R9), Z5
+	VMOVAPS       Z1, Z6
+	VPERMI2W      Z5, Z4, Z6
+	VMOVUPD       128(R9), Z4
+	VMOVUPD       192(R9), Z5
+	VMOVAPS       Z1, Z7
+	VPERMI2W      Z5, Z4, Z7
+	VPTESTMW      wordBit6Wide<>+0(SB), Z1, K1
+	VPBLENDMW     Z7, Z6, K1, Z6
+	VMOVUPD       256(R9), Z4
+	VMOVUPD       320(R9), Z5
+	VMOVAPS       Z1, Z7
+	VPERMI2W      Z5, Z4, Z7
+	VMOVUPD       384(R9), Z4
+	VMOVUPD       448(R9), Z5
+	VMOVAPS       Z1, Z8
+	VPERMI2W      Z5, Z4, Z8
+	VPTESTMW      wordBit6Wide<>+0(SB), Z1, K1
+	VPBLENDMW     Z8, Z7, K1, Z7
+	VPTESTMW      wordBit7Wide<>+0(SB), Z1, K1
+	VPBLENDMW     Z7, Z6, K1, Z6
+	VCVTPH2PS     Y6, Z1
+	VEXTRACTF64X4 $0x01, Z6, Y4
+	VCVTPH2PS     Y4, Z4
+	VMULPS        Z3, Z1, Z1
+	VADDPS        Z0, Z1, Z1
+	VMOVUPS       Z1, 256(AX)
+	VMULPS        Z3, Z4, Z4
+	VADDPS        Z0, Z4, Z4
+	VMOVUPS       Z4, 320(AX)
+	VPMOVZXBW     128(BX), Z1
+	MOVWQZX       6(DX)(R8*2), R9
+	ANDQ          tableMask+144(FP), R9
+	IMUL3Q        $0x00000200, R9, R9
+	ADDQ          SI, R9
+	VBROADCASTSS  12(SP)(R8*4), Z3
+	VMOVUPD       (R9), Z4
+	VMOVUPD       64(R9), Z5
+	VMOVAPS       Z2, Z6
+	VPERMI2W      Z5, Z4, Z6
+	VMOVUPD       128(R9), Z4
+	VMOVUPD       192(R9), Z5
+	VMOVAPS       Z2, Z7
+	VPERMI2W      Z5, Z4, Z7
+	VPTESTMW      wordBit6Wide<>+0(SB), Z2, K1
+	VPBLENDMW     Z7, Z6, K1, Z6
+	VMOVUPD       256(R9), Z4
+	VMOVUPD       320(R9), Z5
+	VMOVAPS       Z2, Z7
+	VPERMI2W      Z5, Z4, Z7
+	VMOVUPD       384(R9), Z4
+	VMOVUPD       448(R9), Z5
+	VMOVAPS       Z2, Z8
+	VPERMI2W      Z5, Z4, Z8
+	VPTESTMW      wordBit6Wide<>+0(SB), Z2, K1
+	VPBLENDMW     Z8, Z7, K1, Z7
+	VPTESTMW      wordBit7Wide<>+0(SB), Z2, K1
+	VPBLENDMW     Z7, Z6, K1, Z6
+	VCVTPH2PS     Y6, Z2
+	VEXTRACTF64X4 $0x01, Z6, Y4
+	VCVTPH2PS     Y4, Z4
+	VMULPS        Z3, Z2, Z2
+	VADDPS        Z0, Z2, Z2
+	VMOVUPS       Z2, 384(AX)
+	VMULPS        Z3, Z4, Z4
+	VADDPS        Z0, Z4, Z4
+	VMOVUPS       Z4, 448(AX)
+	VPMOVZXBW     160(BX), Z2
+	MOVWQZX       8(DX)(R8*2), R9
+	ANDQ          tableMask+144(FP), R9
+	IMUL3Q        $0x00000200, R9, R9
+	ADDQ          SI, R9
+	VBROADCASTSS  16(SP)(R8*4), Z3
+	VMOVUPD       (R9), Z4
+	VMOVUPD       64(R9), Z5
+	VMOVAPS       Z1, Z6
+	VPERMI2W      Z5, Z4, Z6
+	VMOVUPD       128(R9), Z4
+	VMOVUPD       192(R9), Z5
+	VMOVAPS       Z1, Z7
+	VPERMI2W      Z5, Z4, Z7
+	VPTESTMW      wordBit6Wide<>+0(SB), Z1, K1
+	VPBLENDMW     Z7, Z6, K1, Z6
+	VMOVUPD       256(R9), Z4
+	VMOVUPD       320(R9), Z5
+	VMOVAPS       Z1, Z7
+	VPERMI2W      Z5, Z4, Z7
+	VMOVUPD       384(R9), Z4
+	VMOVUPD       448(R9), Z5
+	VMOVAPS       Z1, Z8
+	VPERMI2W      Z5, Z4, Z8
+	VPTESTMW      wordBit6Wide<>+0(SB), Z1, K1
+	VPBLENDMW     Z8, Z7, K1, Z7
+	VPTESTMW      wordBit7Wide<>+0(SB), Z1, K1
+	VPBLENDMW     Z7, Z6, K1, Z6
+	VCVTPH2PS     Y6, Z1
+	VEXTRACTF64X4 $0x01, Z6, Y4
+	VCVTPH2PS     Y4, Z4
+	VMULPS        Z3, Z1, Z1
+	VADDPS        Z0, Z1, Z1
+	VMOVUPS       Z1, 512(AX)
+	VMULPS        Z3, Z4, Z4
+	VADDPS        Z0, Z4, Z4
+	VMOVUPS       Z4, 576(AX)
+	VPMOVZXBW     192(BX), Z1
+	MOVWQZX       10(DX)(R8*2), R9
+	ANDQ          tableMask+144(FP), R9
+	IMUL3Q        $0x00000200, R9, R9
+	ADDQ          SI, R9
+	VBROADCASTSS  20(SP)(R8*4), Z3
+	VMOVUPD       (R9), Z4
+	VMOVUPD       64(R9), Z5
+	VMOVAPS       Z2, Z6
+	VPERMI2W      Z5, Z4, Z6
+	VMOVUPD       128(R9), Z4
+	VMOVUPD       192(R9), Z5
+	VMOVAPS       Z2, Z7
+	VPERMI2W      Z5, Z4, Z7
+	VPTESTMW      wordBit6Wide<>+0(SB), Z2, K1
+	VPBLENDMW     Z7, Z6, K1, Z6
+	VMOVUPD       256(R9), Z4
+	VMOVUPD       320(R9), Z5
+	VMOVAPS       Z2, Z7
+	VPERMI2W      Z5, Z4, Z7
+	VMOVUPD       384(R9), Z4
+	VMOVUPD       448(R9), Z5
+	VMOVAPS       Z2, Z8
+	VPERMI2W      Z5, Z4, Z8
+	VPTESTMW      wordBit6Wide<>+0(SB), Z2, K1
+	VPBLENDMW     Z8, Z7, K1, Z7
+	VPTESTMW      wordBit7Wide<>+0(SB), Z2, K1
+	VPBLENDMW     Z7, Z6, K1, Z6
+	VCVTPH2PS     Y6, Z2
+	VEXTRACTF64X4 $0x01, Z6, Y4
+	VCVTPH2PS     Y4, Z4
+	VMULPS        Z3, Z2, Z2
+	VADDPS        Z0, Z2, Z2
+	VMOVUPS       Z2, 640(AX)
+	VMULPS        Z3, Z4, Z4
+	VADDPS        Z0, Z4, Z4
+	VMOVUPS       Z4, 704(AX)
+	VPMOVZXBW     224(BX), Z2
+	MOVWQZX       12(DX)(R8*2), R9
+	ANDQ          tableMask+144(FP), R9
+	IMUL3Q        $0x00000200, R9, R9
+	ADDQ          SI, R9
+	VBROADCASTSS  24(SP)(R8*4), Z3
+	VMOVUPD       (R9), Z4
+	VMOVUPD       64(R9), Z5
+	VMOVAPS       Z1, Z6
+	VPERMI2W      Z5, Z4, Z6
+	VMOVUPD       128(R9), Z4
+	VMOVUPD       192(R9), Z5
+	VMOVAPS       Z1, Z7
+	VPERMI2W      Z5, Z4, Z7
+	VPTESTMW      wordBit6Wide<>+0(SB), Z1, K1
+	VPBLENDMW     Z7, Z6, K1, Z6
+	VMOVUPD       256(R9), Z4
+	VMOVUPD       320(R9), Z5
+	VMOVAPS       Z1, Z7
+	VPERMI2W      Z5, Z4, Z7
+	VMOVUPD       384(R9), Z4
+	VMOVUPD       448(R9), Z5
+	VMOVAPS       Z1, Z8
+	VPERMI2W      Z5, Z4, Z8
+	VPTESTMW      wordBit6Wide<>+0(SB), Z1, K1
+	VPBLENDMW     Z8, Z7, K1, Z7
+	VPTESTMW      wordBit7Wide<>+0(SB), Z1, K1
+	VPBLENDMW     Z7, Z6, K1, Z6
+	VCVTPH2PS     Y6, Z1
+	VEXTRACTF64X4 $0x01, Z6, Y4
+	VCVTPH2PS     Y4, Z4
+	VMULPS        Z3, Z1, Z1
+	VADDPS        Z0, Z1, Z1
+	VMOVUPS       Z1, 768(AX)
+	VMULPS        Z3, Z4, Z4
+	VADDPS        Z0, Z4, Z4
+	VMOVUPS       Z4, 832(AX)
+	MOVWQZX       14(DX)(R8*2), R9
+	ANDQ          tableMask+144(FP), R9
+	IMUL3Q        $0x00000200, R9, R9
+	ADDQ          SI, R9
+	VBROADCASTSS  28(SP)(R8*4), Z1
+	VMOVUPD       (R9), Z3
+	VMOVUPD       64(R9), Z4
+	VMOVAPS       Z2, Z5
+	VPERMI2W      Z4, Z3, Z5
+	VMOVUPD       128(R9), Z3
+	VMOVUPD       192(R9), Z4
+	VMOVAPS       Z2, Z6
+	VPERMI2W      Z4, Z3, Z6
+	VPTESTMW      wordBit6Wide<>+0(SB), Z2, K1
+	VPBLENDMW     Z6, Z5, K1, Z5
+	VMOVUPD       256(R9), Z3
+	VMOVUPD       320(R9), Z4
+	VMOVAPS       Z2, Z6
+	VPERMI2W      Z4, Z3, Z6
+	VMOVUPD       384(R9), Z3
+	VMOVUPD       448(R9), Z4
+	VMOVAPS       Z2, Z7
+	VPERMI2W      Z4, Z3, Z7
+	VPTESTMW      wordBit6Wide<>+0(SB), Z2, K1
+	VPBLENDMW     Z7, Z6, K1, Z6
+	VPTESTMW      wordBit7Wide<>+0(SB), Z2, K1
+	VPBLENDMW     Z6, Z5, K1, Z5
+	VCVTPH2PS     Y5, Z2
+	VEXTRACTF64X4 $0x01, Z5, Y3
+	VCVTPH2PS     Y3, Z3
+	VMULPS        Z1, Z2, Z2
+	VADDPS        Z0, Z2, Z2
+	VMOVUPS       Z2, 896(AX)
+	VMULPS        Z1, Z3, Z3
+	VADDPS        Z0, Z3, Z3
+	VMOVUPS       Z3, 960(AX)
+	ADDQ          $0x00000100, BX
+	ADDQ          $0x00000400, AX
+	ADDQ          $0x00000008, R8
+	CMPQ          R8, DI
+	JLT           bits8Inner
+	ADDQ          $0x10, DX
+	CMPQ          AX, CX
+	JNE           bits8Eight
+	JMP           done
+
+bits8Single:
+	MOVQ first+128(FP), DI
+
+bits8Block:
+	MOVWQZX      (DX), R8
+	ADDQ         $0x02, DX
+	MOVQ         tableMask+144(FP), R9
+	ANDQ         R8, R9
+	XORQ         R9, R8
+	IMUL3Q       $0x00000200, R9, R9
+	ADDQ         SI, R9
+	MOVL         R8, R10
+	ANDL         $0x00007fff, R10
+	XORL         R10, R8
+	SHLL         $0x10, R8
+	MOVL         step+156(FP), R11
+	IMULL        R10, R11
+	ADDL         base+152(FP), R11
+	TESTL        R10, R10
+	CMOVLEQ      R10, R11
+	ORL          R8, R11
+	VMOVD        R11, X1
+	VPBROADCASTD X1, Z1
+
+bits8Values:
+	PREFETCHT0    2048(BX)
+	VPMOVZXBW     (BX), Z2
+	VMOVUPD       (R9), Z3
+	VMOVUPD       64(R9), Z4
+	VMOVAPS       Z2, Z5
+	VPERMI2W      Z4, Z3, Z5
+	VMOVUPD       128(R9), Z3
+	VMOVUPD       192(R9), Z4
+	VMOVAPS       Z2, Z6
+	VPERMI2W      Z4, Z3, Z6
+	VPTESTMW      wordBit6Wide<>+0(SB), Z2, K1
+	VPBLENDMW     Z6, Z5, K1, Z5
+	VMOVUPD       256(R9), Z3
+	VMOVUPD       320(R9), Z4
+	VMOVAPS       Z2, Z6
+	VPERMI2W      Z4, Z3, Z6
+	VMOVUPD       384(R9), Z3
+	VMOVUPD       448(R9), Z4
+	VMOVAPS       Z2, Z7
+	VPERMI2W      Z4, Z3, Z7
+	VPTESTMW      wordBit6Wide<>+0(SB), Z2, K1
+	VPBLENDMW     Z7, Z6, K1, Z6
+	VPTESTMW      wordBit7Wide<>+0(SB), Z2, K1
+	VPBLENDMW     Z6, Z5, K1, Z5
+	VCVTPH2PS     Y5, Z2
+	VEXTRACTF64X4 $0x01, Z5, Y3
+	VCVTPH2PS     Y3, Z3
+	VMULPS        Z1, Z2, Z2
+	VADDPS        Z0, Z2, Z2
+	VMOVUPS       Z2, (AX)
+	VMULPS        Z1, Z3, Z3
+	VADDPS        Z0, Z3, Z3
+	VMOVUPS       Z3, 64(AX)
+	ADDQ          $0x00000020, BX
+	ADDQ          $0x00000080, AX
+	CMPQ          AX, CX
+	JCC           bits8Done
+	SUBQ          $0x20, DI
+	JGT           bits8Values
+	MOVQ          block+136(FP), DI
+	JMP           bits8Block
+
+bits8Done:
+done:
+	VZEROUPPER
+	RET
+
+DATA shiftsOf1BitsFrom0Wide<>+0(SB)/8, $0x0000000100000000
+DATA shiftsOf1BitsFrom0Wide<>+8(SB)/8, $0x0000000300000002
+DATA shiftsOf1BitsFrom0Wide<>+16(SB)/8, $0x0000000500000004
+DATA shiftsOf1BitsFrom0Wide<>+24(SB)/8, $0x0000000700000006
+DATA shiftsOf1BitsFrom0Wide<>+32(SB)/8, $0x0000000900000008
+DATA shiftsOf1BitsFrom0Wide<>+40(SB)/8, $0x0000000b0000000a
+DATA shiftsOf1BitsFrom0Wide<>+48(SB)/8, $0x0000000d0000000c
+DATA shiftsOf1BitsFrom0Wide<>+56(SB)/8, $0x0000000f0000000e
+GLOBL shiftsOf1BitsFrom0Wide<>(SB), RODATA|NOPTR, $64
+
+DATA shiftsOf1BitsFrom16Wide<>+0(SB)/8, $0x0000001100000010
+DATA shiftsOf1BitsFrom16Wide<>+8(SB)/8, $0x0000001300000012
+DATA shiftsOf1BitsFrom16Wide<>+16(SB)/8, $0x0000001500000014
+DATA shiftsOf1BitsFrom16Wide<>+24(SB)/8, $0x0000001700000016
+DATA shiftsOf1BitsFrom16Wide<>+32(SB)/8, $0x0000001900000018
+DATA shiftsOf1BitsFrom16Wide<>+40(SB)/8, $0x0000001b0000001a
+DATA shiftsOf1BitsFrom16Wide<>+48(SB)/8, $0x0000001d0000001c
+DATA shiftsOf1BitsFrom16Wide<>+56(SB)/8, $0x0000001f0000001e
+GLOBL shiftsOf1BitsFrom16Wide<>(SB), RODATA|NOPTR, $64
+
+DATA magnitudeMaskWide<>+0(SB)/8, $0x00007fff00007fff
+DATA magnitudeMaskWide<>+8(SB)/8, $0x00007fff00007fff
+DATA magnitudeMaskWide<>+16(SB)/8, $0x00007fff00007fff
+DATA magnitudeMaskWide<>+24(SB)/8, $0x00007fff00007fff
+DATA magnitudeMaskWide<>+32(SB)/8, $0x00007fff00007fff
+DATA magnitudeMaskWide<>+40(SB)/8, $0x00007fff00007fff
+DATA magnitudeMaskWide<>+48(SB)/8, $0x00007fff00007fff
+DATA magnitudeMaskWide<>+56(SB)/8, $0x00007fff00007fff
+GLOBL magnitudeMaskWide<>(SB), RODATA|NOPTR, $64
+
+DATA shiftsOf2BitsFrom0Wide<>+0(SB)/8, $0x0000000200000000
+DATA shiftsOf2BitsFrom0Wide<>+8(SB)/8, $0x0000000600000004
+DATA shiftsOf2BitsFrom0Wide<>+16(SB)/8, $0x0000000a00000008
+DATA shiftsOf2BitsFrom0Wide<>+24(SB)/8, $0x0000000e0000000c
+DATA shiftsOf2BitsFrom0Wide<>+32(SB)/8, $0x0000001200000010
+DATA shiftsOf2BitsFrom0Wide<>+40(SB)/8, $0x0000001600000014
+DATA shiftsOf2BitsFrom0Wide<>+48(SB)/8, $0x0000001a00000018
+DATA shiftsOf2BitsFrom0Wide<>+56(SB)/8, $0x0000001e0000001c
+GLOBL shiftsOf2BitsFrom0Wide<>(SB), RODATA|NOPTR, $64
+
+DATA shiftsOf2BitsFrom16Wide<>+0(SB)/8, $0x0000000200000000
+DATA shiftsOf2BitsFrom16Wide<>+8(SB)/8, $0x0000000600000004
+DATA shiftsOf2BitsFrom16Wide<>+16(SB)/8, $0x0000000a00000008
+DATA shiftsOf2BitsFrom16Wide<>+24(SB)/8, $0x0000000e0000000c
+DATA shiftsOf2BitsFrom16Wide<>+32(SB)/8, $0x0000001200000010
+DATA shiftsOf2BitsFrom16Wide<>+40(SB)/8, $0x0000001600000014
+DATA shiftsOf2BitsFrom16Wide<>+48(SB)/8, $0x0000001a00000018
+DATA shiftsOf2BitsFrom16Wide<>+56(SB)/8, $0x0000001e0000001c
+GLOBL shiftsOf2BitsFrom16Wide<>(SB), RODATA|NOPTR, $64
+
+DATA shiftsOf3BitsFrom0Wide<>+0(SB)/8, $0x0000000300000000
+DATA shiftsOf3BitsFrom0Wide<>+8(SB)/8, $0x0000000100000006
+DATA shiftsOf3BitsFrom0Wide<>+16(SB)/8, $0x0000000700000004
+DATA shiftsOf3BitsFrom0Wide<>+24(SB)/8, $0x0000000500000002
+DATA shiftsOf3BitsFrom0Wide<>+32(SB)/8, $0x0000000300000000
+DATA shiftsOf3BitsFrom0Wide<>+40(SB)/8, $0x0000000100000006
+DATA shiftsOf3BitsFrom0Wide<>+48(SB)/8, $0x0000000700000004
+DATA shiftsOf3BitsFrom0Wide<>+56(SB)/8, $0x0000000500000002
+GLOBL shiftsOf3BitsFrom0Wide<>(SB), RODATA|NOPTR, $64
+
+DATA picksOf3BitsFrom0Wide<>+0(SB)/8, $0x0000010000000100
+DATA picksOf3BitsFrom0Wide<>+8(SB)/8, $0x0000020100000100
+DATA picksOf3BitsFrom0Wide<>+16(SB)/8, $0x0000020100000201
+DATA picksOf3BitsFrom0Wide<>+24(SB)/8, $0x0000030200000302
+DATA picksOf3BitsFrom0Wide<>+32(SB)/8, $0x0000040300000403
+DATA picksOf3BitsFrom0Wide<>+40(SB)/8, $0x0000050400000403
+DATA picksOf3BitsFrom0Wide<>+48(SB)/8, $0x0000050400000504
+DATA picksOf3BitsFrom0Wide<>+56(SB)/8, $0x0000060500000605
+GLOBL picksOf3BitsFrom0Wide<>(SB), RODATA|NOPTR, $64
+
+DATA shiftsOf3BitsFrom16Wide<>+0(SB)/8, $0x0000000300000000
+DATA shiftsOf3BitsFrom16Wide<>+8(SB)/8, $0x0000000100000006
+DATA shiftsOf3BitsFrom16Wide<>+16(SB)/8, $0x0000000700000004
+DATA shiftsOf3BitsFrom16Wide<>+24(SB)/8, $0x0000000500000002
+DATA shiftsOf3BitsFrom16Wide<>+32(SB)/8, $0x0000000300000000
+DATA shiftsOf3BitsFrom16Wide<>+40(SB)/8, $0x0000000100000006
+DATA shiftsOf3BitsFrom16Wide<>+48(SB)/8, $0x0000000700000004
+DATA shiftsOf3BitsFrom16Wide<>+56(SB)/8, $0x0000000500000002
+GLOBL shiftsOf3BitsFrom16Wide<>(SB), RODATA|NOPTR, $64
+
+DATA picksOf3BitsFrom16Wide<>+0(SB)/8, $0x0000030200000302
+DATA picksOf3BitsFrom16Wide<>+8(SB)/8, $0x0000040300000302
+DATA picksOf3BitsFrom16Wide<>+16(SB)/8, $0x0000040300000403
+DATA picksOf3BitsFrom16Wide<>+24(SB)/8, $0x0000050400000504
+DATA picksOf3BitsFrom16Wide<>+32(SB)/8, $0x0000060500000605
+DATA picksOf3BitsFrom16Wide<>+40(SB)/8, $0x0000070600000605
+DATA picksOf3BitsFrom16Wide<>+48(SB)/8, $0x0000070600000706
+DATA picksOf3BitsFrom16Wide<>+56(SB)/8, $0x0000080700000807
+GLOBL picksOf3BitsFrom16Wide<>(SB), RODATA|NOPTR, $64
+
+DATA shiftsOf4BitsFrom0Wide<>+0(SB)/8, $0x0000000400000000
+DATA shiftsOf4BitsFrom0Wide<>+8(SB)/8, $0x0000000400000000
+DATA shiftsOf4BitsFrom0Wide<>+16(SB)/8, $0x0000000400000000
+DATA shiftsOf4BitsFrom0Wide<>+24(SB)/8, $0x0000000400000000
+DATA shiftsOf4BitsFrom0Wide<>+32(SB)/8, $0x0000000400000000
+DATA shiftsOf4BitsFrom0Wide<>+40(SB)/8, $0x0000000400000000
+DATA shiftsOf4BitsFrom0Wide<>+48(SB)/8, $0x0000000400000000
+DATA shiftsOf4BitsFrom0Wide<>+56(SB)/8, $0x0000000400000000
+GLOBL shiftsOf4BitsFrom0Wide<>(SB), RODATA|NOPTR, $64
+
+DATA picksOf4BitsFrom0Wide<>+0(SB)/8, $0x0000010000000100
+DATA picksOf4BitsFrom0Wide<>+8(SB)/8, $0x0000020100000201
+DATA picksOf4BitsFrom0Wide<>+16(SB)/8, $0x0000030200000302
+DATA picksOf4BitsFrom0Wide<>+24(SB)/8, $0x0000040300000403
+DATA picksOf4BitsFrom0Wide<>+32(SB)/8, $0x0000050400000504
+DATA picksOf4BitsFrom0Wide<>+40(SB)/8, $0x0000060500000605
+DATA picksOf4BitsFrom0Wide<>+48(SB)/8, $0x0000070600000706
+DATA picksOf4BitsFrom0Wide<>+56(SB)/8, $0x0000080700000807
+GLOBL picksOf4BitsFrom0Wide<>(SB), RODATA|NOPTR, $64
+
+DATA shiftsOf4BitsFrom16Wide<>+0(SB)/8, $0x0000000400000000
+DATA shiftsOf4BitsFrom16Wide<>+8(SB)/8, $0x0000000400000000
+DATA shiftsOf4BitsFrom16Wide<>+16(SB)/8, $0x0000000400000000
+DATA shiftsOf4BitsFrom16Wide<>+24(SB)/8, $0x0000000400000000
+DATA shiftsOf4BitsFrom16Wide<>+32(SB)/8, $0x0000000400000000
+DATA shiftsOf4BitsFrom16Wide<>+40(SB)/8, $0x0000000400000000
+DATA shiftsOf4BitsFrom16Wide<>+48(SB)/8, $0x0000000400000000
+DATA shiftsOf4BitsFrom16Wide<>+56(SB)/8, $0x0000000400000000
+GLOBL shiftsOf4BitsFrom16Wide<>(SB), RODATA|NOPTR, $64
+
+DATA picksOf4BitsFrom16Wide<>+0(SB)/8, $0x0000010000000100
+DATA picksOf4BitsFrom16Wide<>+8(SB)/8, $0x0000020100000201
+DATA picksOf4BitsFrom16Wide<>+16(SB)/8, $0x0000030200000302
+DATA picksOf4BitsFrom16Wide<>+24(SB)/8, $0x0000040300000403
+DATA picksOf4BitsFrom16Wide<>+32(SB)/8, $0x0000050400000504
+DATA picksOf4BitsFrom16Wide<>+40(SB)/8, $0x0000060500000605
+DATA picksOf4BitsFrom16Wide<>+48(SB)/8, $0x0000070600000706
+DATA picksOf4BitsFrom16Wide<>+56(SB)/8, $0x0000080700000807
+GLOBL picksOf4BitsFrom16Wide<>(SB), RODATA|NOPTR, $64
+
+DATA shiftsOf5BitsFrom0Wide<>+0(SB)/8, $0x0000000500000000
+DATA shiftsOf5BitsFrom0Wide<>+8(SB)/8, $0x0000000700000002
+DATA shiftsOf5BitsFrom0Wide<>+16(SB)/8, $0x0000000100000004
+DATA shiftsOf5BitsFrom0Wide<>+24(SB)/8, $0x0000000300000006
+DATA shiftsOf5BitsFrom0Wide<>+32(SB)/8, $0x0000000500000000
+DATA shiftsOf5BitsFrom0Wide<>+40(SB)/8, $0x0000000700000002
+DATA shiftsOf5BitsFrom0Wide<>+48(SB)/8, $0x0000000100000004
+DATA shiftsOf5BitsFrom0Wide<>+56(SB)/8, $0x0000000300000006
+GLOBL shiftsOf5BitsFrom0Wide<>(SB), RODATA|NOPTR, $64
+
+DATA picksOf5BitsFrom0Wide<>+0(SB)/8, $0x0000010000000100
+DATA picksOf5BitsFrom0Wide<>+8(SB)/8, $0x0000020100000201
+DATA picksOf5BitsFrom0Wide<>+16(SB)/8, $0x0000040300000302
+DATA picksOf5BitsFrom0Wide<>+24(SB)/8, $0x0000050400000403
+DATA picksOf5BitsFrom0Wide<>+32(SB)/8, $0x0000060500000605
+DATA picksOf5BitsFrom0Wide<>+40(SB)/8, $0x0000070600000706
+DATA picksOf5BitsFrom0Wide<>+48(SB)/8, $0x0000090800000807
+DATA picksOf5BitsFrom0Wide<>+56(SB)/8, $0x00000a0900000908
+GLOBL picksOf5BitsFrom0Wide<>(SB), RODATA|NOPTR, $64
+
+DATA shiftsOf5BitsFrom16Wide<>+0(SB)/8, $0x0000000500000000
+DATA shiftsOf5BitsFrom16Wide<>+8(SB)/8, $0x0000000700000002
+DATA shiftsOf5BitsFrom16Wide<>+16(SB)/8, $0x0000000100000004
+DATA shiftsOf5BitsFrom16Wide<>+24(SB)/8, $0x0000000300000006
+DATA shiftsOf5BitsFrom16Wide<>+32(SB)/8, $0x0000000500000000
+DATA shiftsOf5BitsFrom16Wide<>+40(SB)/8, $0x0000000700000002
+DATA shiftsOf5BitsFrom16Wide<>+48(SB)/8, $0x0000000100000004
+DATA shiftsOf5BitsFrom16Wide<>+56(SB)/8, $0x0000000300000006
+GLOBL shiftsOf5BitsFrom16Wide<>(SB), RODATA|NOPTR, $64
+
+DATA picksOf5BitsFrom16Wide<>+0(SB)/8, $0x0000070600000706
+DATA picksOf5BitsFrom16Wide<>+8(SB)/8, $0x0000080700000807
+DATA picksOf5BitsFrom16Wide<>+16(SB)/8, $0x00000a0900000908
+DATA picksOf5BitsFrom16Wide<>+24(SB)/8, $0x00000b0a00000a09
+DATA picksOf5BitsFrom16Wide<>+32(SB)/8, $0x00000c0b00000c0b
+DATA picksOf5BitsFrom16Wide<>+40(SB)/8, $0x00000d0c00000d0c
+DATA picksOf5BitsFrom16Wide<>+48(SB)/8, $0x00000f0e00000e0d
+DATA picksOf5BitsFrom16Wide<>+56(SB)/8, $0x0000100f00000f0e
+GLOBL picksOf5BitsFrom16Wide<>(SB), RODATA|NOPTR, $64
+
+DATA shiftsOf6BitsFrom0Wide<>+0(SB)/8, $0x0000000600000000
+DATA shiftsOf6BitsFrom0Wide<>+8(SB)/8, $0x0000000200000004
+DATA shiftsOf6BitsFrom0Wide<>+16(SB)/8, $0x0000000600000000
+DATA shiftsOf6BitsFrom0Wide<>+24(SB)/8, $0x0000000200000004
+DATA shiftsOf6BitsFrom0Wide<>+32(SB)/8, $0x0000000600000000
+DATA shiftsOf6BitsFrom0Wide<>+40(SB)/8, $0x0000000200000004
+DATA shiftsOf6BitsFrom0Wide<>+48(SB)/8, $0x0000000600000000
+DATA shiftsOf6BitsFrom0Wide<>+56(SB)/8, $0x0000000200000004
+GLOBL shiftsOf6BitsFrom0Wide<>(SB), RODATA|NOPTR, $64
+
+DATA picksOf6BitsFrom0Wide<>+0(SB)/8, $0x0000010000000100
+DATA picksOf6BitsFrom0Wide<>+8(SB)/8, $0x0000030200000201
+DATA picksOf6BitsFrom0Wide<>+16(SB)/8, $0x0000040300000403
+DATA picksOf6BitsFrom0Wide<>+24(SB)/8, $0x0000060500000504
+DATA picksOf6BitsFrom0Wide<>+32(SB)/8, $0x0000070600000706
+DATA picksOf6BitsFrom0Wide<>+40(SB)/8, $0x0000090800000807
+DATA picksOf6BitsFrom0Wide<>+48(SB)/8, $0x00000a0900000a09
+DATA picksOf6BitsFrom0Wide<>+56(SB)/8, $0x00000c0b00000b0a
+GLOBL picksOf6BitsFrom0Wide<>(SB), RODATA|NOPTR, $64
+
+DATA shiftsOf6BitsFrom16Wide<>+0(SB)/8, $0x0000000600000000
+DATA shiftsOf6BitsFrom16Wide<>+8(SB)/8, $0x0000000200000004
+DATA shiftsOf6BitsFrom16Wide<>+16(SB)/8, $0x0000000600000000
+DATA shiftsOf6BitsFrom16Wide<>+24(SB)/8, $0x0000000200000004
+DATA shiftsOf6BitsFrom16Wide<>+32(SB)/8, $0x0000000600000000
+DATA shiftsOf6BitsFrom16Wide<>+40(SB)/8, $0x0000000200000004
+DATA shiftsOf6BitsFrom16Wide<>+48(SB)/8, $0x0000000600000000
+DATA shiftsOf6BitsFrom16Wide<>+56(SB)/8, $0x0000000200000004
+GLOBL shiftsOf6BitsFrom16Wide<>(SB), RODATA|NOPTR, $64
+
+DATA picksOf6BitsFrom16Wide<>+0(SB)/8, $0x0000050400000504
+DATA picksOf6BitsFrom16Wide<>+8(SB)/8, $0x0000070600000605
+DATA picksOf6BitsFrom16Wide<>+16(SB)/8, $0x0000080700000807
+DATA picksOf6BitsFrom16Wide<>+24(SB)/8, $0x00000a0900000908
+DATA picksOf6BitsFrom16Wide<>+32(SB)/8, $0x00000b0a00000b0a
+DATA picksOf6BitsFrom16Wide<>+40(SB)/8, $0x00000d0c00000c0b
+DATA picksOf6BitsFrom16Wide<>+48(SB)/8, $0x00000e0d00000e0d
+DATA picksOf6BitsFrom16Wide<>+56(SB)/8, $0x0000100f00000f0e
+GLOBL picksOf6BitsFrom16Wide<>(SB), RODATA|NOPTR, $64
+
+DATA bit5Wide<>+0(SB)/8, $0x0000002000000020
+DATA bit5Wide<>+8(SB)/8, $0x0000002000000020
+DATA bit5Wide<>+16(SB)/8, $0x0000002000000020
+DATA bit5Wide<>+24(SB)/8, $0x0000002000000020
+DATA bit5Wide<>+32(SB)/8, $0x0000002000000020
+DATA bit5Wide<>+40(SB)/8, $0x0000002000000020
+DATA bit5Wide<>+48(SB)/8, $0x0000002000000020
+DATA bit5Wide<>+56(SB)/8, $0x0000002000000020
+GLOBL bit5Wide<>(SB), RODATA|NOPTR, $64
+
+DATA dealOf7BitsWide<>+0(SB)/8, $0x0000000100000000
+DATA dealOf7BitsWide<>+8(SB)/8, $0x0000000300000002
+DATA dealOf7BitsWide<>+16(SB)/8, $0x0000000200000001
+DATA dealOf7BitsWide<>+24(SB)/8, $0x0000000400000003
+DATA dealOf7BitsWide<>+32(SB)/8, $0x0000000400000003
+DATA dealOf7BitsWide<>+40(SB)/8, $0x0000000600000005
+DATA dealOf7BitsWide<>+48(SB)/8, $0x0000000600000005
+DATA dealOf7BitsWide<>+56(SB)/8, $0x0000000800000007
+GLOBL dealOf7BitsWide<>(SB), RODATA|NOPTR, $64
+
+DATA wordPicksOf7BitsWide<>+0(SB)/8, $0x0302020101000100
+DATA wordPicksOf7BitsWide<>+8(SB)/8, $0x0706060505040403
+DATA wordPicksOf7BitsWide<>+16(SB)/8, $0x0605050404030403
+DATA wordPicksOf7BitsWide<>+24(SB)/8, $0x0a09090808070706
+DATA wordPicksOf7BitsWide<>+32(SB)/8, $0x0504040303020302
+DATA wordPicksOf7BitsWide<>+40(SB)/8, $0x0908080707060605
+DATA wordPicksOf7BitsWide<>+48(SB)/8, $0x0403030202010201
+DATA wordPicksOf7BitsWide<>+56(SB)/8, $0x0807070606050504
+GLOBL wordPicksOf7BitsWide<>(SB), RODATA|NOPTR, $64
+
+DATA wordShiftsOf7BitsWide<>+0(SB)/8, $0x0005000600070000
+DATA wordShiftsOf7BitsWide<>+8(SB)/8, $0x0001000200030004
+DATA wordShiftsOf7BitsWide<>+16(SB)/8, $0x0005000600070000
+DATA wordShiftsOf7BitsWide<>+24(SB)/8, $0x0001000200030004
+DATA wordShiftsOf7BitsWide<>+32(SB)/8, $0x0005000600070000
+DATA wordShiftsOf7BitsWide<>+40(SB)/8, $0x0001000200030004
+DATA wordShiftsOf7BitsWide<>+48(SB)/8, $0x0005000600070000
+DATA wordShiftsOf7BitsWide<>+56(SB)/8, $0x0001000200030004
+GLOBL wordShiftsOf7BitsWide<>(SB), RODATA|NOPTR, $64
+
+DATA bit6Wide<>+0(SB)/8, $0x0000004000000040
+DATA bit6Wide<>+8(SB)/8, $0x0000004000000040
+DATA bit6Wide<>+16(SB)/8, $0x0000004000000040
+DATA bit6Wide<>+24(SB)/8, $0x0000004000000040
+DATA bit6Wide<>+32(SB)/8, $0x0000004000000040
+DATA bit6Wide<>+40(SB)/8, $0x0000004000000040
+DATA bit6Wide<>+48(SB)/8, $0x0000004000000040
+DATA bit6Wide<>+56(SB)/8, $0x0000004000000040
+GLOBL bit6Wide<>(SB), RODATA|NOPTR, $64
+
+DATA wordBit6Wide<>+0(SB)/8, $0x0040004000400040
+DATA wordBit6Wide<>+8(SB)/8, $0x0040004000400040
+DATA wordBit6Wide<>+16(SB)/8, $0x0040004000400040
+DATA wordBit6Wide<>+24(SB)/8, $0x0040004000400040
+DATA wordBit6Wide<>+32(SB)/8, $0x0040004000400040
+DATA wordBit6Wide<>+40(SB)/8, $0x0040004000400040
+DATA wordBit6Wide<>+48(SB)/8, $0x0040004000400040
+DATA wordBit6Wide<>+56(SB)/8, $0x0040004000400040
+GLOBL wordBit6Wide<>(SB), RODATA|NOPTR, $64
+
+DATA bit7Wide<>+0(SB)/8, $0x0000008000000080
+DATA bit7Wide<>+8(SB)/8, $0x0000008000000080
+DATA bit7Wide<>+16(SB)/8, $0x0000008000000080
+DATA bit7Wide<>+24(SB)/8, $0x0000008000000080
+DATA bit7Wide<>+32(SB)/8, $0x0000008000000080
+DATA bit7Wide<>+40(SB)/8, $0x0000008000000080
+DATA bit7Wide<>+48(SB)/8, $0x0000008000000080
+DATA bit7Wide<>+56(SB)/8, $0x0000008000000080
+GLOBL bit7Wide<>(SB), RODATA|NOPTR, $64
+
+DATA wordBit7Wide<>+0(SB)/8, $0x0080008000800080
+DATA wordBit7Wide<>+8(SB)/8, $0x0080008000800080
+DATA wordBit7Wide<>+16(SB)/8, $0x0080008000800080
+DATA wordBit7Wide<>+24(SB)/8, $0x0080008000800080
+DATA wordBit7Wide<>+32(SB)/8, $0x0080008000800080
+DATA wordBit7Wide<>+40(SB)/8, $0x0080008000800080
+DATA wordBit7Wide<>+48(SB)/8, $0x0080008000800080
+DATA wordBit7Wide<>+56(SB)/8, $0x0080008000800080
+GLOBL wordBit7Wide<>(SB), RODATA|NOPTR, $64
+
+// func DotGroupsAVX512(x []float32, levels []float32, planes []byte, codes []byte, words []byte, bits int, first int, block int, tableMask int, base uint32, step uint32) float32
+// Requires: AVX, AVX2, AVX512BW, AVX512DQ, AVX512F, AVX512VL, BMI2, CMOV, MMX+, SSE
+TEXT ·DotGroupsAVX512(SB), NOSPLIT, $32-164
+	VXORPD Z0, Z0, Z0
+	CMPQ   bits+120(FP), $0x01
+	JEQ    bits1
+	CMPQ   bits+120(FP), $0x02
+	JEQ    bits2
+	CMPQ   bits+120(FP), $0x03
+	JEQ    bits3
+	CMPQ   bits+120(FP), $0x04
+	JEQ    bits4
+	CMPQ   bits+120(FP), $0x05
+	JEQ    bits5
+	CMPQ   bits+120(FP), $0x06
+	JEQ    bits6
+	CMPQ   bits+120(FP), $0x07
+	JEQ    bits7
+	CMPQ   bits+120(FP), $0x08
+	JEQ    bits8
+
+bits1:
+	MOVQ    x_base+0(FP), AX
+	MOVQ    x_len+8(FP), CX
+	MOVQ    words_base+96(FP), DX
+	LEAQ    (AX)(CX*4), CX
+	MOVQ    codes_base+72(FP), BX
+	MOVQ    levels_base+24(FP), SI
+	VMOVUPD shiftsOf1BitsFrom0Wide<>+0(SB), Z1
+	VMOVUPD shiftsOf1BitsFrom16Wide<>+0(SB), Z2
+	CMPQ    block+136(FP), $0x20
+	JNE     bits1Single
+
+bits1Eight:
+	LEAQ         1024(AX), DI
+	CMPQ         DI, CX
+	JHI          bits1Single
+	PREFETCHT0   256(DX)
+	VPMOVZXWD    (DX), Y3
+	VMOVQ        tableMask+144(FP), X4
+	VPBROADCASTD X4, Y4
+	VPANDN       Y3, Y4, Y3
+	VPAND        magnitudeMaskWide<>+0(SB), Y3, Y4
+	VPXOR        Y4, Y3, Y3
+	VPSLLD       $0x10, Y3, Y3
+	VBROADCASTSS step+156(FP), Z5
+	VPMULLD      Y5, Y4, Y5
+	VBROADCASTSS base+152(FP), Z6
+	VPADDD       Y6, Y5, Y5
+	VPSIGND      Y4, Y5, Y5
+	VPOR         Y3, Y5, Y5
+	VMOVDQU      Y5, (SP)
+	MOVL         $0x00000008, DI
+	XORL         R8, R8
+
+bits1Inner:
+	PREFETCHT0   2048(BX)
+	VBROADCASTSS (BX), Z3
+	VPSRLVD      Z1, Z3, Z3
+	VBROADCASTSS (BX), Z4
+	VPSRLVD      Z2, Z4, Z4
+	VBROADCASTSS 4(BX), Z5
+	VPSRLVD      Z1, Z5, Z5
+	VBROADCASTSS 4(BX), Z6
+	VPSRLVD      Z2, Z6, Z6
+	MOVWQZX      (DX)(R8*2), R9
+	ANDQ         tableMask+144(FP), R9
+	IMUL3Q       $0x00000008, R9, R9
+	ADDQ         SI, R9
+	VBROADCASTSS (SP)(R8*4), Z7
+	VBROADCASTSD (R9), Z8
+	VPERMILPS    Z3, Z8, Z3
+	VPERMILPS    Z4, Z8, Z4
+	VMULPS       (AX), Z3, Z3
+	VMULPS       64(AX), Z4, Z4
+	VADDPS       Z4, Z3, Z3
+	VMULPS       Z7, Z3, Z3
+	VADDPS       Z3, Z0, Z0
+	VBROADCASTSS 8(BX), Z3
+	VPSRLVD      Z1, Z3, Z3
+	VBROADCASTSS 8(BX), Z4
+	VPSRLVD      Z2, Z4, Z4
+	MOVWQZX      2(DX)(R8*2), R9
+	ANDQ         tableMask+144(FP), R9
+	IMUL3Q       $0x00000008, R9, R9
+	ADDQ         SI, R9
+	VBROADCASTSS 4(SP)(R8*4), Z7
+	VBROADCASTSD (R9), Z8
+	VPERMILPS    Z5, Z8, Z5
+	VPERMILPS    Z6, Z8, Z6
+	VMULPS       128(AX), Z5, Z5
+	VMULPS       192(AX), Z6, Z6
+	VADDPS       Z6, Z5, Z5
+	VMULPS       Z7, Z5, Z5
+	VADDPS       Z5, Z0, Z0
+	VBROADCASTSS 12(BX), Z5
+	VPSRLVD      Z1, Z5, Z5
+	VBROADCASTSS 12(BX), Z6
+	VPSRLVD      Z2, Z6, Z6
+	MOVWQZX      4(DX)(R8*2), R9
+	ANDQ         tableMask+144(FP), R9
+	IMUL3Q       $0x00000008, R9, R9
+	ADDQ         SI, R9
+	VBROADCASTSS 8(SP)(R8*4), Z7
+	VBROADCASTSD (R9), Z8
+	VPERMILPS    Z3, Z8, Z3
+	VPERMILPS    Z4, Z8, Z4
+	VMULPS       256(AX), Z3, Z3
+	VMULPS       320(AX), Z4, Z4
+	VADDPS       Z4, Z3, Z3
+	VMULPS       Z7, Z3, Z3
+	VADDPS       Z3, Z0, Z0
+	VBROADCASTSS 16(BX), Z3
+	VPSRLVD      Z1, Z3, Z3
+	VBROADCASTSS 16(BX), Z4
+	VPSRLVD      Z2, Z4, Z4
+	MOVWQZX      6(DX)(R8*2), R9
+	ANDQ         tableMask+144(FP), R9
+	IMUL3Q       $0x00000008, R9, R9
+	ADDQ         SI, R9
+	VBROADCASTSS 12(SP)(R8*4), Z7
+	VBROADCASTSD (R9), Z8
+	VPERMILPS    Z5, Z8, Z5
+	VPERMILPS    Z6, Z8, Z6
+	VMULPS       384(AX), Z5, Z5
+	VMULPS       448(AX), Z6, Z6
+	VADDPS       Z6, Z5, Z5
+	VMULPS       Z7, Z5, Z5
+	VADDPS       Z5, Z0, Z0
+	VBROADCASTSS 20(BX), Z5
+	VPSRLVD      Z1, Z5, Z5
+	VBROADCASTSS 20(BX), Z6
+	VPSRLVD      Z2, Z6, Z6
+	MOVWQZX      8(DX)(R8*2), R9
+	ANDQ         tableMask+144(FP), R9
+	IMUL3Q       $0x00000008, R9, R9
+	ADDQ         SI, R9
+	VBROADCASTSS 16(SP)(R8*4), Z7
+	VBROADCASTSD (R9), Z8
+	VPERMILPS    Z3, Z8, Z3
+	VPERMILPS    Z4, Z8, Z4
+	VMULPS       512(AX), Z3, Z3
+	VMULPS       576(AX), Z4, Z4
+	VADDPS       Z4, Z3, Z3
+	VMULPS       Z7, Z3, Z3
+	VADDPS       Z3, Z0, Z0
+	VBROADCASTSS 24(BX), Z3
+	VPSRLVD      Z1, Z3, Z3
+	VBROADCASTSS 24(BX), Z4
+	VPSRLVD      Z2, Z4, Z4
+	MOVWQZX      10(DX)(R8*2), R9
+	ANDQ         tableMask+144(FP), R9
+	IMUL3Q       $0x00000008, R9, R9
+	ADDQ         SI, R9
+	VBROADCASTSS 20(SP)(R8*4), Z7
+	VBROADCASTSD (R9), Z8
+	VPERMILPS    Z5, Z8, Z5
+	VPERMILPS    Z6, Z8, Z6
+	VMULPS       640(AX), Z5, Z5
+	VMULPS       704(AX), Z6, Z6
+	VADDPS       Z6, Z5, Z5
+	VMULPS       Z7, Z5, Z5
+	VADDPS       Z5, Z0, Z0
+	VBROADCASTSS 28(BX), Z5
+	VPSRLVD      Z1, Z5, Z5
+	VBROADCASTSS 28(BX), Z6
+	VPSRLVD      Z2, Z6, Z6
+	MOVWQZX      12(DX)(R8*2), R9
+	ANDQ         tableMask+144(FP), R9
+	IMUL3Q       $0x00000008, R9, R9
+	ADDQ         SI, R9
+	VBROADCASTSS 24(SP)(R8*4), Z7
+	VBROADCASTSD (R9), Z8
+	VPERMILPS    Z3, Z8, Z3
+	VPERMILPS    Z4, Z8, Z4
+	VMULPS       768(AX), Z3, Z3
+	VMULPS       832(AX), Z4, Z4
+	VADDPS       Z4, Z3, Z3
+	VMULPS       Z7, Z3, Z3
+	VADDPS       Z3, Z0, Z0
+	MOVWQZX      14(DX)(R8*2), R9
+	ANDQ         tableMask+144(FP), R9
+	IMUL3Q       $0x00000008, R9, R9
+	ADDQ         SI, R9
+	VBROADCASTSS 28(SP)(R8*4), Z3
+	VBROADCASTSD (R9), Z4
+	VPERMILPS    Z5, Z4, Z5
+	VPERMILPS    Z6, Z4, Z4
+	VMULPS       896(AX), Z5, Z5
+	VMULPS       960(AX), Z4, Z4
+	VADDPS       Z4, Z5, Z5
+	VMULPS       Z3, Z5, Z5
+	VADDPS       Z5, Z0, Z0
+	ADDQ         $0x00000020, BX
+	ADDQ         $0x00000400, AX
+	ADDQ         $0x00000008, R8
+	CMPQ         R8, DI
+	JLT          bits1Inner
+	ADDQ         $0x10, DX
+	CMPQ         AX, CX
+	JNE          bits1Eight
+	JMP          done
+
+bits1Single:
+	MOVQ first+128(FP), DI
+
+bits1Block:
+	MOVWQZX      (DX), R8
+	ADDQ         $0x02, DX
+	MOVQ         tableMask+144(FP), R9
+	ANDQ         R8, R9
+	XORQ         R9, R8
+	IMUL3Q       $0x00000008, R9, R9
+	ADDQ         SI, R9
+	MOVL         R8, R10
+	ANDL         $0x00007fff, R10
+	XORL         R10, R8
+	SHLL         $0x10, R8
+	MOVL         step+156(FP), R11
+	IMULL        R10, R11
+	ADDL         base+152(FP), R11
+	TESTL        R10, R10
+	CMOVLEQ      R10, R11
+	ORL          R8, R11
+	VMOVD        R11, X3
+	VPBROADCASTD X3, Z3
+
+bits1Values:
+	PREFETCHT0   2048(BX)
+	VBROADCASTSS (BX), Z4
+	VPSRLVD      Z1, Z4, Z4
+	VBROADCASTSS (BX), Z5
+	VPSRLVD      Z2, Z5, Z5
+	VBROADCASTSD (R9), Z6
+	VPERMILPS    Z4, Z6, Z4
+	VPERMILPS    Z5, Z6, Z5
+	VMULPS       (AX), Z4, Z4
+	VMULPS       64(AX), Z5, Z5
+	VADDPS       Z5, Z4, Z4
+	VMULPS       Z3, Z4, Z4
+	VADDPS       Z4, Z0, Z0
+	ADDQ         $0x00000004, BX
+	ADDQ         $0x00000080, AX
+	CMPQ         AX, CX
+	JCC          bits1Done
+	SUBQ         $0x20, DI
+	JGT          bits1Values
+	MOVQ         block+136(FP), DI
+	JMP          bits1Block
+
+bits1Done:
+	JMP done
+
+bits2:
+	MOVQ    x_base+0(FP), AX
+	MOVQ    x_len+8(FP), CX
+	MOVQ    words_base+96(FP), DX
+	LEAQ    (AX)(CX*4), CX
+	MOVQ    codes_base+72(FP), BX
+	MOVQ    levels_base+24(FP), SI
+	VMOVUPD shiftsOf2BitsFrom0Wide<>+0(SB), Z1
+	VMOVUPD shiftsOf2BitsFrom16Wide<>+0(SB), Z2
+	CMPQ    block+136(FP), $0x20
+	JNE     bits2Single
+
+bits2Eight:
+	LEAQ         1024(AX), DI
+	CMPQ         DI, CX
+	JHI          bits2Single
+	PREFETCHT0   256(DX)
+	VPMOVZXWD    (DX), Y3
+	VMOVQ        tableMask+144(FP), X4
+	VPBROADCASTD X4, Y4
+	VPANDN       Y3, Y4, Y3
+	VPAND        magnitudeMaskWide<>+0(SB), Y3, Y4
+	VPXOR        Y4, Y3, Y3
+	VPSLLD       $0x10, Y3, Y3
+	VBROADCASTSS step+156(FP), Z5
+	VPMULLD      Y5, Y4, Y5
+	VBROADCASTSS base+152(FP), Z6
+	VPADDD       Y6, Y5, Y5
+	VPSIGND      Y4, Y5, Y5
+	VPOR         Y3, Y5, Y5
+	VMOVDQU      Y5, (SP)
+	MOVL         $0x00000008, DI
+	XORL         R8, R8
+
+bits2Inner:
+	PREFETCHT0      2048(BX)
+	VBROADCASTSS    (BX), Z3
+	VPSRLVD         Z1, Z3, Z3
+	VBROADCASTSS    4(BX), Z4
+	VPSRLVD         Z2, Z4, Z4
+	VBROADCASTSS    8(BX), Z5
+	VPSRLVD         Z1, Z5, Z5
+	VBROADCASTSS    12(BX), Z6
+	VPSRLVD         Z2, Z6, Z6
+	MOVWQZX         (DX)(R8*2), R9
+	ANDQ            tableMask+144(FP), R9
+	IMUL3Q          $0x00000010, R9, R9
+	ADDQ            SI, R9
+	VBROADCASTSS    (SP)(R8*4), Z7
+	VBROADCASTF32X4 (R9), Z8
+	VPERMILPS       Z3, Z8, Z3
+	VPERMILPS       Z4, Z8, Z4
+	VMULPS          (AX), Z3, Z3
+	VMULPS          64(AX), Z4, Z4
+	VADDPS          Z4, Z3, Z3
+	VMULPS          Z7, Z3, Z3
+	VADDPS          Z3, Z0, Z0
+	VBROADCASTSS    16(BX), Z3
+	VPSRLVD         Z1, Z3, Z3
+	VBROADCASTSS    20(BX), Z4
+	VPSRLVD         Z2, Z4, Z4
+	MOVWQZX         2(DX)(R8*2), R9
+	ANDQ            tableMask+144(FP), R9
+	IMUL3Q          $0x00000010, R9, R9
+	ADDQ            SI, R9
+	VBROADCASTSS    4(SP)(R8*4), Z7
+	VBROADCASTF32X4 (R9), Z8
+	VPERMILPS       Z5, Z8, Z5
+	VPERMILPS       Z6, Z8, Z6
+	VMULPS          128(AX), Z5, Z5
+	VMULPS          192(AX), Z6, Z6
+	VADDPS          Z6, Z5, Z5
+	VMULPS          Z7, Z5, Z5
+	VADDPS          Z5, Z0, Z0
+	VBROADCASTSS    24(BX), Z5
+	VPSRLVD         Z1, Z5, Z5
+	VBROADCASTSS    28(BX), Z6
+	VPSRLVD         Z2, Z6, Z6
+	MOVWQZX         4(DX)(R8*2), R9
+	ANDQ            tableMask+144(FP), R9
+	IMUL3Q          $0x00000010, R9, R9
+	ADDQ            SI, R9
+	VBROADCASTSS    8(SP)(R8*4), Z7
+	VBROADCASTF32X4 (R9), Z8
+	VPERMILPS       Z3, Z8, Z3
+	VPERMILPS       Z4, Z8, Z4
+	VMULPS          256(AX), Z3, Z3
+	VMULPS          320(AX), Z4, Z4
+	VADDPS          Z4, Z3, Z3
+	VMULPS          Z7, Z3, Z3
+	VADDPS          Z3, Z0, Z0
+	VBROADCASTSS    32(BX), Z3
+	VPSRLVD         Z1, Z3, Z3
+	VBROADCASTSS    36(BX), Z4
+	VPSRLVD         Z2, Z4, Z4
+	MOVWQZX         6(DX)(R8*2), R9
+	ANDQ            tableMask+144(FP), R9
+	IMUL3Q          $0x00000010, R9, R9
+	ADDQ            SI, R9
+	VBROADCASTSS    12(SP)(R8*4), Z7
+	VBROADCASTF32X4 (R9), Z8
+	VPERMILPS       Z5, Z8, Z5
+	VPERMILPS       Z6, Z8, Z6
+	VMULPS          384(AX), Z5, Z5
+	VMULPS          448(AX), Z6, Z6
+	VADDPS          Z6, Z5, Z5
+	VMULPS          Z7, Z5, Z5
+	VADDPS          Z5, Z0, Z0
+	VBROADCASTSS    40(BX), Z5
+	VPSRLVD         Z1, Z5, Z5
+	VBROADCASTSS    44(BX), Z6
+	VPSRLVD         Z2, Z6, Z6
+	MOVWQZX         8(DX)(R8*2), R9
+	ANDQ            tableMask+144(FP), R9
+	IMUL3Q          $0x00000010, R9, R9
+	ADDQ            SI, R9
+	VBROADCASTSS    16(SP)(R8*4), Z7
+	VBROADCASTF32X4 (R9), Z8
+	VPERMILPS       Z3, Z8, Z3
+	VPERMILPS       Z4, Z8, Z4
+	VMULPS          512(AX), Z3, Z3
+	VMULPS          576(AX), Z4, Z4
+	VADDPS          Z4, Z3, Z3
+	VMULPS          Z7, Z3, Z3
+	VADDPS          Z3, Z0, Z0
+	VBROADCASTSS    48(BX), Z3
+	VPSRLVD         Z1, Z3, Z3
+	VBROADCASTSS    52(BX), Z4
+	VPSRLVD         Z2, Z4, Z4
+	MOVWQZX         10(DX)(R8*2), R9
+	ANDQ            tableMask+144(FP), R9
+	IMUL3Q          $0x00000010, R9, R9
+	ADDQ            SI, R9
+	VBROADCASTSS    20(SP)(R8*4), Z7
+	VBROADCASTF32X4 (R9), Z8
+	VPERMILPS       Z5, Z8, Z5
+	VPERMILPS       Z6, Z8, Z6
+	VMULPS          640(AX), Z5, Z5
+	VMULPS          704(AX), Z6, Z6
+	VADDPS          Z6, Z5, Z5
+	VMULPS          Z7, Z5, Z5
+	VADDPS          Z5, Z0, Z0
+	VBROADCASTSS    56(BX), Z5
+	VPSRLVD         Z1, Z5, Z5
+	VBROADCASTSS    60(BX), Z6
+	VPSRLVD         Z2, Z6, Z6
+	MOVWQZX         12(DX)(R8*2), R9
+	ANDQ            tableMask+144(FP), R9
+	IMUL3Q          $0x00000010, R9, R9
+	ADDQ            SI, R9
+	VBROADCASTSS    24(SP)(R8*4), Z7
+	VBROADCASTF32X4 (R9), Z8
+	VPERMILPS       Z3, Z8, Z3
+	VPERMILPS       Z4, Z8, Z4
+	VMULPS          768(AX), Z3, Z3
+	VMULPS          832(AX), Z4, Z4
+	VADDPS          Z4, Z3, Z3
+	VMULPS          Z7, Z3, Z3
+	VADDPS          Z3, Z0, Z0
+	MOVWQZX         14(DX)(R8*2), R9
+	ANDQ            tableMask+144(FP), R9
+	IMUL3Q          $0x00000010, R9, R9
+	ADDQ            SI, R9
+	VBROADCASTSS    28(SP)(R8*4), Z3
+	VBROADCASTF32X4 (R9), Z4
+	VPERMILPS       Z5, Z4, Z5
+	VPERMILPS       Z6, Z4, Z4
+	VMULPS          896(AX), Z5, Z5
+	VMULPS          960(AX), Z4, Z4
+	VADDPS          Z4, Z5, Z5
+	VMULPS          Z3, Z5, Z5
+	VADDPS          Z5, Z0, Z0
+	ADDQ            $0x00000040, BX
+	ADDQ            $0x00000400, AX
+	ADDQ            $0x00000008, R8
+	CMPQ            R8, DI
+	JLT             bits2Inner
+	ADDQ            $0x10, DX
+	CMPQ            AX, CX
+	JNE             bits2Eight
+	JMP             done
+
+bits2Single:
+	MOVQ first+128(FP), DI
+
+bits2Block:
+	MOVWQZX      (DX), R8
+	ADDQ         $0x02, DX
+	MOVQ         tableMask+144(FP), R9
+	ANDQ         R8, R9
+	XORQ         R9, R8
+	IMUL3Q       $0x00000010, R9, R9
+	ADDQ         SI, R9
+	MOVL         R8, R10
+	ANDL         $0x00007fff, R10
+	XORL         R10, R8
+	SHLL         $0x10, R8
+	MOVL         step+156(FP), R11
+	IMULL        R10, R11
+	ADDL         base+152(FP), R11
+	TESTL        R10, R10
+	CMOVLEQ      R10, R11
+	ORL          R8, R11
+	VMOVD        R11, X3
+	VPBROADCASTD X3, Z3
+
+bits2Values:
+	PREFETCHT0      2048(BX)
+	VBROADCASTSS    (BX), Z4
+	VPSRLVD         Z1, Z4, Z4
+	VBROADCASTSS    4(BX), Z5
+	VPSRLVD         Z2, Z5, Z5
+	VBROADCASTF32X4 (R9), Z6
+	VPERMILPS       Z4, Z6, Z4
+	VPERMILPS       Z5, Z6, Z5
+	VMULPS          (AX), Z4, Z4
+	VMULPS          64(AX), Z5, Z5
+	VADDPS          Z5, Z4, Z4
+	VMULPS          Z3, Z4, Z4
+	VADDPS          Z4, Z0, Z0
+	ADDQ            $0x00000008, BX
+	ADDQ            $0x00000080, AX
+	CMPQ            AX, CX
+	JCC             bits2Done
+	SUBQ            $0x20, DI
+	JGT             bits2Values
+	MOVQ            block+136(FP), DI
+	JMP             bits2Block
+
+bits2Done:
+	JMP done
+
+bits3:
+	MOVQ    x_base+0(FP), AX
+	MOVQ    x_len+8(FP), CX
+	MOVQ    words_base+96(FP), DX
+	LEAQ    (AX)(CX*4), CX
+	MOVQ    codes_base+72(FP), BX
+	MOVQ    levels_base+24(FP), SI
+	VMOVUPD shiftsOf3BitsFrom0Wide<>+0(SB), Z1
+	VMOVUPD picksOf3BitsFrom0Wide<>+0(SB), Z2
+	VMOVUPD shiftsOf3BitsFrom16Wide<>+0(SB), Z3
+	VMOVUPD picksOf3BitsFrom16Wide<>+0(SB), Z4
+	CMPQ    block+136(FP), $0x20
+	JNE     bits3Single
+
+bits3Eight:
+	LEAQ         1024(AX), DI
+	CMPQ         DI, CX
+	JHI          bits3Single
+	PREFETCHT0   256(DX)
+	VPMOVZXWD    (DX), Y5
+	VMOVQ        tableMask+144(FP), X6
+	VPBROADCASTD X6, Y6
+	VPANDN       Y5, Y6, Y5
+	VPAND        magnitudeMaskWide<>+0(SB), Y5, Y6
+	VPXOR        Y6, Y5, Y5
+	VPSLLD       $0x10, Y5, Y5
+	VBROADCASTSS step+156(FP), Z7
+	VPMULLD      Y7, Y6, Y7
+	VBROADCASTSS base+152(FP), Z8
+	VPADDD       Y8, Y7, Y7
+	VPSIGND      Y6, Y7, Y7
+	VPOR         Y5, Y7, Y7
+	VMOVDQU      Y7, (SP)
+	MOVL         $0x00000008, DI
+	XORL         R8, R8
+
+bits3Inner:
+	PREFETCHT0      2048(BX)
+	PREFETCHT0      2112(BX)
+	VBROADCASTSD    (BX), Z5
+	VPSHUFB         Z2, Z5, Z5
+	VPSRLVD         Z1, Z5, Z5
+	VBROADCASTSD    4(BX), Z6
+	VPSHUFB         Z4, Z6, Z6
+	VPSRLVD         Z3, Z6, Z6
+	VBROADCASTSD    12(BX), Z7
+	VPSHUFB         Z2, Z7, Z7
+	VPSRLVD         Z1, Z7, Z7
+	VBROADCASTSD    16(BX), Z8
+	VPSHUFB         Z4, Z8, Z8
+	VPSRLVD         Z3, Z8, Z8
+	MOVWQZX         (DX)(R8*2), R9
+	ANDQ            tableMask+144(FP), R9
+	IMUL3Q          $0x00000020, R9, R9
+	ADDQ            SI, R9
+	VBROADCASTSS    (SP)(R8*4), Z9
+	VBROADCASTF32X8 (R9), Z10
+	VPERMPS         Z10, Z5, Z5
+	VPERMPS         Z10, Z6, Z6
+	VMULPS          (AX), Z5, Z5
+	VMULPS          64(AX), Z6, Z6
+	VADDPS          Z6, Z5, Z5
+	VMULPS          Z9, Z5, Z5
+	VADDPS          Z5, Z0, Z0
+	VBROADCASTSD    24(BX), Z5
+	VPSHUFB         Z2, Z5, Z5
+	VPSRLVD         Z1, Z5, Z5
+	VBROADCASTSD    28(BX), Z6
+	VPSHUFB         Z4, Z6, Z6
+	VPSRLVD         Z3, Z6, Z6
+	MOVWQZX         2(DX)(R8*2), R9
+	ANDQ            tableMask+144(FP), R9
+	IMUL3Q          $0x00000020, R9, R9
+	ADDQ            SI, R9
+	VBROADCASTSS    4(SP)(R8*4), Z9
+	VBROADCASTF32X8 (R9), Z10
+	VPERMPS         Z10, Z7, Z7
+	VPERMPS         Z10, Z8, Z8
+	VMULPS          128(AX), Z7, Z7
+	VMULPS          192(AX), Z8, Z8
+	VADDPS          Z8, Z7, Z7
+	VMULPS          Z9, Z7, Z7
+	VADDPS          Z7, Z0, Z0
+	VBROADCASTSD    36(BX), Z7
+	VPSHUFB         Z2, Z7, Z7
+	VPSRLVD         Z1, Z7, Z7
+	VBROADCASTSD    40(BX), Z8
+	VPSHUFB         Z4, Z8, Z8
+	VPSRLVD         Z3, Z8, Z8
+	MOVWQZX         4(DX)(R8*2), R9
+	ANDQ            tableMask+144(FP), R9
+	IMUL3Q          $0x00000020, R9, R9
+	ADDQ            SI, R9
+	VBROADCASTSS    8(SP)(R8*4), Z9
+	VBROADCASTF32X8 (R9), Z10
+	VPERMPS         Z10, Z5, Z5
+	VPERMPS         Z10, Z6, Z6
+	VMULPS          256(AX), Z5, Z5
+	VMULPS          320(AX), Z6, Z6
+	VADDPS          Z6, Z5, Z5
+	VMULPS          Z9, Z5, Z5
+	VADDPS          Z5, Z0, Z0
+	VBROADCASTSD    48(BX), Z5
+	VPSHUFB         Z2, Z5, Z5
+	VPSRLVD         Z1, Z5, Z5
+	VBROADCASTSD    52(BX), Z6
+	VPSHUFB         Z4, Z6, Z6
+	VPSRLVD         Z3, Z6, Z6
+	MOVWQZX         6(DX)(R8*2), R9
+	ANDQ            tableMask+144(FP), R9
+	IMUL3Q          $0x00000020, R9, R9
+	ADDQ            SI, R9
+	VBROADCASTSS    12(SP)(R8*4), Z9
+	VBROADCASTF32X8 (R9), Z10
+	VPERMPS         Z10, Z7, Z7
+	VPERMPS         Z10, Z8, Z8
+	VMULPS          384(AX), Z7, Z7
+	VMULPS          448(AX), Z8, Z8
+	VADDPS          Z8, Z7, Z7
+	VMULPS          Z9, Z7, Z7
+	VADDPS          Z7, Z0, Z0
+	VBROADCASTSD    60(BX), Z7
+	VPSHUFB         Z2, Z7, Z7
+	VPSRLVD         Z1, Z7, Z7
+	VBROADCASTSD    64(BX), Z8
+	VPSHUFB         Z4, Z8, Z8
+	VPSRLVD         Z3, Z8, Z8
+	MOVWQZX         8(DX)(R8*2), R9
+	ANDQ            tableMask+144(FP), R9
+	IMUL3Q          $0x00000020, R9, R9
+	ADDQ            SI, R9
+	VBROADCASTSS    16(SP)(R8*4), Z9
+	VBROADCASTF32X8 (R9), Z10
+	VPERMPS         Z10, Z5, Z5
+	VPERMPS         Z10, Z6, Z6
+	VMULPS          512(AX), Z5, Z5
+	VMULPS          576(AX), Z6, Z6
+	VADDPS          Z6, Z5, Z5
+	VMULPS          Z9, Z5, Z5
+	VADDPS          Z5, Z0, Z0
+	VBROADCASTSD    72(BX), Z5
+	VPSHUFB         Z2, Z5, Z5
+	VPSRLVD         Z1, Z5, Z5
+	VBROADCASTSD    76(BX), Z6
+	VPSHUFB         Z4, Z6, Z6
+	VPSRLVD         Z3, Z6, Z6
+	MOVWQZX         10(DX)(R8*2), R9
+	ANDQ            tableMask+144(FP), R9
+	IMUL3Q          $0x00000020, R9, R9
+	ADDQ            SI, R9
+	VBROADCASTSS    20(SP)(R8*4), Z9
+	VBROADCASTF32X8 (R9), Z10
+	VPERMPS         Z10, Z7, Z7
+	VPERMPS         Z10, Z8, Z8
+	VMULPS          640(AX), Z7, Z7
+	VMULPS          704(AX), Z8, Z8
+	VADDPS          Z8, Z7, Z7
+	VMULPS          Z9, Z7, Z7
+	VADDPS          Z7, Z0, Z0
+	VBROADCASTSD    84(BX), Z7
+	VPSHUFB         Z2, Z7, Z7
+	VPSRLVD         Z1, Z7, Z7
+	VBROADCASTSD    88(BX), Z8
+	VPSHUFB         Z4, Z8, Z8
+	VPSRLVD         Z3, Z8, Z8
+	MOVWQZX         12(DX)(R8*2), R9
+	ANDQ            tableMask+144(FP), R9
+	IMUL3Q          $0x00000020, R9, R9
+	ADDQ            SI, R9
+	VBROADCASTSS    24(SP)(R8*4), Z9
+	VBROADCASTF32X8 (R9), Z10
+	VPERMPS         Z10, Z5, Z5
+	VPERMPS         Z10, Z6, Z6
+	VMULPS          768(AX), Z5, Z5
+	VMULPS          832(AX), Z6, Z6
+	VADDPS          Z6, Z5, Z5
+	VMULPS          Z9, Z5, Z5
+	VADDPS          Z5, Z0, Z0
+	MOVWQZX         14(DX)(R8*2), R9
+	ANDQ            tableMask+144(FP), R9
+	IMUL3Q          $0x00000020, R9, R9
+	ADDQ            SI, R9
+	VBROADCASTSS    28(SP)(R8*4), Z5
+	VBROADCASTF32X8 (R9), Z6
+	VPERMPS         Z6, Z7, Z7
+	VPERMPS         Z6, Z8, Z6
+	VMULPS          896(AX), Z7, Z7
+	VMULPS          960(AX), Z6, Z6
+	VADDPS          Z6, Z7, Z7
+	VMULPS          Z5, Z7, Z7
+	VADDPS          Z7, Z0, Z0
+	ADDQ            $0x00000060, BX
+	ADDQ            $0x00000400, AX
+	ADDQ            $0x00000008, R8
+	CMPQ            R8, DI
+	JLT             bits3Inner
+	ADDQ            $0x10, DX
+	CMPQ            AX, CX
+	JNE             bits3Eight
+	JMP             done
+
+bits3Single:
+	MOVQ first+128(FP), DI
+
+bits3Block:
+	MOVWQZX      (DX), R8
+	ADDQ         $0x02, DX
+	MOVQ         tableMask+144(FP), R9
+	ANDQ         R8, R9
+	XORQ         R9, R8
+	IMUL3Q       $0x00000020, R9, R9
+	ADDQ         SI, R9
+	MOVL         R8, R10
+	ANDL         $0x00007fff, R10
+	XORL         R10, R8
+	SHLL         $0x10, R8
+	MOVL         step+156(FP), R11
+	IMULL        R10, R11
+	ADDL         base+152(FP), R11
+	TESTL        R10, R10
+	CMOVLEQ      R10, R11
+	ORL          R8, R11
+	VMOVD        R11, X5
+	VPBROADCASTD X5, Z5
+
+bits3Values:
+	PREFETCHT0      2048(BX)
+	VBROADCASTSD    (BX), Z6
+	VPSHUFB         Z2, Z6, Z6
+	VPSRLVD         Z1, Z6, Z6
+	VBROADCASTSD    4(BX), Z7
+	VPSHUFB         Z4, Z7, Z7
+	VPSRLVD         Z3, Z7, Z7
+	VBROADCASTF32X8 (R9), Z8
+	VPERMPS         Z8, Z6, Z6
+	VPERMPS         Z8, Z7, Z7
+	VMULPS          (AX), Z6, Z6
+	VMULPS          64(AX), Z7, Z7
+	VADDPS          Z7, Z6, Z6
+	VMULPS          Z5, Z6, Z6
+	VADDPS          Z6, Z0, Z0
+	ADDQ            $0x0000000c, BX
+	ADDQ            $0x00000080, AX
+	CMPQ            AX, CX
+	JCC             bits3Done
+	SUBQ            $0x20, DI
+	JGT             bits3Values
+	MOVQ            block+136(FP), DI
+	JMP             bits3Block
+
+bits3Done:
+	JMP done
+
+bits4:
+	MOVQ    x_base+0(FP), AX
+	MOVQ    x_len+8(FP), CX
+	MOVQ    words_base+96(FP), DX
+	LEAQ    (AX)(CX*4), CX
+	MOVQ    codes_base+72(FP), BX
+	MOVQ    levels_base+24(FP), SI
+	VMOVUPD shiftsOf4BitsFrom0Wide<>+0(SB), Z1
+	VMOVUPD picksOf4BitsFrom0Wide<>+0(SB), Z2
+	VMOVUPD shiftsOf4BitsFrom16Wide<>+0(SB), Z3
+	VMOVUPD picksOf4BitsFrom16Wide<>+0(SB), Z4
+	CMPQ    block+136(FP), $0x20
+	JNE     bits4Single
+
+bits4Eight:
+	LEAQ         1024(AX), DI
+	CMPQ         DI, CX
+	JHI          bits4Single
+	PREFETCHT0   256(DX)
+	VPMOVZXWD    (DX), Y5
+	VMOVQ        tableMask+144(FP), X6
+	VPBROADCASTD X6, Y6
+	VPANDN       Y5, Y6, Y5
+	VPAND        magnitudeMaskWide<>+0(SB), Y5, Y6
+	VPXOR        Y6, Y5, Y5
+	VPSLLD       $0x10, Y5, Y5
+	VBROADCASTSS step+156(FP), Z7
+	VPMULLD      Y7, Y6, Y7
+	VBROADCASTSS base+152(FP), Z8
+	VPADDD       Y8, Y7, Y7
+	VPSIGND      Y6, Y7, Y7
+	VPOR         Y5, Y7, Y7
+	VMOVDQU      Y7, (SP)
+	MOVL         $0x00000008, DI
+	XORL         R8, R8
+
+bits4Inner:
+	PREFETCHT0   2048(BX)
+	PREFETCHT0   2112(BX)
+	VBROADCASTSD (BX), Z5
+	VPSHUFB      Z2, Z5, Z5
+	VPSRLVD      Z1, Z5, Z5
+	VBROADCASTSD 8(BX), Z6
+	VPSHUFB      Z4, Z6, Z6
+	VPSRLVD      Z3, Z6, Z6
+	VBROADCASTSD 16(BX), Z7
+	VPSHUFB      Z2, Z7, Z7
+	VPSRLVD      Z1, Z7, Z7
+	VBROADCASTSD 24(BX), Z8
+	VPSHUFB      Z4, Z8, Z8
+	VPSRLVD      Z3, Z8, Z8
+	MOVWQZX      (DX)(R8*2), R9
+	ANDQ         tableMask+144(FP), R9
+	IMUL3Q       $0x00000040, R9, R9
+	ADDQ         SI, R9
+	VBROADCASTSS (SP)(R8*4), Z9
+	VMOVUPS      (R9), Z10
+	VPERMPS      Z10, Z5, Z5
+	VPERMPS      Z10, Z6, Z6
+	VMULPS       (AX), Z5, Z5
+	VMULPS       64(AX), Z6, Z6
+	VADDPS       Z6, Z5, Z5
+	VMULPS       Z9, Z5, Z5
+	VADDPS       Z5, Z0, Z0
+	VBROADCASTSD 32(BX), Z5
+	VPSHUFB      Z2, Z5, Z5
+	VPSRLVD      Z1, Z5, Z5
+	VBROADCASTSD 40(BX), Z6
+	VPSHUFB      Z4, Z6, Z6
+	VPSRLVD      Z3, Z6, Z6
+	MOVWQZX      2(DX)(R8*2), R9
+	ANDQ         tableMask+144(FP), R9
+	IMUL3Q       $0x00000040, R9, R9
+	ADDQ         SI, R9
+	VBROADCASTSS 4(SP)(R8*4), Z9
+	VMOVUPS      (R9), Z10
+	VPERMPS      Z10, Z7, Z7
+	VPERMPS      Z10, Z8, Z8
+	VMULPS       128(AX), Z7, Z7
+	VMULPS       192(AX), Z8, Z8
+	VADDPS       Z8, Z7, Z7
+	VMULPS       Z9, Z7, Z7
+	VADDPS       Z7, Z0, Z0
+	VBROADCASTSD 48(BX), Z7
+	VPSHUFB      Z2, Z7, Z7
+	VPSRLVD      Z1, Z7, Z7
+	VBROADCASTSD 56(BX), Z8
+	VPSHUFB      Z4, Z8, Z8
+	VPSRLVD      Z3, Z8, Z8
+	MOVWQZX      4(DX)(R8*2), R9
+	ANDQ         tableMask+144(FP), R9
+	IMUL3Q       $0x00000040, R9, R9
+	ADDQ         SI, R9
+	VBROADCASTSS 8(SP)(R8*4), Z9
+	VMOVUPS      (R9), Z10
+	VPERMPS      Z10, Z5, Z5
+	VPERMPS      Z10, Z6, Z6
+	VMULPS       256(AX), Z5, Z5
+	VMULPS       320(AX), Z6, Z6
+	VADDPS       Z6, Z5, Z5
+	VMULPS       Z9, Z5, Z5
+	VADDPS       Z5, Z0, Z0
+	VBROADCASTSD 64(BX), Z5
+	VPSHUFB      Z2, Z5, Z5
+	VPSRLVD      Z1, Z5, Z5
+	VBROADCASTSD 72(BX), Z6
+	VPSHUFB      Z4, Z6, Z6
+	VPSRLVD      Z3, Z6, Z6
+	MOVWQZX      6(DX)(R8*2), R9
+	ANDQ         tableMask+144(FP), R9
+	IMUL3Q       $0x00000040, R9, R9
+	ADDQ         SI, R9
+	VBROADCASTSS 12(SP)(R8*4), Z9
+	VMOVUPS      (R9), Z10
+	VPERMPS      Z10, Z7, Z7
+	VPERMPS      Z10, Z8, Z8
+	VMULPS       384(AX), Z7, Z7
+	VMULPS       448(AX), Z8, Z8
+	VADDPS       Z8, Z7, Z7
+	VMULPS       Z9, Z7, Z7
+	VADDPS       Z7, Z0, Z0
+	VBROADCASTSD 80(BX), Z7
+	VPSHUFB      Z2, Z7, Z7
+	VPSRLVD      Z1, Z7, Z7
+	VBROADCASTSD 88(BX), Z8
+	VPSHUFB      Z4, Z8, Z8
+	VPSRLVD      Z3, Z8, Z8
+	MOVWQZX      8(DX)(R8*2), R9
+	ANDQ         tableMask+144(FP), R9
+	IMUL3Q       $0x00000040, R9, R9
+	ADDQ         SI, R9
+	VBROADCASTSS 16(SP)(R8*4), Z9
+	VMOVUPS      (R9), Z10
+	VPERMPS      Z10, Z5, Z5
+	VPERMPS      Z10, Z6, Z6
+	VMULPS       512(AX), Z5, Z5
+	VMULPS       576(AX), Z6, Z6
+	VADDPS       Z6, Z5, Z5
+	VMULPS       Z9, Z5, Z5
+	VADDPS       Z5, Z0, Z0
+	VBROADCASTSD 96(BX), Z5
+	VPSHUFB      Z2, Z5, Z5
+	VPSRLVD      Z1, Z5, Z5
+	VBROADCASTSD 104(BX), Z6
+	VPSHUFB      Z4, Z6, Z6
+	VPSRLVD      Z3, Z6, Z6
+	MOVWQZX      10(DX)(R8*2), R9
+	ANDQ         tableMask+144(FP), R9
+	IMUL3Q       $0x00000040, R9, R9
+	ADDQ         SI, R9
+	VBROADCASTSS 20(SP)(R8*4), Z9
+	VMOVUPS      (R9), Z10
+	VPERMPS      Z10, Z7, Z7
+	VPERMPS      Z10, Z8, Z8
+	VMULPS       640(AX), Z7, Z7
+	VMULPS       704(AX), Z8, Z8
+	VADDPS       Z8, Z7, Z7
+	VMULPS       Z9, Z7, Z7
+	VADDPS       Z7, Z0, Z0
+	VBROADCASTSD 112(BX), Z7
+	VPSHUFB      Z2, Z7, Z7
+	VPSRLVD      Z1, Z7, Z7
+	VBROADCASTSD 120(BX), Z8
+	VPSHUFB      Z4, Z8, Z8
+	VPSRLVD      Z3, Z8, Z8
+	MOVWQZX      12(DX)(R8*2), R9
+	ANDQ         tableMask+144(FP), R9
+	IMUL3Q       $0x00000040, R9, R9
+	ADDQ         SI, R9
+	VBROADCASTSS 24(SP)(R8*4), Z9
+	VMOVUPS      (R9), Z10
+	VPERMPS      Z10, Z5, Z5
+	VPERMPS      Z10, Z6, Z6
+	VMULPS       768(AX), Z5, Z5
+	VMULPS       832(AX), Z6, Z6
+	VADDPS       Z6, Z5, Z5
+	VMULPS       Z9, Z5, Z5
+	VADDPS       Z5, Z0, Z0
+	MOVWQZX      14(DX)(R8*2), R9
+	ANDQ         tableMask+144(FP), R9
+	IMUL3Q       $0x00000040, R9, R9
+	ADDQ         SI, R9
+	VBROADCASTSS 28(SP)(R8*4), Z5
+	VMOVUPS      (R9), Z6
+	VPERMPS      Z6, Z7, Z7
+	VPERMPS      Z6, Z8, Z6
+	VMULPS       896(AX), Z7, Z7
+	VMULPS       960(AX), Z6, Z6
+	VADDPS       Z6, Z7, Z7
+	VMULPS       Z5, Z7, Z7
+	VADDPS       Z7, Z0, Z0
+	ADDQ         $0x00000080, BX
+	ADDQ         $0x00000400, AX
+	ADDQ         $0x00000008, R8
+	CMPQ         R8, DI
+	JLT          bits4Inner
+	ADDQ         $0x10, DX
+	CMPQ         AX, CX
+	JNE          bits4Eight
+	JMP          done
+
+bits4Single:
+	MOVQ first+128(FP), DI
+
+bits4Block:
+	MOVWQZX      (DX), R8
+	ADDQ         $0x02, DX
+	MOVQ         tableMask+144(FP), R9
+	ANDQ         R8, R9
+	XORQ         R9, R8
+	IMUL3Q       $0x00000040, R9, R9
+	ADDQ         SI, R9
+	MOVL         R8, R10
+	ANDL         $0x00007fff, R10
+	XORL         R10, R8
+	SHLL         $0x10, R8
+	MOVL         step+156(FP), R11
+	IMULL        R10, R11
+	ADDL         base+152(FP), R11
+	TESTL        R10, R10
+	CMOVLEQ      R10, R11
+	ORL          R8, R11
+	VMOVD        R11, X5
+	VPBROADCASTD X5, Z5
+
+bits4Values:
+	PREFETCHT0   2048(BX)
+	VBROADCASTSD (BX), Z6
+	VPSHUFB      Z2, Z6, Z6
+	VPSRLVD      Z1, Z6, Z6
+	VBROADCASTSD 8(BX), Z7
+	VPSHUFB      Z4, Z7, Z7
+	VPSRLVD      Z3, Z7, Z7
+	VMOVUPS      (R9), Z8
+	VPERMPS      Z8, Z6, Z6
+	VPERMPS      Z8, Z7, Z7
+	VMULPS       (AX), Z6, Z6
+	VMULPS       64(AX), Z7, Z7
+	VADDPS       Z7, Z6, Z6
+	VMULPS       Z5, Z6, Z6
+	VADDPS       Z6, Z0, Z0
+	ADDQ         $0x00000010, BX
+	ADDQ         $0x00000080, AX
+	CMPQ         AX, CX
+	JCC          bits4Done
+	SUBQ         $0x20, DI
+	JGT          bits4Values
+	MOVQ         block+136(FP), DI
+	JMP          bits4Block
+
+bits4Done:
+	JMP done
+
+bits5:
+	MOVQ    x_base+0(FP), AX
+	MOVQ    x_len+8(FP), CX
+	MOVQ    words_base+96(FP), DX
+	LEAQ    (AX)(CX*4), CX
+	MOVQ    codes_base+72(FP), BX
+	MOVQ    levels_base+24(FP), SI
+	VMOVUPD shiftsOf5BitsFrom0Wide<>+0(SB), Z1
+	VMOVUPD picksOf5BitsFrom0Wide<>+0(SB), Z2
+	VMOVUPD shiftsOf5BitsFrom16Wide<>+0(SB), Z3
+	VMOVUPD picksOf5BitsFrom16Wide<>+0(SB), Z4
+	CMPQ    block+136(FP), $0x20
+	JNE     bits5Single
+
+bits5Eight:
+	LEAQ         1024(AX), DI
+	CMPQ         DI, CX
+	JHI          bits5Single
+	PREFETCHT0   256(DX)
+	VPMOVZXWD    (DX), Y5
+	VMOVQ        tableMask+144(FP), X6
+	VPBROADCASTD X6, Y6
+	VPANDN       Y5, Y6, Y5
+	VPAND        magnitudeMaskWide<>+0(SB), Y5, Y6
+	VPXOR        Y6, Y5, Y5
+	VPSLLD       $0x10, Y5, Y5
+	VBROADCASTSS step+156(FP), Z7
+	VPMULLD      Y7, Y6, Y7
+	VBROADCASTSS base+152(FP), Z8
+	VPADDD       Y8, Y7, Y7
+	VPSIGND      Y6, Y7, Y7
+	VPOR         Y5, Y7, Y7
+	VMOVDQU      Y7, (SP)
+	MOVL         $0x00000008, DI
+	XORL         R8, R8
+
+bits5Inner:
+	PREFETCHT0      2048(BX)
+	PREFETCHT0      2112(BX)
+	PREFETCHT0      2176(BX)
+	VBROADCASTF32X4 (BX), Z5
+	VPSHUFB         Z2, Z5, Z5
+	VPSRLVD         Z1, Z5, Z5
+	VBROADCASTF32X4 4(BX), Z6
+	VPSHUFB         Z4, Z6, Z6
+	VPSRLVD         Z3, Z6, Z6
+	VBROADCASTF32X4 20(BX), Z7
+	VPSHUFB         Z2, Z7, Z7
+	VPSRLVD         Z1, Z7, Z7
+	VBROADCASTF32X4 24(BX), Z8
+	VPSHUFB         Z4, Z8, Z8
+	VPSRLVD         Z3, Z8, Z8
+	MOVWQZX         (DX)(R8*2), R9
+	ANDQ            tableMask+144(FP), R9
+	IMUL3Q          $0x00000080, R9, R9
+	ADDQ            SI, R9
+	VBROADCASTSS    (SP)(R8*4), Z9
+	VMOVUPD         (R9), Z10
+	VMOVUPD         64(R9), Z11
+	VMOVAPS         Z5, Z5
+	VPERMI2PS       Z11, Z10, Z5
+	VMOVAPS         Z6, Z6
+	VPERMI2PS       Z11, Z10, Z6
+	VMULPS          (AX), Z5, Z5
+	VMULPS          64(AX), Z6, Z6
+	VADDPS          Z6, Z5, Z5
+	VMULPS          Z9, Z5, Z5
+	VADDPS          Z5, Z0, Z0
+	VBROADCASTF32X4 40(BX), Z5
+	VPSHUFB         Z2, Z5, Z5
+	VPSRLVD         Z1, Z5, Z5
+	VBROADCASTF32X4 44(BX), Z6
+	VPSHUFB         Z4, Z6, Z6
+	VPSRLVD         Z3, Z6, Z6
+	MOVWQZX         2(DX)(R8*2), R9
+	ANDQ            tableMask+144(FP), R9
+	IMUL3Q          $0x00000080, R9, R9
+	ADDQ            SI, R9
+	VBROADCASTSS    4(SP)(R8*4), Z9
+	VMOVUPD         (R9), Z10
+	VMOVUPD         64(R9), Z11
+	VMOVAPS         Z7, Z7
+	VPERMI2PS       Z11, Z10, Z7
+	VMOVAPS         Z8, Z8
+	VPERMI2PS       Z11, Z10, Z8
+	VMULPS          128(AX), Z7, Z7
+	VMULPS          192(AX), Z8, Z8
+	VADDPS          Z8, Z7, Z7
+	VMULPS          Z9, Z7, Z7
+	VADDPS          Z7, Z0, Z0
+	VBROADCASTF32X4 60(BX), Z7
+	VPSHUFB         Z2, Z7, Z7
+	VPSRLVD         Z1, Z7, Z7
+	VBROADCASTF32X4 64(BX), Z8
+	VPSHUFB         Z4, Z8, Z8
+	VPSRLVD         Z3, Z8, Z8
+	MOVWQZX         4(DX)(R8*2), R9
+	ANDQ            tableMask+144(FP), R9
+	IMUL3Q          $0x00000080, R9, R9
+	ADDQ            SI, R9
+	VBROADCASTSS    8(SP)(R8*4), Z9
+	VMOVUPD         (R9), Z10
+	VMOVUPD         64(R9), Z11
+	VMOVAPS         Z5, Z5
+	VPERMI2PS       Z11, Z10, Z5
+	VMOVAPS         Z6, Z6
+	VPERMI2PS       Z11, Z10, Z6
+	VMULPS          256(AX), Z5, Z5
+	VMULPS          320(AX), Z6, Z6
+	VADDPS          Z6, Z5, Z5
+	VMULPS          Z9, Z5, Z5
+	VADDPS          Z5, Z0, Z0
+	VBROADCASTF32X4 80(BX), Z5
+	VPSHUFB         Z2, Z5, Z5
+	VPSRLVD         Z1, Z5, Z5
+	VBROADCASTF32X4 84(BX), Z6
+	VPSHUFB         Z4, Z6, Z6
+	VPSRLVD         Z3, Z6, Z6
+	MOVWQZX         6(DX)(R8*2), R9
+	ANDQ            tableMask+144(FP), R9
+	IMUL3Q          $0x00000080, R9, R9
+	ADDQ            SI, R9
+	VBROADCASTSS    12(SP)(R8*4), Z9
+	VMOVUPD         (R9), Z10
+	VMOVUPD         64(R9), Z11
+	VMOVAPS         Z7, Z7
+	VPERMI2PS       Z11, Z10, Z7
+	VMOVAPS         Z8, Z8
+	VPERMI2PS       Z11, Z10, Z8
+	VMULPS          384(AX), Z7, Z7
+	VMULPS          448(AX), Z8, Z8
+	VADDPS          Z8, Z7, Z7
+	VMULPS          Z9, Z7, Z7
+	VADDPS          Z7, Z0, Z0
+	VBROADCASTF32X4 100(BX), Z7
+	VPSHUFB         Z2, Z7, Z7
+	VPSRLVD         Z1, Z7, Z7
+	VBROADCASTF32X4 104(BX), Z8
+	VPSHUFB         Z4, Z8, Z8
+	VPSRLVD         Z3, Z8, Z8
+	MOVWQZX         8(DX)(R8*2), R9
+	ANDQ            tableMask+144(FP), R9
+	IMUL3Q          $0x00000080, R9, R9
+	ADDQ            SI, R9
+	VBROADCASTSS    16(SP)(R8*4), Z9
+	VMOVUPD         (R9), Z10
+	VMOVUPD         64(R9), Z11
+	VMOVAPS         Z5, Z5
+	VPERMI2PS       Z11, Z10, Z5
+	VMOVAPS         Z6, Z6
+	VPERMI2PS       Z11, Z10, Z6
+	VMULPS          512(AX), Z5, Z5
+	VMULPS          576(AX), Z6, Z6
+	VADDPS          Z6, Z5, Z5
+	VMULPS          Z9, Z5, Z5
+	VADDPS          Z5, Z0, Z0
+	VBROADCASTF32X4 120(BX), Z5
+	VPSHUFB         Z2, Z5, Z5
+	VPSRLVD         Z1, Z5, Z5
+	VBROADCASTF32X4 124(BX), Z6
+	VPSHUFB         Z4, Z6, Z6
+	VPSRLVD         Z3, Z6, Z6
+	MOVWQZX         10(DX)(R8*2), R9
+	ANDQ            tableMask+144(FP), R9
+	IMUL3Q          $0x00000080, R9, R9
+	ADDQ            SI, R9
+	VBROADCASTSS    20(SP)(R8*4), Z9
+	VMOVUPD         (R9), Z10
+	VMOVUPD         64(R9), Z11
+	VMOVAPS         Z7, Z7
+	VPERMI2PS       Z11, Z10, Z7
+	VMOVAPS         Z8, Z8
+	VPERMI2PS       Z11, Z10, Z8
+	VMULPS          640(AX), Z7, Z7
+	VMULPS          704(AX), Z8, Z8
+	VADDPS          Z8, Z7, Z7
+	VMULPS          Z9, Z7, Z7
+	VADDPS          Z7, Z0, Z0
+	VBROADCASTF32X4 140(BX), Z7
+	VPSHUFB         Z2, Z7, Z7
+	VPSRLVD         Z1, Z7, Z7
+	VBROADCASTF32X4 144(BX), Z8
+	VPSHUFB         Z4, Z8, Z8
+	VPSRLVD         Z3, Z8, Z8
+	MOVWQZX         12(DX)(R8*2), R9
+	ANDQ            tableMask+144(FP), R9
+	IMUL3Q          $0x00000080, R9, R9
+	ADDQ            SI, R9
+	VBROADCASTSS    24(SP)(R8*4), Z9
+	VMOVUPD         (R9), Z10
+	VMOVUPD         64(R9), Z11
+	VMOVAPS         Z5, Z5
+	VPERMI2PS       Z11, Z10, Z5
+	VMOVAPS         Z6, Z6
+	VPERMI2PS       Z11, Z10, Z6
+	VMULPS          768(AX), Z5, Z5
+	VMULPS          832(AX), Z6, Z6
+	VADDPS          Z6, Z5, Z5
+	VMULPS          Z9, Z5, Z5
+	VADDPS          Z5, Z0, Z0
+	MOVWQZX         14(DX)(R8*2), R9
+	ANDQ            tableMask+144(FP), R9
+	IMUL3Q          $0x00000080, R9, R9
+	ADDQ            SI, R9
+	VBROADCASTSS    28(SP)(R8*4), Z5
+	VMOVUPD         (R9), Z6
+	VMOVUPD         64(R9), Z9
+	VMOVAPS         Z7, Z7
+	VPERMI2PS       Z9, Z6, Z7
+	VMOVAPS         Z8, Z8
+	VPERMI2PS       Z9, Z6, Z8
+	VMULPS          896(AX), Z7, Z7
+	VMULPS          960(AX), Z8, Z8
+	VADDPS          Z8, Z7, Z7
+	VMULPS          Z5, Z7, Z7
+	VADDPS          Z7, Z0, Z0
+	ADDQ            $0x000000a0, BX
+	ADDQ            $0x00000400, AX
+	ADDQ            $0x00000008, R8
+	CMPQ            R8, DI
+	JLT             bits5Inner
+	ADDQ            $0x10, DX
+	CMPQ            AX, CX
+	JNE             bits5Eight
+	JMP             done
+
+bits5Single:
+	MOVQ first+128(FP), DI
+
+bits5Block:
+	MOVWQZX      (DX), R8
+	ADDQ         $0x02, DX
+	MOVQ         tableMask+144(FP), R9
+	ANDQ         R8, R9
+	XORQ         R9, R8
+	IMUL3Q       $0x00000080, R9, R9
+	ADDQ         SI, R9
+	MOVL         R8, R10
+	ANDL         $0x00007fff, R10
+	XORL         R10, R8
+	SHLL         $0x10, R8
+	MOVL         step+156(FP), R11
+	IMULL        R10, R11
+	ADDL         base+152(FP), R11
+	TESTL        R10, R10
+	CMOVLEQ      R10, R11
+	ORL          R8, R11
+	VMOVD        R11, X5
+	VPBROADCASTD X5, Z5
+
+bits5Values:
+	PREFETCHT0      2048(BX)
+	VBROADCASTF32X4 (BX), Z6
+	VPSHUFB         Z2, Z6, Z6
+	VPSRLVD         Z1, Z6, Z6
+	VBROADCASTF32X4 4(BX), Z7
+	VPSHUFB         Z4, Z7, Z7
+	VPSRLVD         Z3, Z7, Z7
+	VMOVUPD         (R9), Z8
+	VMOVUPD         64(R9), Z9
+	VMOVAPS         Z6, Z6
+	VPERMI2PS       Z9, Z8, Z6
+	VMOVAPS         Z7, Z7
+	VPERMI2PS       Z9, Z8, Z7
+	VMULPS          (AX), Z6, Z6
+	VMULPS          64(AX), Z7, Z7
+	VADDPS          Z7, Z6, Z6
+	VMULPS          Z5, Z6, Z6
+	VADDPS          Z6, Z0, Z0
+	ADDQ            $0x00000014, BX
+	ADDQ            $0x00000080, AX
+	CMPQ            AX, CX
+	JCC             bits5Done
+	SUBQ            $0x20, DI
+	JGT             bits5Values
+	MOVQ            block+136(FP), DI
+	JMP             bits5Block
+
+bits5Done:
+	JMP done
+
+bits6:
+	MOVQ    x_base+0(FP), AX
+	MOVQ    x_len+8(FP), CX
+	MOVQ    words_base+96(FP), DX
+	LEAQ    (AX)(CX*4), CX
+	MOVQ    codes_base+72(FP), BX
+	MOVQ    levels_base+24(FP), SI
+	VMOVUPD shiftsOf6BitsFrom0Wide<>+0(SB), Z1
+	VMOVUPD picksOf6BitsFrom0Wide<>+0(SB), Z2
+	VMOVUPD shiftsOf6BitsFrom16Wide<>+0(SB), Z3
+	VMOVUPD picksOf6BitsFrom16Wide<>+0(SB), Z4
+	CMPQ    block+136(FP), $0x20
+	JNE     bits6Single
+
+bits6Eight:
+	LEAQ         1024(AX), DI
+	CMPQ         DI, CX
+	JHI          bits6Single
+	PREFETCHT0   256(DX)
+	VPMOVZXWD    (DX), Y5
+	VMOVQ        tableMask+144(FP), X6
+	VPBROADCASTD X6, Y6
+	VPANDN       Y5, Y6, Y5
+	VPAND        magnitudeMaskWide<>+0(SB), Y5, Y6
+	VPXOR        Y6, Y5, Y5
+	VPSLLD       $0x10, Y5, Y5
+	VBROADCASTSS step+156(FP), Z7
+	VPMULLD      Y7, Y6, Y7
+	VBROADCASTSS base+152(FP), Z8
+	VPADDD       Y8, Y7, Y7
+	VPSIGND      Y6, Y7, Y7
+	VPOR         Y5, Y7, Y7
+	VMOVDQU      Y7, (SP)
+	MOVL         $0x00000008, DI
+	XORL         R8, R8
+
+bits6Inner:
+	PREFETCHT0      2048(BX)
+	PREFETCHT0      2112(BX)
+	PREFETCHT0      2176(BX)
+	VBROADCASTF32X4 (BX), Z5
+	VPSHUFB         Z2, Z5, Z5
+	VPSRLVD         Z1, Z5, Z5
+	VBROADCASTF32X4 8(BX), Z6
+	VPSHUFB         Z4, Z6, Z6
+	VPSRLVD         Z3, Z6, Z6
+	VBROADCASTF32X4 24(BX), Z7
+	VPSHUFB         Z2, Z7, Z7
+	VPSRLVD         Z1, Z7, Z7
+	VBROADCASTF32X4 32(BX), Z8
+	VPSHUFB         Z4, Z8, Z8
+	VPSRLVD         Z3, Z8, Z8
+	MOVWQZX         (DX)(R8*2), R9
+	ANDQ            tableMask+144(FP), R9
+	IMUL3Q          $0x00000100, R9, R9
+	ADDQ            SI, R9
+	VBROADCASTSS    (SP)(R8*4), Z9
+	VMOVUPD         (R9), Z10
+	VMOVUPD         64(R9), Z11
+	VMOVAPS         Z5, Z12
+	VPERMI2PS       Z11, Z10, Z12
+	VMOVAPS         Z6, Z13
+	VPERMI2PS       Z11, Z10, Z13
+	VMOVUPD         128(R9), Z10
+	VMOVUPD         192(R9), Z11
+	VMOVAPS         Z5, Z14
+	VPERMI2PS       Z11, Z10, Z14
+	VMOVAPS         Z6, Z15
+	VPERMI2PS       Z11, Z10, Z15
+	VPTESTMD        bit5Wide<>+0(SB), Z5, K1
+	VBLENDMPS       Z14, Z12, K1, Z12
+	VPTESTMD        bit5Wide<>+0(SB), Z6, K1
+	VBLENDMPS       Z15, Z13, K1, Z13
+	VMULPS          (AX), Z12, Z12
+	VMULPS          64(AX), Z13, Z13
+	VADDPS          Z13, Z12, Z12
+	VMULPS          Z9, Z12, Z12
+	VADDPS          Z12, Z0, Z0
+	VBROADCASTF32X4 48(BX), Z5
+	VPSHUFB         Z2, Z5, Z5
+	VPSRLVD         Z1, Z5, Z5
+	VBROADCASTF32X4 56(BX), Z6
+	VPSHUFB         Z4, Z6, Z6
+	VPSRLVD         Z3, Z6, Z6
+	MOVWQZX         2(DX)(R8*2), R9
+	ANDQ            tableMask+144(FP), R9
+	IMUL3Q          $0x00000100, R9, R9
+	ADDQ            SI, R9
+	VBROADCASTSS    4(SP)(R8*4), Z9
+	VMOVUPD         (R9), Z10
+	VMOVUPD         64(R9), Z11
+	VMOVAPS         Z7, Z12
+	VPERMI2PS       Z11, Z10, Z12
+	VMOVAPS         Z8, Z13
+	VPERMI2PS       Z11, Z10, Z13
+	VMOVUPD         128(R9), Z10
+	VMOVUPD         192(R9), Z11
+	VMOVAPS         Z7, Z14
+	VPERMI2PS       Z11, Z10, Z14
+	VMOVAPS         Z8, Z15
+	VPERMI2PS       Z11, Z10, Z15
+	VPTESTMD        bit5Wide<>+0(SB), Z7, K1
+	VBLENDMPS       Z14, Z12, K1, Z12
+	VPTESTMD        bit5Wide<>+0(SB), Z8, K1
+	VBLENDMPS       Z15, Z13, K1, Z13
+	VMULPS          128(AX), Z12, Z12
+	VMULPS          192(AX), Z13, Z13
+	VADDPS          Z13, Z12, Z12
+	VMULPS          Z9, Z12, Z12
+	VADDPS          Z12, Z0, Z0
+	VBROADCASTF32X4 72(BX), Z7
+	VPSHUFB         Z2, Z7, Z7
+	VPSRLVD         Z1, Z7, Z7
+	VBROADCASTF32X4 80(BX), Z8
+	VPSHUFB         Z4, Z8, Z8
+	VPSRLVD         Z3, Z8, Z8
+	MOVWQZX         4(DX)(R8*2), R9
+	ANDQ            tableMask+144(FP), R9
+	IMUL3Q          $0x00000100, R9, R9
+	ADDQ            SI, R9
+	VBROADCASTSS    8(SP)(R8*4), Z9
+	VMOVUPD         (R9), Z10
+	VMOVUPD         64(R9), Z11
+	VMOVAPS         Z5, Z12
+	VPERMI2PS       Z11, Z10, Z12
+	VMOVAPS         Z6, Z13
+	VPERMI2PS       Z11, Z10, Z13
+	VMOVUPD         128(R9), Z10
+	VMOVUPD         192(R9), Z11
+	VMOVAPS         Z5, Z14
+	VPERMI2PS       Z11, Z10, Z14
+	VMOVAPS         Z6, Z15
+	VPERMI2PS       Z11, Z10, Z15
+	VPTESTMD        bit5Wide<>+0(SB), Z5, K1
+	VBLENDMPS       Z14, Z12, K1, Z12
+	VPTESTMD        bit5Wide<>+0(SB), Z6, K1
+	VBLENDMPS       Z15, Z13, K1, Z13
+	VMULPS          256(AX), Z12, Z12
+	VMULPS          320(AX), Z13, Z13
+	VADDPS          Z13, Z12, Z12
+	VMULPS          Z9, Z12, Z12
+	VADDPS          Z12, Z0, Z0
+	VBROADCASTF32X4 96(BX), Z5
+	VPSHUFB         Z2, Z5, Z5
+	VPSRLVD         Z1, Z5, Z5
+	VBROADCASTF32X4 104(BX), Z6
+	VPSHUFB         Z4, Z6, Z6
+	VPSRLVD         Z3, Z6, Z6
+	MOVWQZX         6(DX)(R8*2), R9
+	ANDQ            tableMask+144(FP), R9
+	IMUL3Q          $0x00000100, R9, R9
+	ADDQ            SI, R9
+	VBROADCASTSS    12(SP)(R8*4), Z9
+	VMOVUPD         (R9), Z10
+	VMOVUPD         64(R9), Z11
+	VMOVAPS         Z7, Z12
+	VPERMI2PS       Z11, Z10, Z12
+	VMOVAPS         Z8, Z13
+	VPERMI2PS       Z11, Z10, Z13
+	VMOVUPD         128(R9), Z10
+	VMOVUPD         192(R9), Z11
+	VMOVAPS         Z7, Z14
+	VPERMI2PS       Z11, Z10, Z14
+	VMOVAPS         Z8, Z15
+	VPERMI2PS       Z11, Z10, Z15
+	VPTESTMD        bit5Wide<>+0(SB), Z7, K1
+	VBLENDMPS       Z14, Z12, K1, Z12
+	VPTESTMD        bit5Wide<>+0(SB), Z8, K1
+	VBLENDMPS       Z15, Z13, K1, Z13
+	VMULPS          384(AX), Z12, Z12
+	VMULPS          448(AX), Z13, Z13
+	VADDPS          Z13, Z12, Z12
+	VMULPS          Z9, Z12, Z12
+	VADDPS          Z12, Z0, Z0
+	VBROADCASTF32X4 120(BX), Z7
+	VPSHUFB         Z2, Z7, Z7
+	VPSRLVD         Z1, Z7, Z7
+	VBROADCASTF32X4 128(BX), Z8
+	VPSHUFB         Z4, Z8, Z8
+	VPSRLVD         Z3, Z8, Z8
+	MOVWQZX         8(DX)(R8*2), R9
+	ANDQ            tableMask+144(FP), R9
+	IMUL3Q          $0x00000100, R9, R9
+	ADDQ            SI, R9
+	VBROADCASTSS    16(SP)(R8*4), Z9
+	VMOVUPD         (R9), Z10
+	VMOVUPD         64(R9), Z11
+	VMOVAPS         Z5, Z12
+	VPERMI2PS       Z11, Z10, Z12
+	VMOVAPS         Z6, Z13
+	VPERMI2PS       Z11, Z10, Z13
+	VMOVUPD         128(R9), Z10
+	VMOVUPD         192(R9), Z11
+	VMOVAPS         Z5, Z14
+	VPERMI2PS       Z11, Z10, Z14
+	VMOVAPS         Z6, Z15
+	VPERMI2PS       Z11, Z10, Z15
+	VPTESTMD        bit5Wide<>+0(SB), Z5, K1
+	VBLENDMPS       Z14, Z12, K1, Z12
+	VPTESTMD        bit5Wide<>+0(SB), Z6, K1
+	VBLENDMPS       Z15, Z13, K1, Z13
+	VMULPS          512(AX), Z12, Z12
+	VMULPS          576(AX), Z13, Z13
+	VADDPS          Z13, Z12, Z12
+	VMULPS          Z9, Z12, Z12
+	VADDPS          Z12, Z0, Z0
+	VBROADCASTF32X4 144(BX), Z5
+	VPSHUFB         Z2, Z5, Z5
+	VPSRLVD         Z1, Z5, Z5
+	VBROADCASTF32X4 152(BX), Z6
+	VPSHUFB         Z4, Z6, Z6
+	VPSRLVD         Z3, Z6, Z6
+	MOVWQZX         10(DX)(R8*2), R9
+	ANDQ            tableMask+144(FP), R9
+	IMUL3Q          $0x00000100, R9, R9
+	ADDQ            SI, R9
+	VBROADCASTSS    20(SP)(R8*4), Z9
+	VMOVUPD         (R9), Z10
+	VMOVUPD         64(R9), Z11
+	VMOVAPS         Z7, Z12
+	VPERMI2PS       Z11, Z10, Z12
+	VMOVAPS         Z8, Z13
+	VPERMI2PS       Z11, Z10, Z13
+	VMOVUPD         128(R9), Z10
+	VMOVUPD         192(R9), Z11
+	VMOVAPS         Z7, Z14
+	VPERMI2PS       Z11, Z10, Z14
+	VMOVAPS         Z8, Z15
+	VPERMI2PS       Z11, Z10, Z15
+	VPTESTMD        bit5Wide<>+0(SB), Z7, K1
+	VBLENDMPS       Z14, Z12, K1, Z12
+	VPTESTMD        bit5Wide<>+0(SB), Z8, K1
+	VBLENDMPS       Z15, Z13, K1, Z13
+	VMULPS          640(AX), Z12, Z12
+	VMULPS          704(AX), Z13, Z13
+	VADDPS          Z13, Z12, Z12
+	VMULPS          Z9, Z12, Z12
+	VADDPS          Z12, Z0, Z0
+	VBROADCASTF32X4 168(BX), Z7
+	VPSHUFB         Z2, Z7, Z7
+	VPSRLVD         Z1, Z7, Z7
+	VBROADCASTF32X4 176(BX), Z8
+	VPSHUFB         Z4, Z8, Z8
+	VPSRLVD         Z3, Z8, Z8
+	MOVWQZX         12(DX)(R8*2), R9
+	ANDQ            tableMask+144(FP), R9
+	IMUL3Q          $0x00000100, R9, R9
+	ADDQ            SI, R9
+	VBROADCASTSS    24(SP)(R8*4), Z9
+	VMOVUPD         (R9), Z10
+	VMOVUPD         64(R9), Z11
+	VMOVAPS         Z5, Z12
+	VPERMI2PS       Z11, Z10, Z12
+	VMOVAPS         Z6, Z13
+	VPERMI2PS       Z11, Z10, Z13
+	VMOVUPD         128(R9), Z10
+	VMOVUPD         192(R9), Z11
+	VMOVAPS         Z5, Z14
+	VPERMI2PS       Z11, Z10, Z14
+	VMOVAPS         Z6, Z15
+	VPERMI2PS       Z11, Z10, Z15
+	VPTESTMD        bit5Wide<>+0(SB), Z5, K1
+	VBLENDMPS       Z14, Z12, K1, Z12
+	VPTESTMD        bit5Wide<>+0(SB), Z6, K1
+	VBLENDMPS       Z15, Z13, K1, Z13
+	VMULPS          768(AX), Z12, Z12
+	VMULPS          832(AX), Z13, Z13
+	VADDPS          Z13, Z12, Z12
+	VMULPS          Z9, Z12, Z12
+	VADDPS          Z12, Z0, Z0
+	MOVWQZX         14(DX)(R8*2), R9
+	ANDQ            tableMask+144(FP), R9
+	IMUL3Q          $0x00000100, R9, R9
+	ADDQ            SI, R9
+	VBROADCASTSS    28(SP)(R8*4), Z5
+	VMOVUPD         (R9), Z6
+	VMOVUPD         64(R9), Z9
+	VMOVAPS         Z7, Z10
+	VPERMI2PS       Z9, Z6, Z10
+	VMOVAPS         Z8, Z11
+	VPERMI2PS       Z9, Z6, Z11
+	VMOVUPD         128(R9), Z6
+	VMOVUPD         192(R9), Z9
+	VMOVAPS         Z7, Z12
+	VPERMI2PS       Z9, Z6, Z12
+	VMOVAPS         Z8, Z13
+	VPERMI2PS       Z9, Z6, Z13
+	VPTESTMD        bit5Wide<>+0(SB), Z7, K1
+	VBLENDMPS       Z12, Z10, K1, Z10
+	VPTESTMD        bit5Wide<>+0(SB), Z8, K1
+	VBLENDMPS       Z13, Z11, K1, Z11
+	VMULPS          896(AX), Z10, Z10
+	VMULPS          960(AX), Z11, Z11
+	VADDPS          Z11, Z10, Z10
+	VMULPS          Z5, Z10, Z10
+	VADDPS          Z10, Z0, Z0
+	ADDQ            $0x000000c0, BX
+	ADDQ            $0x00000400, AX
+	ADDQ            $0x00000008, R8
+	CMPQ            R8, DI
+	JLT             bits6Inner
+	ADDQ            $0x10, DX
+	CMPQ            AX, CX
+	JNE             bits6Eight
+	JMP             done
+
+bits6Single:
+	MOVQ first+128(FP), DI
+
+bits6Block:
+	MOVWQZX      (DX), R8
+	ADDQ         $0x02, DX
+	MOVQ         tableMask+144(FP), R9
+	ANDQ         R8, R9
+	XORQ         R9, R8
+	IMUL3Q       $0x00000100, R9, R9
+	ADDQ         SI, R9
+	MOVL         R8, R10
+	ANDL         $0x00007fff, R10
+	XORL         R10, R8
+	SHLL         $0x10, R8
+	MOVL         step+156(FP), R11
+	IMULL        R10, R11
+	ADDL         base+152(FP), R11
+	TESTL        R10, R10
+	CMOVLEQ      R10, R11
+	ORL          R8, R11
+	VMOVD        R11, X5
+	VPBROADCASTD X5, Z5
+
+bits6Values:
+	PREFETCHT0      2048(BX)
+	VBROADCASTF32X4 (BX), Z6
+	VPSHUFB         Z2, Z6, Z6
+	VPSRLVD         Z1, Z6, Z6
+	VBROADCASTF32X4 8(BX), Z7
+	VPSHUFB         Z4, Z7, Z7
+	VPSRLVD         Z3, Z7, Z7
+	VMOVUPD         (R9), Z8
+	VMOVUPD         64(R9), Z9
+	VMOVAPS         Z6, Z10
+	VPERMI2PS       Z9, Z8, Z10
+	VMOVAPS         Z7, Z11
+	VPERMI2PS       Z9, Z8, Z11
+	VMOVUPD         128(R9), Z8
+	VMOVUPD         192(R9), Z9
+	VMOVAPS         Z6, Z12
+	VPERMI2PS       Z9, Z8, Z12
+	VMOVAPS         Z7, Z13
+	VPERMI2PS       Z9, Z8, Z13
+	VPTESTMD        bit5Wide<>+0(SB), Z6, K1
+	VBLENDMPS       Z12, Z10, K1, Z10
+	VPTESTMD        bit5Wide<>+0(SB), Z7, K1
+	VBLENDMPS       Z13, Z11, K1, Z11
+	VMULPS          (AX), Z10, Z10
+	VMULPS          64(AX), Z11, Z11
+	VADDPS          Z11, Z10, Z10
+	VMULPS          Z5, Z10, Z10
+	VADDPS          Z10, Z0, Z0
+	ADDQ            $0x00000018, BX
+	ADDQ            $0x00000080, AX
+	CMPQ            AX, CX
+	JCC             bits6Done
+	SUBQ            $0x20, DI
+	JGT             bits6Values
+	MOVQ            block+136(FP), DI
+	JMP             bits6Block
+
+bits6Done:
+	JMP done
+
+bits7:
+	MOVQ    x_base+0(FP), AX
+	MOVQ    x_len+8(FP), CX
+	MOVQ    words_base+96(FP), DX
+	LEAQ    (AX)(CX*4), CX
+	MOVQ    codes_base+72(FP), BX
+	MOVQ    planes_base+48(FP), SI
+	VMOVUPD dealOf7BitsWide<>+0(SB), Z1
+	VMOVUPD wordPicksOf7BitsWide<>+0(SB), Z2
+	VMOVUPD wordShiftsOf7BitsWide<>+0(SB), Z3
+	MOVL    $0x00000007, DI
+	MOVL    $0x0000ffff, R8
+	BZHIQ   DI, R8, R8
+	KMOVW   R8, K1
+	CMPQ    block+136(FP), $0x20
+	JNE     bits7Single
+
+bits7Eight:
+	LEAQ         1024(AX), DI
+	CMPQ         DI, CX
+	JHI          bits7Single
+	PREFETCHT0   256(DX)
+	VPMOVZXWD    (DX), Y4
+	VMOVQ        tableMask+144(FP), X5
+	VPBROADCASTD X5, Y5
+	VPANDN       Y4, Y5, Y4
+	VPAND        magnitudeMaskWide<>+0(SB), Y4, Y5
+	VPXOR        Y5, Y4, Y4
+	VPSLLD       $0x10, Y4, Y4
+	VBROADCASTSS step+156(FP), Z6
+	VPMULLD      Y6, Y5, Y6
+	VBROADCASTSS base+152(FP), Z7
+	VPADDD       Y7, Y6, Y6
+	VPSIGND      Y5, Y6, Y6
+	VPOR         Y4, Y6, Y6
+	VMOVDQU      Y6, (SP)
+	MOVL         $0x00000008, DI
+	XORL         R8, R8
+
+bits7Inner:
+	PREFETCHT0    2048(BX)
+	PREFETCHT0    2112(BX)
+	PREFETCHT0    2176(BX)
+	PREFETCHT0    2240(BX)
+	VMOVDQU32.Z   (BX), K1, Z4
+	VPERMD        Z4, Z1, Z4
+	VPSHUFB       Z2, Z4, Z4
+	VPSRLVW       Z3, Z4, Z4
+	VMOVDQU32.Z   28(BX), K1, Z5
+	VPERMD        Z5, Z1, Z5
+	VPSHUFB       Z2, Z5, Z5
+	VPSRLVW       Z3, Z5, Z5
+	MOVWQZX       (DX)(R8*2), R9
+	ANDQ          tableMask+144(FP), R9
+	IMUL3Q        $0x00000100, R9, R9
+	ADDQ          SI, R9
+	VBROADCASTSS  (SP)(R8*4), Z6
+	VMOVUPD       (R9), Z7
+	VMOVUPD       64(R9), Z8
+	VMOVAPS       Z4, Z9
+	VPERMI2W      Z8, Z7, Z9
+	VMOVUPD       128(R9), Z7
+	VMOVUPD       192(R9), Z8
+	VMOVAPS       Z4, Z10
+	VPERMI2W      Z8, Z7, Z10
+	VPTESTMW      wordBit6Wide<>+0(SB), Z4, K2
+	VPBLENDMW     Z10, Z9, K2, Z9
+	VCVTPH2PS     Y9, Z4
+	VEXTRACTF64X4 $0x01, Z9, Y7
+	VCVTPH2PS     Y7, Z7
+	VMULPS        (AX), Z4, Z4
+	VMULPS        64(AX), Z7, Z7
+	VADDPS        Z7, Z4, Z4
+	VMULPS        Z6, Z4, Z4
+	VADDPS        Z4, Z0, Z0
+	VMOVDQU32.Z   56(BX), K1, Z4
+	VPERMD        Z4, Z1, Z4
+	VPSHUFB       Z2, Z4, Z4
+	VPSRLVW       Z3, Z4, Z4
+	MOVWQZX       2(DX)(R8*2), R9
+	ANDQ          tableMask+144(FP), R9
+	IMUL3Q        $0x00000100, R9, R9
+	ADDQ          SI, R9
+	VBROADCASTSS  4(SP)(R8*4), Z6
+	VMOVUPD       (R9), Z7
+	VMOVUPD       64(R9), Z8
+	VMOVAPS       Z5, Z9
+	VPERMI2W      Z8, Z7, Z9
+	VMOVUPD       128(R9), Z7
+	VMOVUPD       192(R9), Z8
+	VMOVAPS       Z5, Z10
+	VPERMI2W      Z8, Z7, Z10
+	VPTESTMW      wordBit6Wide<>+0(SB), Z5, K2
+	VPBLENDMW     Z10, Z9, K2, Z9
+	VCVTPH2PS     Y9, Z5
+	VEXTRACTF64X4 $0x01, Z9, Y7
+	VCVTPH2PS     Y7, Z7
+	VMULPS        128(AX), Z5, Z5
+	VMULPS        192(AX), Z7, Z7
+	VADDPS        Z7, Z5, Z5
+	VMULPS        Z6, Z5, Z5
+	VADDPS        Z5, Z0, Z0
+	VMOVDQU32.Z   84(BX), K1, Z5
+	VPERMD        Z5, Z1, Z5
+	VPSHUFB       Z2, Z5, Z5
+	VPSRLVW       Z3, Z5, Z5
+	MOVWQZX       4(DX)(R8*2), R9
+	ANDQ          tableMask+144(FP), R9
+	IMUL3Q        $0x00000100, R9, R9
+	ADDQ          SI, R9
+	VBROADCASTSS  8(SP)(R8*4), Z6
+	VMOVUPD       (R9), Z7
+	VMOVUPD       64(R9), Z8
+	VMOVAPS       Z4, Z9
+	VPERMI2W      Z8, Z7, Z9
+	VMOVUPD       128(R9), Z7
+	VMOVUPD       192(R9), Z8
+	VMOVAPS       Z4, Z10
+	VPERMI2W      Z8, Z7, Z10
+	VPTESTMW      wordBit6Wide<>+0(SB), Z4, K2
+	VPBLENDMW     Z10, Z9, K2, Z9
+	VCVTPH2PS     Y9, Z4
+	VEXTRACTF64X4 $0x01, Z9, Y7
+	VCVTPH2PS     Y7, Z7
+	VMULPS        256(AX), Z4, Z4
+	VMULPS        320(AX), Z7, Z7
+	VADDPS        Z7, Z4, Z4
+	VMULPS        Z6, Z4, Z4
+	VADDPS        Z4, Z0, Z0
+	VMOVDQU32.Z   112(BX), K1, Z4
+	VPERMD        Z4, Z1, Z4
+	VPSHUFB       Z2, Z4, Z4
+	VPSRLVW       Z3, Z4, Z4
+	MOVWQZX       6(DX)(R8*2), R9
+	ANDQ          tableMask+144(FP), R9
+	IMUL3Q        $0x00000100, R9, R9
+	ADDQ          SI, R9
+	VBROADCASTSS  12(SP)(R8*4), Z6
+	VMOVUPD       (R9), Z7
+	VMOVUPD       64(R9), Z8
+	VMOVAPS       Z5, Z9
+	VPERMI2W      Z8, Z7, Z9
+	VMOVUPD       128(R9), Z7
+	VMOVUPD       192(R9), Z8
+	VMOVAPS       Z5, Z10
+	VPERMI2W      Z8, Z7, Z10
+	VPTESTMW      wordBit6Wide<>+0(SB), Z5, K2
+	VPBLENDMW     Z10, Z9, K2, Z9
+	VCVTPH2PS     Y9, Z5
+	VEXTRACTF64X4 $0x01, Z9, Y7
+	VCVTPH2PS     Y7, Z7
+	VMULPS        384(AX), Z5, Z5
+	VMULPS        448(AX), Z7, Z7
+	VADDPS        Z7, Z5, Z5
+	VMULPS        Z6, Z5, Z5
+	VADDPS        Z5, Z0, Z0
+	VMOVDQU32.Z   140(BX), K1, Z5
+	VPERMD        Z5, Z1, Z5
+	VPSHUFB       Z2, Z5, Z5
+	VPSRLVW       Z3, Z5, Z5
+	MOVWQZX       8(DX)(R8*2), R9
+	ANDQ          tableMask+144(FP), R9
+	IMUL3Q        $0x00000100, R9, R9
+	ADDQ          SI, R9
+	VBROADCASTSS  16(SP)(R8*4), Z6
+	VMOVUPD       (R9), Z7
+	VMOVUPD       64(R9), Z8
+	VMOVAPS       Z4, Z9
+	VPERMI2W      Z8, Z7, Z9
+	VMOVUPD       128(R9), Z7
+	VMOVUPD       192(R9), Z8
+	VMOVAPS       Z4, Z10
+	VPERMI2W      Z8, Z7, Z10
+	VPTESTMW      wordBit6Wide<>+0(SB), Z4, K2
+	VPBLENDMW     Z10, Z9, K2, Z9
+	VCVTPH2PS     Y9, Z4
+	VEXTRACTF64X4 $0x01, Z9, Y7
+	VCVTPH2PS     Y7, Z7
+	VMULPS        512(AX), Z4, Z4
+	VMULPS        576(AX), Z7, Z7
+	VADDPS        Z7, Z4, Z4
+	VMULPS        Z6, Z4, Z4
+	VADDPS        Z4, Z0, Z0
+	VMOVDQU32.Z   168(BX), K1, Z4
+	VPERMD        Z4, Z1, Z4
+	VPSHUFB       Z2, Z4, Z4
+	VPSRLVW       Z3, Z4, Z4
+	MOVWQZX       10(DX)(R8*2), R9
+	ANDQ          tableMask+144(FP), R9
+	IMUL3Q        $0x00000100, R9, R9
+	ADDQ          SI, R9
+	VBROADCASTSS  20(SP)(R8*4), Z6
+	VMOVUPD       (R9), Z7
+	VMOVUPD       64(R9), Z8
+	VMOVAPS       Z5, Z9
+	VPERMI2W      Z8, Z7, Z9
+	VMOVUPD       128(R9), Z7
+	VMOVUPD       192(R9), Z8
+	VMOVAPS       Z5, Z10
+	VPERMI2W      Z8, Z7, Z10
+	VPTESTMW      wordBit6Wide<>+0(SB), Z5, K2
+	VPBLENDMW     Z10, Z9, K2, Z9
+	VCVTPH2PS     Y9, Z5
+	VEXTRACTF64X4 $0x01, Z9, Y7
+	VCVTPH2PS     Y7, Z7
+	VMULPS        640(AX), Z5, Z5
+	VMULPS        704(AX), Z7, Z7
+	VADDPS        Z7, Z5, Z5
+	VMULPS        Z6, Z5, Z5
+	VADDPS        Z5, Z0, Z0
+	VMOVDQU32.Z   196(BX), K1, Z5
+	VPERMD        Z5, Z1, Z5
+	VPSHUFB       Z2, Z5, Z5
+	VPSRLVW       Z3, Z5, Z5
+	MOVWQZX       12(DX)(R8*2), R9
+	ANDQ          tableMask+144(FP), R9
+	IMUL3Q        $0x00000100, R9, R9
+	ADDQ          SI, R9
+	VBROADCASTSS  24(SP)(R8*4), Z6
+	VMOVUPD       (R9), Z7
+	VMOVUPD       64(R9), Z8
+	VMOVAPS       Z4, Z9
+	VPERMI2W      Z8, Z7, Z9
+	VMOVUPD       128(R9), Z7
+	VMOVUPD       192(R9), Z8
+	VMOVAPS       Z4, Z10
+	VPERMI2W      Z8, Z7, Z10
+	VPTESTMW      wordBit6Wide<>+0(SB), Z4, K2
+	VPBLENDMW     Z10, Z9, K2, Z9
+	VCVTPH2PS     Y9, Z4
+	VEXTRACTF64X4 $0x01, Z9, Y7
+	VCVTPH2PS     Y7, Z7
+	VMULPS        768(AX), Z4, Z4
+	VMULPS        832(AX), Z7, Z7
+	VADDPS        Z7, Z4, Z4
+	VMULPS        Z6, Z4, Z4
+	VADDPS        Z4, Z0, Z0
+	MOVWQZX       14(DX)(R8*2), R9
+	ANDQ          tableMask+144(FP), R9
+	IMUL3Q        $0x00000100, R9, R9
+	ADDQ          SI, R9
+	VBROADCASTSS  28(SP)(R8*4), Z4
+	VMOVUPD       (R9), Z6
+	VMOVUPD       64(R9), Z7
+	VMOVAPS       Z5, Z8
+	VPERMI2W      Z7, Z6, Z8
+	VMOVUPD       128(R9), Z6
+	VMOVUPD       192(R9), Z7
+	VMOVAPS       Z5, Z9
+	VPERMI2W      Z7, Z6, Z9
+	VPTESTMW      wordBit6Wide<>+0(SB), Z5, K2
+	VPBLENDMW     Z9, Z8, K2, Z8
+	VCVTPH2PS     Y8, Z5
+	VEXTRACTF64X4 $0x01, Z8, Y6
+	VCVTPH2PS     Y6, Z6
+	VMULPS        896(AX), Z5, Z5
+	VMULPS        960(AX), Z6, Z6
+	VADDPS        Z6, Z5, Z5
+	VMULPS        Z4, Z5, Z5
+	VADDPS        Z5, Z0, Z0
+	ADDQ          $0x000000e0, BX
+	ADDQ          $0x00000400, AX
+	ADDQ          $0x00000008, R8
+	CMPQ          R8, DI
+	JLT           bits7Inner
+	ADDQ          $0x10, DX
+	CMPQ          AX, CX
+	JNE           bits7Eight
+	JMP           done
+
+bits7Single:
+	MOVQ first+128(FP), DI
+
+bits7Block:
+	MOVWQZX      (DX), R8
+	ADDQ         $0x02, DX
+	MOVQ         tableMask+144(FP), R9
+	ANDQ         R8, R9
+	XORQ         R9, R8
+	IMUL3Q       $0x00000100, R9, R9
+	ADDQ         SI, R9
+	MOVL         R8, R10
+	ANDL         $0x00007fff, R10
+	XORL         R10, R8
+	SHLL         $0x10, R8
+	MOVL         step+156(FP), R11
+	IMULL        R10, R11
+	ADDL         base+152(FP), R11
+	TESTL        R10, R10
+	CMOVLEQ      R10, R11
+	ORL          R8, R11
+	VMOVD        R11, X4
+	VPBROADCASTD X4, Z4
+
+bits7Values:
+	PREFETCHT0    2048(BX)
+	VMOVDQU32.Z   (BX), K1, Z5
+	VPERMD        Z5, Z1, Z5
+	VPSHUFB       Z2, Z5, Z5
+	VPSRLVW       Z3, Z5, Z5
+	VMOVUPD       (R9), Z6
+	VMOVUPD       64(R9), Z7
+	VMOVAPS       Z5, Z8
+	VPERMI2W      Z7, Z6, Z8
+	VMOVUPD       128(R9), Z6
+	VMOVUPD       192(R9), Z7
+	VMOVAPS       Z5, Z9
+	VPERMI2W      Z7, Z6, Z9
+	VPTESTMW      wordBit6Wide<>+0(SB), Z5, K2
+	VPBLENDMW     Z9, Z8, K2, Z8
+	VCVTPH2PS     Y8, Z5
+	VEXTRACTF64X4 $0x01, Z8, Y6
+	VCVTPH2PS     Y6, Z6
+	VMULPS        (AX), Z5, Z5
+	VMULPS        64(AX), Z6, Z6
+	VADDPS        Z6, Z5, Z5
+	VMULPS        Z4, Z5, Z5
+	VADDPS        Z5, Z0, Z0
+	ADDQ          $0x0000001c, BX
+	ADDQ          $0x00000080, AX
+	CMPQ          AX, CX
+	JCC           bits7Done
+	SUBQ          $0x20, DI
+	JGT           bits7Values
+	MOVQ          block+136(FP), DI
+	JMP           bits7Block
+
+bits7Done:
+	JMP done
+
+bits8:
+	MOVQ x_base+0(FP), AX
+	MOVQ x_len+8(FP), CX
+	MOVQ words_base+96(FP), DX
+	LEAQ (AX)(CX*4), CX
+	MOVQ codes_base+72(FP), BX
+	MOVQ planes_base+48(FP), SI
+	CMPQ block+136(FP), $0x20
+	JNE  bits8Single
+
+bits8Eight:
+	LEAQ         1024(AX), DI
+	CMPQ         DI, CX
+	JHI          bits8Single
+	PREFETCHT0   256(DX)
+	VPMOVZXWD    (DX), Y1
+	VMOVQ        tableMask+144(FP), X2
+	VPBROADCASTD X2, Y2
+	VPANDN       Y1, Y2, Y1
+	VPAND        magnitudeMaskWide<>+0(SB), Y1, Y2
+	VPXOR        Y2, Y1, Y1
+	VPSLLD       $0x10, Y1, Y1
+	VBROADCASTSS step+156(FP), Z3
+	VPMULLD      Y3, Y2, Y3
+	VBROADCASTSS base+152(FP), Z4
+	VPADDD       Y4, Y3, Y3
+	VPSIGND      Y2, Y3, Y3
+	VPOR         Y1, Y3, Y3
+	VMOVDQU      Y3, (SP)
+	MOVL         $0x00000008, DI
+	XORL         R8, R8
+
+bits8Inner:
+	PREFETCHT0    2048(BX)
+	PREFETCHT0    2112(BX)
+	PREFETCHT0    2176(BX)
+	PREFETCHT0    2240(BX)
+	VPMOVZXBW     (BX), Z1
+	VPMOVZXBW     32(BX), Z2
+	MOVWQZX       (DX)(R8*2), R9
+	ANDQ          tableMask+144(FP), R9
+	IMUL3Q        $0x00000200, R9, R9
+	ADDQ          SI, R9
+	VBROADCASTSS  (SP)(R8*4), Z3
+	VMOVUPD       (R9), Z4
+	VMOVUPD       64(R9), Z5
+	VMOVAPS       Z1, Z6
+	VPERMI2W      Z5, Z4, Z6
+	VMOVUPD       128(R9), Z4
+	VMOVUPD       192(R9), Z5
+	VMOVAPS       Z1, Z7
+	VPERMI2W      Z5, Z4, Z7
+	VPTESTMW      wordBit6Wide<>+0(SB), Z1, K1
+	VPBLENDMW     Z7, Z6, K1, Z6
+	VMOVUPD       256(R9), Z4
+	VMOVUPD       320(R9), Z5
+	VMOVAPS       Z1, Z7
+	VPERMI2W      Z5, Z4, Z7
+	VMOVUPD       384(R9), Z4
+	VMOVUPD       448(R9), Z5
+	VMOVAPS       Z1, Z8
+	VPERMI2W      Z5, Z4, Z8
+	VPTESTMW      wordBit6Wide<>+0(SB), Z1, K1
+	VPBLENDMW     Z8, Z7, K1, Z7
+	VPTESTMW      wordBit7Wide<>+0(SB), Z1, K1
+	VPBLENDMW     Z7, Z6, K1, Z6
+	VCVTPH2PS     Y6, Z1
+	VEXTRACTF64X4 $0x01, Z6, Y4
+	VCVTPH2PS     Y4, Z4
+	VMULPS        (AX), Z1, Z1
+	VMULPS        64(AX), Z4, Z4
+	VADDPS        Z4, Z1, Z1
+	VMULPS        Z3, Z1, Z1
+	VADDPS        Z1, Z0, Z0
+	VPMOVZXBW     64(BX), Z1
+	MOVWQZX       2(DX)(R8*2), R9
+	ANDQ          tableMask+144(FP), R9
+	IMUL3Q        $0x00000200, R9, R9
+	ADDQ          SI, R9
+	VBROADCASTSS  4(SP)(R8*4), Z3
+	VMOVUPD       (R9), Z4
+	VMOVUPD       64(R9), Z5
+	VMOVAPS       Z2, Z6
+	VPERMI2W      Z5, Z4, Z6
+	VMOVUPD       128(R9), Z4
+	VMOVUPD       192(R9), Z5
+	VMOVAPS       Z2, Z7
+	VPERMI2W      Z5, Z4, Z7
+	VPTESTMW      wordBit6Wide<>+0(SB), Z2, K1
+	VPBLENDMW     Z7, Z6, K1, Z6
+	VMOVUPD       256(R9), Z4
+	VMOVUPD       320(R9), Z5
+	VMOVAPS       Z2, Z7
+	VPERMI2W      Z5, Z4, Z7
+	VMOVUPD       384(R9), Z4
+	VMOVUPD       448(R9), Z5
+	VMOVAPS       Z2, Z8
+	VPERMI2W      Z5, Z4, Z8
+	VPTESTMW      wordBit6Wide<>+0(SB), Z2, K1
+	VPBLENDMW     Z8, Z7, K1, Z7
+	VPTESTMW      wordBit7Wide<>+0(SB), Z2, K1
+	VPBLENDMW     Z7, Z6, K1, Z6
+	VCVTPH2PS     Y6, Z2
+	VEXTRACTF64X4 $0x01, Z6, Y4
+	VCVTPH2PS     Y4, Z4
+	VMULPS        128(AX), Z2, Z2
+	VMULPS        192(AX), Z4, Z4
+	VADDPS        Z4, Z2, Z2
+	VMULPS        Z3, Z2, Z2
+	VADDPS        Z2, Z0, Z0
+	VPMOVZXBW     96(BX), Z2
+	MOVWQZX       4(DX)(R8*2), R9
+	ANDQ          tableMask+144(FP), R9
+	IMUL3Q        $0x00000200, R9, R9
+	ADDQ          SI, R9
+	VBROADCASTSS  8(SP)(R8*4), Z3
+	VMOVUPD       (R9), Z4
+	VMOVUPD       64(R9), Z5
+	VMOVAPS       Z1, Z6
+	VPERMI2W      Z5, Z4, Z6
+	VMOVUPD       128(R9), Z4
+	VMOVUPD       192(R9), Z5
+	VMOVAPS       Z1, Z7
+	VPERMI2W      Z5, Z4, Z7
+	VPTESTMW      wordBit6Wide<>+0(SB), Z1, K1
+	VPBLENDMW     Z7, Z6, K1, Z6
+	VMOVUPD       256(R9), Z4
+	VMOVUPD       320(R9), Z5
+	VMOVAPS       Z1, Z7
+	VPERMI2W      Z5, Z4, Z7
+	VMOVUPD       384(R9), Z4
+	VMOVUPD       448(R9), Z5
+	VMOVAPS       Z1, Z8
+	VPERMI2W      Z5, Z4, Z8
+	VPTESTMW      wordBit6Wide<>+0(SB), Z1, K1
+	VPBLENDMW     Z8, Z7, K1, Z7
+	VPTESTMW      wordBit7Wide<>+0(SB), Z1, K1
+	VPBLENDMW     Z7, Z6, K1, Z6
+	VCVTPH2PS     Y6, Z1
+	VEXTRACTF64X4 $0x01, Z6, Y4
+	VCVTPH2PS     Y4, Z4
+	VMULPS        256(AX), Z1, Z1
+	VMULPS        320(AX), Z4, Z4
+	VADDPS        Z4, Z1, Z1
+	VMULPS        Z3, Z1, Z1
+	VADDPS        Z1, Z0, Z0
+	VPMOVZXBW     128(BX), Z1
+	MOVWQZX       6(DX)(R8*2), R9
+	ANDQ          tableMask+144(FP), R9
+	IMUL3Q        $0x00000200, R9, R9
+	ADDQ          SI, R9
+	VBROADCASTSS  12(SP)(R8*4), Z3
+	VMOVUPD       (R9), Z4
+	VMOVUPD       64(R9), Z5
+	VMOVAPS       Z2, Z6
+	VPERMI2W      Z5, Z4, Z6
+	VMOVUPD       128(R9), Z4
+	VMOVUPD       192(R9), Z5
+	VMOVAPS       Z2, Z7
+	VPERMI2W      Z5, Z4, Z7
+	VPTESTMW      wordBit6Wide<>+0(SB), Z2, K1
+	VPBLENDMW     Z7, Z6, K1, Z6
+	VMOVUPD       256(R9), Z4
+	VMOVUPD       320(R9), Z5
+	VMOVAPS       Z2, Z7
+	VPERMI2W      Z5, Z4, Z7
+	VMOVUPD       384(R9), Z4
+	VMOVUPD       448(R9), Z5
+	VMOVAPS       Z2, Z8
+	VPERMI2W      Z5, Z4, Z8
+	VPTESTMW      wordBit6Wide<>+0(SB), Z2, K1
+	VPBLENDMW     Z8, Z7, K1, Z7
+	VPTESTMW      wordBit7Wide<>+0(SB), Z2, K1
+	VPBLENDMW     Z7, Z6, K1, Z6
+	VCVTPH2PS     Y6, Z2
+	VEXTRACTF64X4 $0x01, Z6, Y4
+	VCVTPH2PS     Y4, Z4
+	VMULPS        384(AX), Z2, Z2
+	VMULPS        448(AX), Z4, Z4
+	VADDPS        Z4, Z2, Z2
+	VMULPS        Z3, Z2, Z2
+	VADDPS        Z2, Z0, Z0
+	VPMOVZXBW     160(BX), Z2
+	MOVWQZX       8(DX)(R8*2), R9
+	ANDQ          tableMask+144(FP), R9
+	IMUL3Q        $0x00000200, R9, R9
+	ADDQ          SI, R9
+	VBROADCASTSS  16(SP)(R8*4), Z3
+	VMOVUPD       (R9), Z4
+	VMOVUPD       64(R9), Z5
+	VMOVAPS       Z1, Z6
+	VPERMI2W      Z5, Z4, Z6
+	VMOVUPD       128(R9), Z4
+	VMOVUPD       192(R9), Z5
+	VMOVAPS       Z1, Z7
+	VPERMI2W      Z5, Z4, Z7
+	VPTESTMW      wordBit6Wide<>+0(SB), Z1, K1
+	VPBLENDMW     Z7, Z6, K1, Z6
+	VMOVUPD       256(R9), Z4
+	VMOVUPD       320(R9), Z5
+	VMOVAPS       Z1, Z7
+	VPERMI2W      Z5, Z4, Z7
+	VMOVUPD       384(R9), Z4
+	VMOVUPD       448(R9), Z5
+	VMOVAPS       Z1, Z8
+	VPERMI2W      Z5, Z4, Z8
+	VPTESTMW      wordBit6Wide<>+0(SB), Z1, K1
+	VPBLENDMW     Z8, Z7, K1, Z7
+	VPTESTMW      wordBit7Wide<>+0(SB), Z1, K1
+	VPBLENDMW     Z7, Z6, K1, Z6
+	VCVTPH2PS     Y6, Z1
+	VEXTRACTF64X4 $0x01, Z6, Y4
+	VCVTPH2PS     Y4, Z4
+	VMULPS        512(AX), Z1, Z1
+	VMULPS        576(AX), Z4, Z4
+	VADDPS        Z4, Z1, Z1
+	VMULPS        Z3, Z1, Z1
+	VADDPS        Z1, Z0, Z0
+	VPMOVZXBW     192(BX), Z1
+	MOVWQZX       10(DX)(R8*2), R9
+	ANDQ          tableMask+144(FP), R9
+	IMUL3Q        $0x00000200, R9, R9
+	ADDQ          SI, R9
+	VBROADCASTSS  20(SP)(R8*4), Z3
+	VMOVUPD       (R9), Z4
+	VMOVUPD       64(R9), Z5
+	VMOVAPS       Z2, Z6
+	VPERMI2W      Z5, Z4, Z6
+	VMOVUPD       128(R9), Z4
+	VMOVUPD       192(R9), Z5
+	VMOVAPS       Z2, Z7
+	VPERMI2W      Z5, Z4, Z7
+	VPTESTMW      wordBit6Wide<>+0(SB), Z2, K1
+	VPBLENDMW     Z7, Z6, K1, Z6
+	VMOVUPD       256(R9), Z4
+	VMOVUPD       320(R9), Z5
+	VMOVAPS       Z2, Z7
+	VPERMI2W      Z5, Z4, Z7
+	VMOVUPD       384(R9), Z4
+	VMOVUPD       448(R9), Z5
+	VMOVAPS       Z2, Z8
+	VPERMI2W      Z5, Z4, Z8
+	VPTESTMW      wordBit6Wide<>+0(SB), Z2, K1
+	VPBLENDMW     Z8, Z7, K1, Z7
+	VPTESTMW      wordBit7Wide<>+0(SB), Z2, K1
+	VPBLENDMW     Z7, Z6, K1, Z6
+	VCVTPH2PS     Y6, Z2
+	VEXTRACTF64X4 $0x01, Z6, Y4
+	VCVTPH2PS     Y4, Z4
+	VMULPS        640(AX), Z2, Z2
+	VMULPS        704(AX), Z4, Z4
+	VADDPS        Z4, Z2, Z2
+	VMULPS        Z3, Z2, Z2
+	VADDPS        Z2, Z0, Z0
+	VPMOVZXBW     224(BX), Z2
+	MOVWQZX       12(DX)(R8*2), R9
+	ANDQ          tableMask+144(FP), R9
+	IMUL3Q        $0x00000200, R9, R9
+	ADDQ          SI, R9
+	VBROADCASTSS  24(SP)(R8*4), Z3
+	VMOVUPD       (R9), Z4
+	VMOVUPD       64(R9), Z5
+	VMOVAPS       Z1, Z6
+	VPERMI2W      Z5, Z4, Z6
+	VMOVUPD       128(R9), Z4
+	VMOVUPD       192(R9), Z5
+	VMOVAPS       Z1, Z7
+	VPERMI2W      Z5, Z4, Z7
+	VPTESTMW      wordBit6Wide<>+0(SB), Z1, K1
+	VPBLENDMW     Z7, Z6, K1, Z6
+	VMOVUPD       256(R9), Z4
+	VMOVUPD       320(R9), Z5
+	VMOVAPS       Z1, Z7
+	VPERMI2W      Z5, Z4, Z7
+	VMOVUPD       384(R9), Z4
+	VMOVUPD       448(R9), Z5
+	VMOVAPS       Z1, Z8
+	VPERMI2W      Z5, Z4, Z8
+	VPTESTMW      wordBit6Wide<>+0(SB), Z1, K1
+	VPBLENDMW     Z8, Z7, K1, Z7
+	VPTESTMW      wordBit7Wide<>+0(SB), Z1, K1
+	VPBLENDMW     Z7, Z6, K1, Z6
+	VCVTPH2PS     Y6, Z1
+	VEXTRACTF64X4 $0x01, Z6, Y4
+	VCVTPH2PS     Y4, Z4
+	VMULPS        768(AX), Z1, Z1
+	VMULPS        832(AX), Z4, Z4
+	VADDPS        Z4, Z1, Z1
+	VMULPS        Z3, Z1, Z1
+	VADDPS        Z1, Z0, Z0
+	MOVWQZX       14(DX)(R8*2), R9
+	ANDQ          tableMask+144(FP), R9
+	IMUL3Q        $0x00000200, R9, R9
+	ADDQ          SI, R9
+	VBROADCASTSS  28(SP)(R8*4), Z1
+	VMOVUPD       (R9), Z3
+	VMOVUPD       64(R9), Z4
+	VMOVAPS       Z2, Z5
+	VPERMI2W      Z4, Z3, Z5
+	VMOVUPD       128(R9), Z3
+	VMOVUPD       192(R9), Z4
+	VMOVAPS       Z2, Z6
+	VPERMI2W      Z4, Z3, Z6
+	VPTESTMW      wordBit6Wide<>+0(SB), Z2, K1
+	VPBLENDMW     Z6, Z5, K1, Z5
+	VMOVUPD       256(R9), Z3
+	VMOVUPD       320(R9), Z4
+	VMOVAPS       Z2, Z6
+	VPERMI2W      Z4, Z3, Z6
+	VMOVUPD       384(R9), Z3
+	VMOVUPD       448(R9), Z4
+	VMOVAPS       Z2, Z7
+	VPERMI2W      Z4, Z3, Z7
+	VPTESTMW      wordBit6Wide<>+0(SB), Z2, K1
+	VPBLENDMW     Z7, Z6, K1, Z6
+	VPTESTMW      wordBit7Wide<>+0(SB), Z2, K1
+	VPBLENDMW     Z6, Z5, K1, Z5
+	VCVTPH2PS     Y5, Z2
+	VEXTRACTF64X4 $0x01, Z5, Y3
+	VCVTPH2PS     Y3, Z3
+	VMULPS        896(AX), Z2, Z2
+	VMULPS        960(AX), Z3, Z3
+	VADDPS        Z3, Z2, Z2
+	VMULPS        Z1, Z2, Z2
+	VADDPS        Z2, Z0, Z0
+	ADDQ          $0x00000100, BX
+	ADDQ          $0x00000400, AX
+	ADDQ          $0x00000008, R8
+	CMPQ          R8, DI
+	JLT           bits8Inner
+	ADDQ          $0x10, DX
+	CMPQ          AX, CX
+	JNE           bits8Eight
+	JMP           done
+
+bits8Single:
+	MOVQ first+128(FP), DI
+
+bits8Block:
+	MOVWQZX      (DX), R8
+	ADDQ         $0x02, DX
+	MOVQ         tableMask+144(FP), R9
+	ANDQ         R8, R9
+	XORQ         R9, R8
+	IMUL3Q       $0x00000200, R9, R9
+	ADDQ         SI, R9
+	MOVL         R8, R10
+	ANDL         $0x00007fff, R10
+	XORL         R10, R8
+	SHLL         $0x10, R8
+	MOVL         step+156(FP), R11
+	IMULL        R10, R11
+	ADDL         base+152(FP), R11
+	TESTL        R10, R10
+	CMOVLEQ      R10, R11
+	ORL          R8, R11
+	VMOVD        R11, X1
+	VPBROADCASTD X1, Z1
+
+bits8Values:
+	PREFETCHT0    2048(BX)
+	VPMOVZXBW     (BX), Z2
+	VMOVUPD       (R9), Z3
+	VMOVUPD       64(R9), Z4
+	VMOVAPS       Z2, Z5
+	VPERMI2W      Z4, Z3, Z5
+	VMOVUPD       128(R9), Z3
+	VMOVUPD       192(R9), Z4
+	VMOVAPS       Z2, Z6
+	VPERMI2W      Z4, Z3, Z6
+	VPTESTMW      wordBit6Wide<>+0(SB), Z2, K1
+	VPBLENDMW     Z6, Z5, K1, Z5
+	VMOVUPD       256(R9), Z3
+	VMOVUPD       320(R9), Z4
+	VMOVAPS       Z2, Z6
+	VPERMI2W      Z4, Z3, Z6
+	VMOVUPD       384(R9), Z3
+	VMOVUPD       448(R9), Z4
+	VMOVAPS       Z2, Z7
+	VPERMI2W      Z4, Z3, Z7
+	VPTESTMW      wordBit6Wide<>+0(SB), Z2, K1
+	VPBLENDMW     Z7, Z6, K1, Z6
+	VPTESTMW      wordBit7Wide<>+0(SB), Z2, K1
+	VPBLENDMW     Z6, Z5, K1, Z5
+	VCVTPH2PS     Y5, Z2
+	VEXTRACTF64X4 $0x01, Z5, Y3
+	VCVTPH2PS     Y3, Z3
+	VMULPS        (AX), Z2, Z2
+	VMULPS        64(AX), Z3, Z3
+	VADDPS        Z3, Z2, Z2
+	VMULPS        Z1, Z2, Z2
+	VADDPS        Z2, Z0, Z0
+	ADDQ          $0x00000020, BX
+	ADDQ          $0x00000080, AX
+	CMPQ          AX, CX
+	JCC           bits8Done
+	SUBQ          $0x20, DI
+	JGT           bits8Values
+	MOVQ          block+136(FP), DI
+	JMP           bits8Block
+
+bits8Done:
+done:
+	VEXTRACTF64X4 $0x01, Z0, Y1
+	VADDPS        Y1, Y0, Y0
+	VEXTRACTF32X4 $0x01, Y0, X1
+	VADDPS        X1, X0, X0
+	VPSHUFD       $0x4e, X0, X1
+	VADDPS        X1, X0, X0
+	VPSHUFD       $0xb1, X0, X1
+	VADDPS        X1, X0, X0
+	MOVSS         X0, ret+160(FP)
+	VZEROUPPER
+	RET
+
+// func MulTileAVX512(dst []float32, tile []float32, x []float32, width int, vectors int, dstStride int, xStride int)
+// Requires: AVX, AVX512DQ, AVX512F, AVX512VL, BMI2
+TEXT ·MulTileAVX512(SB), NOSPLIT, $0-104
+	MOVQ dst_base+0(FP), AX
+	MOVQ x_base+48(FP), CX
+	MOVQ dstStride+88(FP), DX
+	SHLQ $0x02, DX
+	MOVQ xStride+96(FP), BX
+	SHLQ $0x02, BX
+	MOVQ width+72(FP), SI
+	SHLQ $0x02, SI
+	LEAQ (SI)(SI*2), DI
+	MOVQ vectors+80(FP), R8
+
+fused3:
+	CMPQ   R8, $0x03
+	JLT    fused2
+	MOVQ   tile_base+24(FP), R9
+	MOVQ   tile_base+24(FP), R10
+	LEAQ   (R10)(SI*4), R10
+	MOVQ   CX, R11
+	VXORPD Z0, Z0, Z0
+	VXORPD Z1, Z1, Z1
+	VXORPD Z2, Z2, Z2
+	VXORPD Z3, Z3, Z3
+	VXORPD Z4, Z4, Z4
+	VXORPD Z5, Z5, Z5
+	VXORPD Z6, Z6, Z6
+	VXORPD Z7, Z7, Z7
+	VXORPD Z8, Z8, Z8
+	VXORPD Z9, Z9, Z9
+	VXORPD Z10, Z10, Z10
+	VXORPD Z11, Z11, Z11
+	VXORPD Z12, Z12, Z12
+	VXORPD Z13, Z13, Z13
+	VXORPD Z14, Z14, Z14
+	VXORPD Z15, Z15, Z15
+	VXORPD Z16, Z16, Z16
+	VXORPD Z17, Z17, Z17
+	VXORPD Z18, Z18, Z18
+	VXORPD Z19, Z19, Z19
+	VXORPD Z20, Z20, Z20
+	VXORPD Z21, Z21, Z21
+	VXORPD Z22, Z22, Z22
+	VXORPD Z23, Z23, Z23
+	MOVQ   width+72(FP), R12
+	SUBQ   $0x10, R12
+	JLT    fused3From0Tail
+
+fused3From0Whole:
+	VMOVUPD     (R11), Z24
+	VMOVUPD     (R11)(BX*1), Z25
+	VMOVUPD     (R11)(BX*2), Z26
+	VMOVUPD     (R9), Z27
+	VFMADD231PS Z24, Z27, Z0
+	VFMADD231PS Z25, Z27, Z8
+	VFMADD231PS Z26, Z27, Z16
+	VMOVUPD     (R9)(SI*1), Z27
+	VFMADD231PS Z24, Z27, Z1
+	VFMADD231PS Z25, Z27, Z9
+	VFMADD231PS Z26, Z27, Z17
+	VMOVUPD     (R9)(SI*2), Z27
+	VFMADD231PS Z24, Z27, Z2
+	VFMADD231PS Z25, Z27, Z10
+	VFMADD231PS Z26, Z27, Z18
+	VMOVUPD     (R9)(DI*1), Z27
+	VFMADD231PS Z24, Z27, Z3
+	VFMADD231PS Z25, Z27, Z11
+	VFMADD231PS Z26, Z27, Z19
+	VMOVUPD     (R10), Z27
+	VFMADD231PS Z24, Z27, Z4
+	VFMADD231PS Z25, Z27, Z12
+	VFMADD231PS Z26, Z27, Z20
+	VMOVUPD     (R10)(SI*1), Z27
+	VFMADD231PS Z24, Z27, Z5
+	VFMADD231PS Z25, Z27, Z13
+	VFMADD231PS Z26, Z27, Z21
+	VMOVUPD     (R10)(SI*2), Z27
+	VFMADD231PS Z24, Z27, Z6
+	VFMADD231PS Z25, Z27, Z14
+	VFMADD231PS Z26, Z27, Z22
+	VMOVUPD     (R10)(DI*1), Z27
+	VFMADD231PS Z24, Z27, Z7
+	VFMADD231PS Z25, Z27, Z15
+	VFMADD231PS Z26, Z27, Z23
+	ADDQ        $0x40, R9
+	ADDQ        $0x40, R10
+	ADDQ        $0x40, R11
+	SUBQ        $0x10, R12
+	JGE         fused3From0Whole
+
+fused3From0Tail:
+	ADDQ        $0x10, R12
+	JZ          fused3From0Done
+	MOVL        $0x0000ffff, R13
+	BZHIQ       R12, R13, R13
+	KMOVW       R13, K1
+	VMOVUPS.Z   (R11), K1, Z24
+	VMOVUPS.Z   (R11)(BX*1), K1, Z25
+	VMOVUPS.Z   (R11)(BX*2), K1, Z26
+	VMOVUPS.Z   (R9), K1, Z27
+	VFMADD231PS Z24, Z27, Z0
+	VFMADD231PS Z25, Z27, Z8
+	VFMADD231PS Z26, Z27, Z16
+	VMOVUPS.Z   (R9)(SI*1), K1, Z27
+	VFMADD231PS Z24, Z27, Z1
+	VFMADD231PS Z25, Z27, Z9
+	VFMADD231PS Z26, Z27, Z17
+	VMOVUPS.Z   (R9)(SI*2), K1, Z27
+	VFMADD231PS Z24, Z27, Z2
+	VFMADD231PS Z25, Z27, Z10
+	VFMADD231PS Z26, Z27, Z18
+	VMOVUPS.Z   (R9)(DI*1), K1, Z27
+	VFMADD231PS Z24, Z27, Z3
+	VFMADD231PS Z25, Z27, Z11
+	VFMADD231PS Z26, Z27, Z19
+	VMOVUPS.Z   (R10), K1, Z27
+	VFMADD231PS Z24, Z27, Z4
+	VFMADD231PS Z25, Z27, Z12
+	VFMADD231PS Z26, Z27, Z20
+	VMOVUPS.Z   (R10)(SI*1), K1, Z27
+	VFMADD231PS Z24, Z27, Z5
+	VFMADD231PS Z25, Z27, Z13
+	VFMADD231PS Z26, Z27, Z21
+	VMOVUPS.Z   (R10)(SI*2), K1, Z27
+	VFMADD231PS Z24, Z27, Z6
+	VFMADD231PS Z25, Z27, Z14
+	VFMADD231PS Z26, Z27, Z22
+	VMOVUPS.Z   (R10)(DI*1), K1, Z27
+	VFMADD231PS Z24, Z27, Z7
+	VFMADD231PS Z25, Z27, Z15
+	VFMADD231PS Z26, Z27, Z23
+
+fused3From0Done:
+	VSHUFPS       $0x88, Z1, Z0, Z24
+	VSHUFPS       $0xdd, Z1, Z0, Z0
+	VADDPS        Z24, Z0, Z0
+	VSHUFPS       $0x88, Z3, Z2, Z1
+	VSHUFPS       $0xdd, Z3, Z2, Z2
+	VADDPS        Z1, Z2, Z2
+	VSHUFPS       $0x88, Z2, Z0, Z1
+	VSHUFPS       $0xdd, Z2, Z0, Z0
+	VADDPS        Z1, Z0, Z0
+	VEXTRACTF64X4 $0x01, Z0, Y1
+	VADDPS        Y1, Y0, Y0
+	VEXTRACTF32X4 $0x01, Y0, X1
+	VADDPS        X1, X0, X0
+	VADDPS        (AX), X0, X0
+	VMOVUPS       X0, (AX)
+	VSHUFPS       $0x88, Z5, Z4, Z0
+	VSHUFPS       $0xdd, Z5, Z4, Z4
+	VADDPS        Z0, Z4, Z4
+	VSHUFPS       $0x88, Z7, Z6, Z0
+	VSHUFPS       $0xdd, Z7, Z6, Z6
+	VADDPS        Z0, Z6, Z6
+	VSHUFPS       $0x88, Z6, Z4, Z0
+	VSHUFPS       $0xdd, Z6, Z4, Z4
+	VADDPS        Z0, Z4, Z4
+	VEXTRACTF64X4 $0x01, Z4, Y0
+	VADDPS        Y0, Y4, Y4
+	VEXTRACTF32X4 $0x01, Y4, X0
+	VADDPS        X0, X4, X4
+	VADDPS        16(AX), X4, X4
+	VMOVUPS       X4, 16(AX)
+	VSHUFPS       $0x88, Z9, Z8, Z0
+	VSHUFPS       $0xdd, Z9, Z8, Z8
+	VADDPS        Z0, Z8, Z8
+	VSHUFPS       $0x88, Z11, Z10, Z0
+	VSHUFPS       $0xdd, Z11, Z10, Z10
+	VADDPS        Z0, Z10, Z10
+	VSHUFPS       $0x88, Z10, Z8, Z0
+	VSHUFPS       $0xdd, Z10, Z8, Z8
+	VADDPS        Z0, Z8, Z8
+	VEXTRACTF64X4 $0x01, Z8, Y0
+	VADDPS        Y0, Y8, Y8
+	VEXTRACTF32X4 $0x01, Y8, X0
+	VADDPS        X0, X8, X8
+	VADDPS        (AX)(DX*1), X8, X8
+	VMOVUPS       X8, (AX)(DX*1)
+	VSHUFPS       $0x88, Z13, Z12, Z0
+	VSHUFPS       $0xdd, Z13, Z12, Z12
+	VADDPS        Z0, Z12, Z12
+	VSHUFPS       $0x88, Z15, Z14, Z0
+	VSHUFPS       $0xdd, Z15, Z14, Z14
+	VADDPS        Z0, Z14, Z14
+	VSHUFPS       $0x88, Z14, Z12, Z0
+	VSHUFPS       $0xdd, Z14, Z12, Z12
+	VADDPS        Z0, Z12, Z12
+	VEXTRACTF64X4 $0x01, Z12, Y0
+	VADDPS        Y0, Y12, Y12
+	VEXTRACTF32X4 $0x01, Y12, X0
+	VADDPS        X0, X12, X12
+	VADDPS        16(AX)(DX*1), X12, X12
+	VMOVUPS       X12, 16(AX)(DX*1)
+	VSHUFPS       $0x88, Z17, Z16, Z0
+	VSHUFPS       $0xdd, Z17, Z16, Z16
+	VADDPS        Z0, Z16, Z16
+	VSHUFPS       $0x88, Z19, Z18, Z0
+	VSHUFPS       $0xdd, Z19, Z18, Z18
+	VADDPS        Z0, Z18, Z18
+	VSHUFPS       $0x88, Z18, Z16, Z0
+	VSHUFPS       $0xdd, Z18, Z16, Z16
+	VADDPS        Z0, Z16, Z16
+	VEXTRACTF64X4 $0x01, Z16, Y0
+	VADDPS        Y0, Y16, Y16
+	VEXTRACTF32X4 $0x01, Y16, X0
+	VADDPS        X0, X16, X16
+	VADDPS        (AX)(DX*2), X16, X16
+	VMOVUPS       X16, (AX)(DX*2)
+	VSHUFPS       $0x88, Z21, Z20, Z0
+	VSHUFPS       $0xdd, Z21, Z20, Z20
+	VADDPS        Z0, Z20, Z20
+	VSHUFPS       $0x88, Z23, Z22, Z0
+	VSHUFPS       $0xdd, Z23, Z22, Z22
+	VADDPS        Z0, Z22, Z22
+	VSHUFPS       $0x88, Z22, Z20, Z0
+	VSHUFPS       $0xdd, Z22, Z20, Z20
+	VADDPS        Z0, Z20, Z20
+	VEXTRACTF64X4 $0x01, Z20, Y0
+	VADDPS        Y0, Y20, Y20
+	VEXTRACTF32X4 $0x01, Y20, X0
+	VADDPS        X0, X20, X20
+	VADDPS        16(AX)(DX*2), X20, X20
+	VMOVUPS       X20, 16(AX)(DX*2)
+	ADDQ          DX, AX
+	ADDQ          BX, CX
+	ADDQ          DX, AX
+	ADDQ          BX, CX
+	ADDQ          DX, AX
+	ADDQ          BX, CX
+	SUBQ          $0x03, R8
+	JMP           fused3
+
+fused2:
+	CMPQ   R8, $0x02
+	JLT    fused1
+	MOVQ   tile_base+24(FP), R9
+	MOVQ   tile_base+24(FP), R10
+	LEAQ   (R10)(SI*4), R10
+	MOVQ   CX, R11
+	VXORPD Z0, Z0, Z0
+	VXORPD Z1, Z1, Z1
+	VXORPD Z2, Z2, Z2
+	VXORPD Z3, Z3, Z3
+	VXORPD Z4, Z4, Z4
+	VXORPD Z5, Z5, Z5
+	VXORPD Z6, Z6, Z6
+	VXORPD Z7, Z7, Z7
+	VXORPD Z8, Z8, Z8
+	VXORPD Z9, Z9, Z9
+	VXORPD Z10, Z10, Z10
+	VXORPD Z11, Z11, Z11
+	VXORPD Z12, Z12, Z12
+	VXORPD Z13, Z13, Z13
+	VXORPD Z14, Z14, Z14
+	VXORPD Z15, Z15, Z15
+	MOVQ   width+72(FP), R12
+	SUBQ   $0x10, R12
+	JLT    fused2From0Tail
+
+fused2From0Whole:
+	VMOVUPD     (R11), Z16
+	VMOVUPD     (R11)(BX*1), Z17
+	VMOVUPD     (R9), Z18
+	VFMADD231PS Z16, Z18, Z0
+	VFMADD231PS Z17, Z18, Z8
+	VMOVUPD     (R9)(SI*1), Z18
+	VFMADD231PS Z16, Z18, Z1
+	VFMADD231PS Z17, Z18, Z9
+	VMOVUPD     (R9)(SI*2), Z18
+	VFMADD231PS Z16, Z18, Z2
+	VFMADD231PS Z17, Z18, Z10
+	VMOVUPD     (R9)(DI*1), Z18
+	VFMADD231PS Z16, Z18, Z3
+	VFMADD231PS Z17, Z18, Z11
+	VMOVUPD     (R10), Z18
+	VFMADD231PS Z16, Z18, Z4
+	VFMADD231PS Z17, Z18, Z12
+	VMOVUPD     (R10)(SI*1), Z18
+	VFMADD231PS Z16, Z18, Z5
+	VFMADD231PS Z17, Z18, Z13
+	VMOVUPD     (R10)(SI*2), Z18
+	VFMADD231PS Z16, Z18, Z6
+	VFMADD231PS Z17, Z18, Z14
+	VMOVUPD     (R10)(DI*1), Z18
+	VFMADD231PS Z16, Z18, Z7
+	VFMADD231PS Z17, Z18, Z15
+	ADDQ        $0x40, R9
+	ADDQ        $0x40, R10
+	ADDQ        $0x40, R11
+	SUBQ        $0x10, R12
+	JGE         fused2From0Whole
+
+fused2From0Tail:
+	ADDQ        $0x10, R12
+	JZ          fused2From0Done
+	MOVL        $0x0000ffff, R13
+	BZHIQ       R12, R13, R13
+	KMOVW       R13, K1
+	VMOVUPS.Z   (R11), K1, Z16
+	VMOVUPS.Z   (R11)(BX*1), K1, Z17
+	VMOVUPS.Z   (R9), K1, Z18
+	VFMADD231PS Z16, Z18, Z0
+	VFMADD231PS Z17, Z18, Z8
+	VMOVUPS.Z   (R9)(SI*1), K1, Z18
+	VFMADD231PS Z16, Z18, Z1
+	VFMADD231PS Z17, Z18, Z9
+	VMOVUPS.Z   (R9)(SI*2), K1, Z18
+	VFMADD231PS Z16, Z18, Z2
+	VFMADD231PS Z17, Z18, Z10
+	VMOVUPS.Z   (R9)(DI*1), K1, Z18
+	VFMADD231PS Z16, Z18, Z3
+	VFMADD231PS Z17, Z18, Z11
+	VMOVUPS.Z   (R10), K1, Z18
+	VFMADD231PS Z16, Z18, Z4
+	VFMADD231PS Z17, Z18, Z12
+	VMOVUPS.Z   (R10)(SI*1), K1, Z18
+	VFMADD231PS Z16, Z18, Z5
+	VFMADD231PS Z17, Z18, Z13
+	VMOVUPS.Z   (R10)(SI*2), K1, Z18
+	VFMADD231PS Z16, Z18, Z6
+	VFMADD231PS Z17, Z18, Z14
+	VMOVUPS.Z   (R10)(DI*1), K1, Z18
+	VFMADD231PS Z16, Z18, Z7
+	VFMADD231PS Z17, Z18, Z15
+
+fused2From0Done:
+	VSHUFPS       $0x88, Z1, Z0, Z16
+	VSHUFPS       $0xdd, Z1, Z0, Z0
+	VADDPS        Z16, Z0, Z0
+	VSHUFPS       $0x88, Z3, Z2, Z1
+	VSHUFPS       $0xdd, Z3, Z2, Z2
+	VADDPS        Z1, Z2, Z2
+	VSHUFPS       $0x88, Z2, Z0, Z1
+	VSHUFPS       $0xdd, Z2, Z0, Z0
+	VADDPS        Z1, Z0, Z0
+	VEXTRACTF64X4 $0x01, Z0, Y1
+	VADDPS        Y1, Y0, Y0
+	VEXTRACTF32X4 $0x01, Y0, X1
+	VADDPS        X1, X0, X0
+	VADDPS        (AX), X0, X0
+	VMOVUPS       X0, (AX)
+	VSHUFPS       $0x88, Z5, Z4, Z0
+	VSHUFPS       $0xdd, Z5, Z4, Z4
+	VADDPS        Z0, Z4, Z4
+	VSHUFPS       $0x88, Z7, Z6, Z0
+	VSHUFPS       $0xdd, Z7, Z6, Z6
+	VADDPS        Z0, Z6, Z6
+	VSHUFPS       $0x88, Z6, Z4, Z0
+	VSHUFPS       $0xdd, Z6, Z4, Z4
+	VADDPS        Z0, Z4, Z4
+	VEXTRACTF64X4 $0x01, Z4, Y0
+	VADDPS        Y0, Y4, Y4
+	VEXTRACTF32X4 $0x01, Y4, X0
+	VADDPS        X0, X4, X4
+	VADDPS        16(AX), X4, X4
+	VMOVUPS       X4, 16(AX)
+	VSHUFPS       $0x88, Z9, Z8, Z0
+	VSHUFPS       $0xdd, Z9, Z8, Z8
+	VADDPS        Z0, Z8, Z8
+	VSHUFPS       $0x88, Z11, Z10, Z0
+	VSHUFPS       $0xdd, Z11, Z10, Z10
+	VADDPS        Z0, Z10, Z10
+	VSHUFPS       $0x88, Z10, Z8, Z0
+	VSHUFPS       $0xdd, Z10, Z8, Z8
+	VADDPS        Z0, Z8, Z8
+	VEXTRACTF64X4 $0x01, Z8, Y0
+	VADDPS        Y0, Y8, Y8
+	VEXTRACTF32X4 $0x01, Y8, X0
+	VADDPS        X0, X8, X8
+	VADDPS        (AX)(DX*1), X8, X8
+	VMOVUPS       X8, (AX)(DX*1)
+	VSHUFPS       $0x88, Z13, Z12, Z0
+	VSHUFPS       $0xdd, Z13, Z12, Z12
+	VADDPS        Z0, Z12, Z12
+	VSHUFPS       $0x88, Z15, Z14, Z0
+	VSHUFPS       $0xdd, Z15, Z14, Z14
+	VADDPS        Z0, Z14, Z14
+	VSHUFPS       $0x88, Z14, Z12, Z0
+	VSHUFPS       $0xdd, Z14, Z12, Z12
+	VADDPS        Z0, Z12, Z12
+	VEXTRACTF64X4 $0x01, Z12, Y0
+	VADDPS        Y0, Y12, Y12
+	VEXTRACTF32X4 $0x01, Y12, X0
+	VADDPS        X0, X12, X12
+	VADDPS        16(AX)(DX*1), X12, X12
+	VMOVUPS       X12, 16(AX)(DX*1)
+	ADDQ          DX, AX
+	ADDQ          BX, CX
+	ADDQ          DX, AX
+	ADDQ          BX, CX
+	SUBQ          $0x02, R8
+	JMP           fused2
+
+fused1:
+	CMPQ   R8, $0x01
+	JLT    fused0
+	MOVQ   tile_base+24(FP), R9
+	MOVQ   tile_base+24(FP), R10
+	LEAQ   (R10)(SI*4), R10
+	MOVQ   CX, R11
+	VXORPD Z0, Z0, Z0
+	VXORPD Z1, Z1, Z1
+	VXORPD Z2, Z2, Z2
+	VXORPD Z3, Z3, Z3
+	VXORPD Z4, Z4, Z4
+	VXORPD Z5, Z5, Z5
+	VXORPD Z6, Z6, Z6
+	VXORPD Z7, Z7, Z7
+	MOVQ   width+72(FP), R12
+	SUBQ   $0x10, R12
+	JLT    fused1From0Tail
+
+fused1From0Whole:
+	VMOVUPD     (R11), Z8
+	VMOVUPD     (R9), Z9
+	VFMADD231PS Z8, Z9, Z0
+	VMOVUPD     (R9)(SI*1), Z9
+	VFMADD231PS Z8, Z9, Z1
+	VMOVUPD     (R9)(SI*2), Z9
+	VFMADD231PS Z8, Z9, Z2
+	VMOVUPD     (R9)(DI*1), Z9
+	VFMADD231PS Z8, Z9, Z3
+	VMOVUPD     (R10), Z9
+	VFMADD231PS Z8, Z9, Z4
+	VMOVUPD     (R10)(SI*1), Z9
+	VFMADD231PS Z8, Z9, Z5
+	VMOVUPD     (R10)(SI*2), Z9
+	VFMADD231PS Z8, Z9, Z6
+	VMOVUPD     (R10)(DI*1), Z9
+	VFMADD231PS Z8, Z9, Z7
+	ADDQ        $0x40, R9
+	ADDQ        $0x40, R10
+	ADDQ        $0x40, R11
+	SUBQ        $0x10, R12
+	JGE         fused1From0Whole
+
+fused1From0Tail:
+	ADDQ        $0x10, R12
+	JZ          fused1From0Done
+	MOVL        $0x0000ffff, R13
+	BZHIQ       R12, R13, R13
+	KMOVW       R13, K1
+	VMOVUPS.Z   (R11), K1, Z8
+	VMOVUPS.Z   (R9), K1, Z9
+	VFMADD231PS Z8, Z9, Z0
+	VMOVUPS.Z   (R9)(SI*1), K1, Z9
+	VFMADD231PS Z8, Z9, Z1
+	VMOVUPS.Z   (R9)(SI*2), K1, Z9
+	VFMADD231PS Z8, Z9, Z2
+	VMOVUPS.Z   (R9)(DI*1), K1, Z9
+	VFMADD231PS Z8, Z9, Z3
+	VMOVUPS.Z   (R10), K1, Z9
+	VFMADD231PS Z8, Z9, Z4
+	VMOVUPS.Z   (R10)(SI*1), K1, Z9
+	VFMADD231PS Z8, Z9, Z5
+	VMOVUPS.Z   (R10)(SI*2), K1, Z9
+	VFMADD231PS Z8, Z9, Z6
+	VMOVUPS.Z   (R10)(DI*1), K1, Z9
+	VFMADD231PS Z8, Z9, Z7
+
+fused1From0Done:
+	VSHUFPS       $0x88, Z1, Z0, Z8
+	VSHUFPS       $0xdd, Z1, Z0, Z0
+	VADDPS        Z8, Z0, Z0
+	VSHUFPS       $0x88, Z3, Z2, Z1
+	VSHUFPS       $0xdd, Z3, Z2, Z2
+	VADDPS        Z1, Z2, Z2
+	VSHUFPS       $0x88, Z2, Z0, Z1
+	VSHUFPS       $0xdd, Z2, Z0, Z0
+	VADDPS        Z1, Z0, Z0
+	VEXTRACTF64X4 $0x01, Z0, Y1
+	VADDPS        Y1, Y0, Y0
+	VEXTRACTF32X4 $0x01, Y0, X1
+	VADDPS        X1, X0, X0
+	VADDPS        (AX), X0, X0
+	VMOVUPS       X0, (AX)
+	VSHUFPS       $0x88, Z5, Z4, Z0
+	VSHUFPS       $0xdd, Z5, Z4, Z4
+	VADDPS        Z0, Z4, Z4
+	VSHUFPS       $0x88, Z7, Z6, Z0
+	VSHUFPS       $0xdd, Z7, Z6, Z6
+	VADDPS        Z0, Z6, Z6
+	VSHUFPS       $0x88, Z6, Z4, Z0
+	VSHUFPS       $0xdd, Z6, Z4, Z4
+	VADDPS        Z0, Z4, Z4
+	VEXTRACTF64X4 $0x01, Z4, Y0
+	VADDPS        Y0, Y4, Y4
+	VEXTRACTF32X4 $0x01, Y4, X0
+	VADDPS        X0, X4, X4
+	VADDPS        16(AX), X4, X4
+	VMOVUPS       X4, 16(AX)
+	ADDQ          DX, AX
+	ADDQ          BX, CX
+	SUBQ          $0x01, R8
+	JMP           fused1
+
+fused0:
+	VZEROUPPER
+	RET
+
+// func ExtremeBitsAVX512(x []float32) uint32
+// Requires: AVX, AVX2, AVX512DQ, AVX512F, AVX512VL
+TEXT ·ExtremeBitsAVX512(SB), NOSPLIT, $0-28
+	MOVQ   x_base+0(FP), AX
+	VXORPD Z0, Z0, Z0
+	MOVQ   x_len+8(FP), CX
+	XORL   DX, DX
+
+next:
+	VMOVUPD       (AX)(DX*4), Z1
+	VPSRLD        $0x1f, Z1, Z2
+	VPADDD        Z1, Z1, Z1
+	VPORD         Z2, Z1, Z1
+	VPMAXUD       Z1, Z0, Z0
+	ADDQ          $0x00000010, DX
+	CMPQ          DX, CX
+	JLT           next
+	VEXTRACTF64X4 $0x01, Z0, Y1
+	VPMAXUD       Y1, Y0, Y0
+	VEXTRACTF32X4 $0x01, Y0, X1
+	VPMAXUD       X1, X0, X0
+	VPSHUFD       $0x4e, X0, X1
+	VPMAXUD       X1, X0, X0
+	VPSHUFD       $0xb1, X0, X1
+	VPMAXUD       X1, X0, X0
+	VMOVD         X0, AX
+	MOVL          AX, ret+24(FP)
+	VZEROUPPER
+	RET
+
+// func NormalizeAVX512(u []float32, cells []uint16, x []float32, by float32, scale float32, middle float32, last float32)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·NormalizeAVX512(SB), NOSPLIT, $0-88
+	MOVQ         u_base+0(FP), AX
+	MOVQ         cells_base+24(FP), CX
+	MOVQ         x_base+48(FP), DX
+	VBROADCASTSS by+72(FP), Z0
+	VBROADCASTSS scale+76(FP), Z1
+	VBROADCASTSS middle+80(FP), Z2
+	VBROADCASTSS last+84(FP), Z3
+	VXORPD       Z4, Z4, Z4
+	MOVQ         x_len+56(FP), BX
+	XORL         SI, SI
+
+next:
+	VMOVUPD    (DX)(SI*4), Z5
+	VDIVPS     Z0, Z5, Z5
+	VMOVUPS    Z5, (AX)(SI*4)
+	VMULPS     Z1, Z5, Z5
+	VADDPS     Z2, Z5, Z5
+	VMAXPS     Z4, Z5, Z5
+	VMINPS     Z3, Z5, Z5
+	VCVTTPS2DQ Z5, Z5
+	VPMOVDW    Z5, (CX)(SI*2)
+	ADDQ       $0x00000010, SI
+	CMPQ       SI, BX
+	JLT        next
+	VZEROUPPER
+	RET
+
+// func NearestLevelsAVX512(codes []uint8, u []float32, tree []float32, bits int, by float32) (cross float32, square float32)
+// Requires: AVX, AVX512DQ, AVX512F, AVX512VL, SSE
+TEXT ·NearestLevelsAVX512(SB), NOSPLIT, $0-96
+	MOVQ         codes_base+0(FP), AX
+	MOVQ         u_base+24(FP), CX
+	MOVQ         tree_base+48(FP), DX
+	MOVQ         bits+72(FP), BX
+	VBROADCASTSS by+80(FP), Z0
+	VXORPD       Y1, Y1, Y1
+	VXORPD       Y2, Y2, Y2
+	MOVQ         u_len+32(FP), SI
+	XORL         DI, DI
+
+next:
+	VXORPD          Z4, Z4, Z4
+	VMULPS          (CX)(DI*4), Z0, Z3
+	VBROADCASTSS    4(DX), Z5
+	VCMPPS          $0x11, Z3, Z5, K1
+	VPADDD          Z4, Z4, Z4
+	VPORD           bit0Wide<>+0(SB), Z4, K1, Z4
+	VBROADCASTSD    8(DX), Z5
+	VPERMILPS       Z4, Z5, Z5
+	VMOVAPS         Z5, Z5
+	CMPQ            BX, $0x01
+	JEQ             leaf
+	VCMPPS          $0x11, Z3, Z5, K1
+	VPADDD          Z4, Z4, Z4
+	VPORD           bit0Wide<>+0(SB), Z4, K1, Z4
+	VBROADCASTF32X4 16(DX), Z5
+	VPERMILPS       Z4, Z5, Z5
+	VMOVAPS         Z5, Z5
+	CMPQ            BX, $0x02
+	JEQ             leaf
+	VCMPPS          $0x11, Z3, Z5, K1
+	VPADDD          Z4, Z4, Z4
+	VPORD           bit0Wide<>+0(SB), Z4, K1, Z4
+	VBROADCASTF32X8 32(DX), Z5
+	VPERMPS         Z5, Z4, Z5
+	VMOVAPS         Z5, Z5
+	CMPQ            BX, $0x03
+	JEQ             leaf
+	VCMPPS          $0x11, Z3, Z5, K1
+	VPADDD          Z4, Z4, Z4
+	VPORD           bit0Wide<>+0(SB), Z4, K1, Z4
+	VMOVUPS         64(DX), Z5
+	VPERMPS         Z5, Z4, Z5
+	VMOVAPS         Z5, Z5
+	CMPQ            BX, $0x04
+	JEQ             leaf
+	VCMPPS          $0x11, Z3, Z5, K1
+	VPADDD          Z4, Z4, Z4
+	VPORD           bit0Wide<>+0(SB), Z4, K1, Z4
+	VMOVUPD         128(DX), Z5
+	VMOVUPD         192(DX), Z6
+	VMOVAPS         Z4, Z7
+	VPERMI2PS       Z6, Z5, Z7
+	VMOVAPS         Z7, Z5
+	CMPQ            BX, $0x05
+	JEQ             leaf
+	VCMPPS          $0x11, Z3, Z5, K1
+	VPADDD          Z4, Z4, Z4
+	VPORD           bit0Wide<>+0(SB), Z4, K1, Z4
+	VMOVUPD         256(DX), Z5
+	VMOVUPD         320(DX), Z6
+	VMOVAPS         Z4, Z7
+	VPERMI2PS       Z6, Z5, Z7
+	VMOVUPD         384(DX), Z5
+	VMOVUPD         448(DX), Z6
+	VMOVAPS         Z4, Z8
+	VPERMI2PS       Z6, Z5, Z8
+	VPTESTMD        bit5Wide<>+0(SB), Z4, K1
+	VBLENDMPS       Z8, Z7, K1, Z7
+	VMOVAPS         Z7, Z5
+	CMPQ            BX, $0x06
+	JEQ             leaf
+	VCMPPS          $0x11, Z3, Z5, K1
+	VPADDD          Z4, Z4, Z4
+	VPORD           bit0Wide<>+0(SB), Z4, K1, Z4
+	VMOVUPD         512(DX), Z5
+	VMOVUPD         576(DX), Z6
+	VMOVAPS         Z4, Z7
+	VPERMI2PS       Z6, Z5, Z7
+	VMOVUPD         640(DX), Z5
+	VMOVUPD         704(DX), Z6
+	VMOVAPS         Z4, Z8
+	VPERMI2PS       Z6, Z5, Z8
+	VPTESTMD        bit5Wide<>+0(SB), Z4, K1
+	VBLENDMPS       Z8, Z7, K1, Z7
+	VMOVUPD         768(DX), Z5
+	VMOVUPD         832(DX), Z6
+	VMOVAPS         Z4, Z8
+	VPERMI2PS       Z6, Z5, Z8
+	VMOVUPD         896(DX), Z5
+	VMOVUPD         960(DX), Z6
+	VMOVAPS         Z4, Z9
+	VPERMI2PS       Z6, Z5, Z9
+	VPTESTMD        bit5Wide<>+0(SB), Z4, K1
+	VBLENDMPS       Z9, Z8, K1, Z8
+	VPTESTMD        bit6Wide<>+0(SB), Z4, K1
+	VBLENDMPS       Z8, Z7, K1, Z7
+	VMOVAPS         Z7, Z5
+	CMPQ            BX, $0x07
+	JEQ             leaf
+	VCMPPS          $0x11, Z3, Z5, K1
+	VPADDD          Z4, Z4, Z4
+	VPORD           bit0Wide<>+0(SB), Z4, K1, Z4
+	VMOVUPD         1024(DX), Z3
+	VMOVUPD         1088(DX), Z5
+	VMOVAPS         Z4, Z6
+	VPERMI2PS       Z5, Z3, Z6
+	VMOVUPD         1152(DX), Z3
+	VMOVUPD         1216(DX), Z5
+	VMOVAPS         Z4, Z7
+	VPERMI2PS       Z5, Z3, Z7
+	VPTESTMD        bit5Wide<>+0(SB), Z4, K1
+	VBLENDMPS       Z7, Z6, K1, Z6
+	VMOVUPD         1280(DX), Z3
+	VMOVUPD         1344(DX), Z5
+	VMOVAPS         Z4, Z7
+	VPERMI2PS       Z5, Z3, Z7
+	VMOVUPD         1408(DX), Z3
+	VMOVUPD         1472(DX), Z5
+	VMOVAPS         Z4, Z8
+	VPERMI2PS       Z5, Z3, Z8
+	VPTESTMD        bit5Wide<>+0(SB), Z4, K1
+	VBLENDMPS       Z8, Z7, K1, Z7
+	VPTESTMD        bit6Wide<>+0(SB), Z4, K1
+	VBLENDMPS       Z7, Z6, K1, Z6
+	VMOVUPD         1536(DX), Z3
+	VMOVUPD         1600(DX), Z5
+	VMOVAPS         Z4, Z7
+	VPERMI2PS       Z5, Z3, Z7
+	VMOVUPD         1664(DX), Z3
+	VMOVUPD         1728(DX), Z5
+	VMOVAPS         Z4, Z8
+	VPERMI2PS       Z5, Z3, Z8
+	VPTESTMD        bit5Wide<>+0(SB), Z4, K1
+	VBLENDMPS       Z8, Z7, K1, Z7
+	VMOVUPD         1792(DX), Z3
+	VMOVUPD         1856(DX), Z5
+	VMOVAPS         Z4, Z8
+	VPERMI2PS       Z5, Z3, Z8
+	VMOVUPD         1920(DX), Z3
+	VMOVUPD         1984(DX), Z5
+	VMOVAPS         Z4, Z9
+	VPERMI2PS       Z5, Z3, Z9
+	VPTESTMD        bit5Wide<>+0(SB), Z4, K1
+	VBLENDMPS       Z9, Z8, K1, Z8
+	VPTESTMD        bit6Wide<>+0(SB), Z4, K1
+	VBLENDMPS       Z8, Z7, K1, Z7
+	VPTESTMD        bit7Wide<>+0(SB), Z4, K1
+	VBLENDMPS       Z7, Z6, K1, Z6
+	VMOVAPS         Z6, Z5
+	CMPQ            BX, $0x08
+	JEQ             leaf
+
+leaf:
+	VPMOVDB       Z4, (AX)(DI*1)
+	VMULPS        (CX)(DI*4), Z5, Z3
+	VADDPS        Y3, Y1, Y1
+	VEXTRACTF64X4 $0x01, Z3, Y3
+	VADDPS        Y3, Y1, Y1
+	VMULPS        Z5, Z5, Z3
+	VADDPS        Y3, Y2, Y2
+	VEXTRACTF64X4 $0x01, Z3, Y3
+	VADDPS        Y3, Y2, Y2
+	ADDQ          $0x00000010, DI
+	CMPQ          DI, SI
+	JLT           next
+	VEXTRACTF32X4 $0x01, Y1, X0
+	VADDPS        X0, X1, X1
+	VPSHUFD       $0x4e, X1, X0
+	VADDPS        X0, X1, X1
+	VPSHUFD       $0xb1, X1, X0
+	VADDPS        X0, X1, X1
+	MOVSS         X1, cross+88(FP)
+	VEXTRACTF32X4 $0x01, Y2, X0
+	VADDPS        X0, X2, X2
+	VPSHUFD       $0x4e, X2, X0
+	VADDPS        X0, X2, X2
+	VPSHUFD       $0xb1, X2, X0
+	VADDPS        X0, X2, X2
+	MOVSS         X2, square+92(FP)
+	VZEROUPPER
+	RET
+
+DATA bit0Wide<>+0(SB)/8, $0x0000000100000001
+DATA bit0Wide<>+8(SB)/8, $0x0000000100000001
+DATA bit0Wide<>+16(SB)/8, $0x0000000100000001
+DATA bit0Wide<>+24(SB)/8, $0x0000000100000001
+DATA bit0Wide<>+32(SB)/8, $0x0000000100000001
+DATA bit0Wide<>+40(SB)/8, $0x0000000100000001
+DATA bit0Wide<>+48(SB)/8, $0x0000000100000001
+DATA bit0Wide<>+56(SB)/8, $0x0000000100000001
+GLOBL bit0Wide<>(SB), RODATA|NOPTR, $64
+
+// func WeightedNearestLevelsAVX512(codes []uint8, u []float32, w []float32, tree []float32, bits int, by float32) (cross float32, square float32)
+// Requires: AVX, AVX512DQ, AVX512F, AVX512VL, SSE
+TEXT ·WeightedNearestLevelsAVX512(SB), NOSPLIT, $0-120
+	MOVQ         codes_base+0(FP), AX
+	MOVQ         u_base+24(FP), CX
+	MOVQ         tree_base+72(FP), DX
+	MOVQ         bits+96(FP), BX
+	MOVQ         w_base+48(FP), SI
+	VBROADCASTSS by+104(FP), Z0
+	VXORPD       Y1, Y1, Y1
+	VXORPD       Y2, Y2, Y2
+	MOVQ         u_len+32(FP), DI
+	XORL         R8, R8
+
+next:
+	VXORPD          Z4, Z4, Z4
+	VMULPS          (CX)(R8*4), Z0, Z3
+	VBROADCASTSS    4(DX), Z5
+	VCMPPS          $0x11, Z3, Z5, K1
+	VPADDD          Z4, Z4, Z4
+	VPORD           bit0Wide<>+0(SB), Z4, K1, Z4
+	VBROADCASTSD    8(DX), Z5
+	VPERMILPS       Z4, Z5, Z5
+	VMOVAPS         Z5, Z5
+	CMPQ            BX, $0x01
+	JEQ             leaf
+	VCMPPS          $0x11, Z3, Z5, K1
+	VPADDD          Z4, Z4, Z4
+	VPORD           bit0Wide<>+0(SB), Z4, K1, Z4
+	VBROADCASTF32X4 16(DX), Z5
+	VPERMILPS       Z4, Z5, Z5
+	VMOVAPS         Z5, Z5
+	CMPQ            BX, $0x02
+	JEQ             leaf
+	VCMPPS          $0x11, Z3, Z5, K1
+	VPADDD          Z4, Z4, Z4
+	VPORD           bit0Wide<>+0(SB), Z4, K1, Z4
+	VBROADCASTF32X8 32(DX), Z5
+	VPERMPS         Z5, Z4, Z5
+	VMOVAPS         Z5, Z5
+	CMPQ            BX, $0x03
+	JEQ             leaf
+	VCMPPS          $0x11, Z3, Z5, K1
+	VPADDD          Z4, Z4, Z4
+	VPORD           bit0Wide<>+0(SB), Z4, K1, Z4
+	VMOVUPS         64(DX), Z5
+	VPERMPS         Z5, Z4, Z5
+	VMOVAPS         Z5, Z5
+	CMPQ            BX, $0x04
+	JEQ             leaf
+	VCMPPS          $0x11, Z3, Z5, K1
+	VPADDD          Z4, Z4, Z4
+	VPORD           bit0Wide<>+0(SB), Z4, K1, Z4
+	VMOVUPD         128(DX), Z5
+	VMOVUPD         192(DX), Z6
+	VMOVAPS         Z4, Z7
+	VPERMI2PS       Z6, Z5, Z7
+	VMOVAPS         Z7, Z5
+	CMPQ            BX, $0x05
+	JEQ             leaf
+	VCMPPS          $0x11, Z3, Z5, K1
+	VPADDD          Z4, Z4, Z4
+	VPORD           bit0Wide<>+0(SB), Z4, K1, Z4
+	VMOVUPD         256(DX), Z5
+	VMOVUPD         320(DX), Z6
+	VMOVAPS         Z4, Z7
+	VPERMI2PS       Z6, Z5, Z7
+	VMOVUPD         384(DX), Z5
+	VMOVUPD         448(DX), Z6
+	VMOVAPS         Z4, Z8
+	VPERMI2PS       Z6, Z5, Z8
+	VPTESTMD        bit5Wide<>+0(SB), Z4, K1
+	VBLENDMPS       Z8, Z7, K1, Z7
+	VMOVAPS         Z7, Z5
+	CMPQ            BX, $0x06
+	JEQ             leaf
+	VCMPPS          $0x11, Z3, Z5, K1
+	VPADDD          Z4, Z4, Z4
+	VPORD           bit0Wide<>+0(SB), Z4, K1, Z4
+	VMOVUPD         512(DX), Z5
+	VMOVUPD         576(DX), Z6
+	VMOVAPS         Z4, Z7
+	VPERMI2PS       Z6, Z5, Z7
+	VMOVUPD         640(DX), Z5
+	VMOVUPD         704(DX), Z6
+	VMOVAPS         Z4, Z8
+	VPERMI2PS       Z6, Z5, Z8
+	VPTESTMD        bit5Wide<>+0(SB), Z4, K1
+	VBLENDMPS       Z8, Z7, K1, Z7
+	VMOVUPD         768(DX), Z5
+	VMOVUPD         832(DX), Z6
+	VMOVAPS         Z4, Z8
+	VPERMI2PS       Z6, Z5, Z8
+	VMOVUPD         896(DX), Z5
+	VMOVUPD         960(DX), Z6
+	VMOVAPS         Z4, Z9
+	VPERMI2PS       Z6, Z5, Z9
+	VPTESTMD        bit5Wide<>+0(SB), Z4, K1
+	VBLENDMPS       Z9, Z8, K1, Z8
+	VPTESTMD        bit6Wide<>+0(SB), Z4, K1
+	VBLENDMPS       Z8, Z7, K1, Z7
+	VMOVAPS         Z7, Z5
+	CMPQ            BX, $0x07
+	JEQ             leaf
+	VCMPPS          $0x11, Z3, Z5, K1
+	VPADDD          Z4, Z4, Z4
+	VPORD           bit0Wide<>+0(SB), Z4, K1, Z4
+	VMOVUPD         1024(DX), Z3
+	VMOVUPD         1088(DX), Z5
+	VMOVAPS         Z4, Z6
+	VPERMI2PS       Z5, Z3, Z6
+	VMOVUPD         1152(DX), Z3
+	VMOVUPD         1216(DX), Z5
+	VMOVAPS         Z4, Z7
+	VPERMI2PS       Z5, Z3, Z7
+	VPTESTMD        bit5Wide<>+0(SB), Z4, K1
+	VBLENDMPS       Z7, Z6, K1, Z6
+	VMOVUPD         1280(DX), Z3
+	VMOVUPD         1344(DX), Z5
+	VMOVAPS         Z4, Z7
+	VPERMI2PS       Z5, Z3, Z7
+	VMOVUPD         1408(DX), Z3
+	VMOVUPD         1472(DX), Z5
+	VMOVAPS         Z4, Z8
+	VPERMI2PS       Z5, Z3, Z8
+	VPTESTMD        bit5Wide<>+0(SB), Z4, K1
+	VBLENDMPS       Z8, Z7, K1, Z7
+	VPTESTMD        bit6Wide<>+0(SB), Z4, K1
+	VBLENDMPS       Z7, Z6, K1, Z6
+	VMOVUPD         1536(DX), Z3
+	VMOVUPD         1600(DX), Z5
+	VMOVAPS         Z4, Z7
+	VPERMI2PS       Z5, Z3, Z7
+	VMOVUPD         1664(DX), Z3
+	VMOVUPD         1728(DX), Z5
+	VMOVAPS         Z4, Z8
+	VPERMI2PS       Z5, Z3, Z8
+	VPTESTMD        bit5Wide<>+0(SB), Z4, K1
+	VBLENDMPS       Z8, Z7, K1, Z7
+	VMOVUPD         1792(DX), Z3
+	VMOVUPD         1856(DX), Z5
+	VMOVAPS         Z4, Z8
+	VPERMI2PS       Z5, Z3, Z8
+	VMOVUPD         1920(DX), Z3
+	VMOVUPD         1984(DX), Z5
+	VMOVAPS         Z4, Z9
+	VPERMI2PS       Z5, Z3, Z9
+	VPTESTMD        bit5Wide<>+0(SB), Z4, K1
+	VBLENDMPS       Z9, Z8, K1, Z8
+	VPTESTMD        bit6Wide<>+0(SB), Z4, K1
+	VBLENDMPS       Z8, Z7, K1, Z7
+	VPTESTMD        bit7Wide<>+0(SB), Z4, K1
+	VBLENDMPS       Z7, Z6, K1, Z6
+	VMOVAPS         Z6, Z5
+	CMPQ            BX, $0x08
+	JEQ             leaf
+
+leaf:
+	VPMOVDB       Z4, (AX)(R8*1)
+	VMULPS        (SI)(R8*4), Z5, Z4
+	VMULPS        (CX)(R8*4), Z4, Z3
+	VADDPS        Y3, Y1, Y1
+	VEXTRACTF64X4 $0x01, Z3, Y3
+	VADDPS        Y3, Y1, Y1
+	VMULPS        Z5, Z4, Z3
+	VADDPS        Y3, Y2, Y2
+	VEXTRACTF64X4 $0x01, Z3, Y3
+	VADDPS        Y3, Y2, Y2
+	ADDQ          $0x00000010, R8
+	CMPQ          R8, DI
+	JLT           next
+	VEXTRACTF32X4 $0x01, Y1, X0
+	VADDPS        X0, X1, X1
+	VPSHUFD       $0x4e, X1, X0
+	VADDPS        X0, X1, X1
+	VPSHUFD       $0xb1, X1, X0
+	VADDPS        X0, X1, X1
+	MOVSS         X1, cross+112(FP)
+	VEXTRACTF32X4 $0x01, Y2, X0
+	VADDPS        X0, X2, X2
+	VPSHUFD       $0x4e, X2, X0
+	VADDPS        X0, X2, X2
+	VPSHUFD       $0xb1, X2, X0
+	VADDPS        X0, X2, X2
+	MOVSS         X2, square+116(FP)
+	VZEROUPPER
+	RET
+
 // func Sieve32AVX512(indexes []uint16, tables *[2][8]uint32, x []float32, coarse uint32, fine uint32, keep uint64, lift float64, first uint32, buckets uint32) (count int)
 // Requires: AVX, AVX512BW, AVX512DQ, AVX512F, AVX512VL, MMX+, POPCNT
 TEXT ·Sieve32AVX512(SB), NOSPLIT, $0-96

@@ -19,9 +19,8 @@ const longestCount = 40
 type lanes struct {
 	element
 	broadcast, broadcastInt func(src, dst op.Op)
-	compare                 func(predicate, b, a, dst op.Op)
-	add, subtract           func(...op.Op)
-	gather                  func(mask, src, dst op.Op)
+	compare, add, subtract  func(...op.Op)
+	gather                  func(op.Op, op.Op, op.Op) // AVX2 takes its mask first, and AVX-512 second
 }
 
 func assignments() {
@@ -29,15 +28,13 @@ func assignments() {
 		float32s,
 		func(src, dst op.Op) { g.VBROADCASTSS(src, dst) },
 		func(src, dst op.Op) { g.VPBROADCASTD(src, dst) },
-		func(predicate, b, a, dst op.Op) { g.VCMPPS(predicate, b, a, dst) },
-		g.VPADDD, g.VPSUBD, g.VGATHERDPS,
+		g.VCMPPS, g.VPADDD, g.VPSUBD, g.VGATHERDPS,
 	}
 	wide := lanes{
 		float64s,
 		func(src, dst op.Op) { g.VBROADCASTSD(src, dst) },
 		func(src, dst op.Op) { g.VPBROADCASTQ(src, dst) },
-		func(predicate, b, a, dst op.Op) { g.VCMPPD(predicate, b, a, dst) },
-		g.VPADDQ, g.VPSUBQ, g.VGATHERQPD,
+		g.VCMPPD, g.VPADDQ, g.VPSUBQ, g.VGATHERQPD,
 	}
 	for _, l := range []lanes{narrow, wide} {
 		l.assign(8)
@@ -47,7 +44,7 @@ func assignments() {
 
 // assign gives each value the number of thresholds below it.
 func (l lanes) assign(codeBits int) {
-	batch := assignVectors * 32 / l.size
+	batch := assignVectors * vectorBytes / l.size
 	begin(fmt.Sprintf("Assign%sTo%d", l.suffix, codeBits),
 		fmt.Sprintf("func(dst []uint%d, x, thresholds []%s)", codeBits, l.goType),
 		fmt.Sprintf("needs a threshold and a positive multiple of %d values.", batch))
@@ -58,8 +55,8 @@ func (l lanes) assign(codeBits int) {
 	loop("next", length("x"), batch, func(i reg.Register) {
 		var values, codes [assignVectors]reg.VecVirtual
 		for v := range values {
-			src := op.Mem{Base: x, Index: i, Scale: uint8(l.size), Disp: 32 * v}
-			if v%2 == 0 {
+			src := op.Mem{Base: x, Index: i, Scale: uint8(l.size), Disp: vectorBytes * v}
+			if src.Disp%64 == 0 { // once a cache line
 				g.PREFETCHT0(src.Offset(prefetchBytes))
 			}
 			values[v], codes[v] = loaded(src), zeroVector()
@@ -71,20 +68,29 @@ func (l lanes) assign(codeBits int) {
 		g.Label("many")
 		l.bisect(codes, values, thresholds, count)
 		g.Label("store")
-		l.store(op.Mem{Base: dst, Index: i, Scale: uint8(codeBits / 8)}, codes)
+		byWidth(l.store, l.storeTruncated)(op.Mem{Base: dst, Index: i, Scale: uint8(codeBits / 8)}, codes)
 	})
 	end()
 }
 
 // count is a linear search. A true comparison is −1, so subtracting it adds one.
+// AVX-512 subtracts −1 under a mask.
 func (l lanes) count(codes, values [assignVectors]reg.VecVirtual, thresholds, count reg.Register) {
+	var minusOne reg.VecVirtual
+	if isWide() {
+		minusOne = allOnes()
+	}
 	loop("count", count, 1, func(t reg.Register) {
-		threshold := g.YMM()
+		threshold := vector()
 		l.broadcast(op.Mem{Base: thresholds, Index: t, Scale: uint8(l.size)}, threshold)
 		for v := range values {
-			below := g.YMM()
+			below := comparison()
 			l.compare(less, values[v], threshold, below)
-			l.subtract(below, codes[v], codes[v])
+			if isWide() {
+				l.subtract(minusOne, codes[v], below, codes[v])
+			} else {
+				l.subtract(below, codes[v], codes[v])
+			}
 		}
 	})
 }
@@ -99,10 +105,18 @@ func (l lanes) bisect(codes, values [assignVectors]reg.VecVirtual, thresholds, c
 	g.MOVQ(span, half)
 	g.SHRQ(op.U8(1), half)
 	g.LEAQ(op.Mem{Base: thresholds, Index: half, Scale: uint8(l.size), Disp: -l.size}, probe)
-	step := g.YMM()
+	step := vector()
 	g.VMOVQ(half, step.AsX())
 	l.broadcastInt(step.AsX(), step)
 	for v := range values {
+		if isWide() {
+			k, threshold := g.K(), zeroVector()
+			g.KXNORW(reg.K0, reg.K0, k)
+			l.gather(op.Mem{Base: probe, Index: codes[v], Scale: uint8(l.size)}, k, threshold)
+			l.compare(less, values[v], threshold, k)
+			l.add(step, codes[v], k, codes[v])
+			continue
+		}
 		all, threshold := allOnes(), zeroVector()
 		l.gather(all, op.Mem{Base: probe, Index: codes[v], Scale: uint8(l.size)}, threshold)
 		l.compare(less, values[v], threshold, threshold)
@@ -134,5 +148,15 @@ func (l lanes) store(dst op.Mem, codes [assignVectors]reg.VecVirtual) {
 	default:
 		words := pack(g.VPACKUSDW, low, high)
 		g.VMOVDQU(pack(g.VPACKUSWB, words, words).AsX(), dst)
+	}
+}
+
+// storeTruncated is store for AVX-512, which narrows a vector in one instruction.
+func (l lanes) storeTruncated(dst op.Mem, codes [assignVectors]reg.VecVirtual) {
+	truncate := map[[2]int]func(...op.Op){
+		{4, 1}: g.VPMOVDB, {4, 2}: g.VPMOVDW, {8, 1}: g.VPMOVQB, {8, 2}: g.VPMOVQW,
+	}[[2]int{l.size, int(dst.Scale)}]
+	for v, code := range codes {
+		truncate(code, dst.Offset(v*vectorBytes/l.size*int(dst.Scale)))
 	}
 }

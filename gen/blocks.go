@@ -10,18 +10,17 @@ func blockSteps() {
 	normalize()
 	nearestLevels("NearestLevels", false)
 	nearestLevels("WeightedNearestLevels", true)
-	squaredError()
 }
 
 // extremeBits rotates the sign to the lowest bit, so that magnitudes order as integers.
 func extremeBits() {
-	begin("ExtremeBits", "func(x []float32) uint32", "needs a positive multiple of 8 values.")
+	begin("ExtremeBits", "func(x []float32) uint32", needsMultiple(vectorBytes/4))
 	x, greatest := pointer("x"), zeroVector()
-	loop("next", length("x"), 8, func(i reg.Register) {
-		v, sign := loaded(at32(x, i)), g.YMM()
+	loop("next", length("x"), vectorBytes/4, func(i reg.Register) {
+		v, sign := loaded(at32(x, i)), vector()
 		g.VPSRLD(op.U8(31), v, sign)
 		g.VPADDD(v, v, v)
-		g.VPOR(sign, v, v)
+		or(sign, v, v)
 		g.VPMAXUD(v, greatest, greatest)
 	})
 	bits := g.GP32()
@@ -41,7 +40,7 @@ func narrowed(v reg.VecVirtual) reg.Register {
 // normalize divides, and rounds each quotient to a cell. It clamps before it converts.
 func normalize() {
 	begin("Normalize", "func(u []float32, cells []uint16, x []float32, by, scale, middle, last float32)",
-		"needs a positive multiple of 8 values.")
+		needsMultiple(vectorBytes/4))
 	u := pointer("u")
 	cells := pointer("cells")
 	x := pointer("x")
@@ -50,7 +49,7 @@ func normalize() {
 	middle := broadcast32("middle")
 	last := broadcast32("last")
 	zero := zeroVector()
-	loop("next", length("x"), 8, func(i reg.Register) {
+	loop("next", length("x"), vectorBytes/4, func(i reg.Register) {
 		v := loaded(at32(x, i))
 		g.VDIVPS(by, v, v)
 		g.VMOVUPS(v, at32(u, i))
@@ -59,12 +58,17 @@ func normalize() {
 		g.VMAXPS(zero, v, v) // also NaN becomes 0
 		g.VMINPS(last, v, v)
 		g.VCVTTPS2DQ(v, v)
-		g.VMOVDQU(narrowed(v), op.Mem{Base: cells, Index: i, Scale: 2})
+		place := op.Mem{Base: cells, Index: i, Scale: 2}
+		if isWide() {
+			g.VPMOVDW(v, place)
+		} else {
+			g.VMOVDQU(narrowed(v), place)
+		}
 	})
 	end()
 }
 
-// nearestLevels walks eight values down a tree whose nodes of depth d start at
+// nearestLevels walks a vector of values down a tree whose nodes of depth d start at
 // index 2^d. The nodes of depth bits are the levels.
 func nearestLevels(name string, weighted bool) {
 	inputs := "u"
@@ -72,7 +76,7 @@ func nearestLevels(name string, weighted bool) {
 		inputs = "u, w"
 	}
 	begin(name, "func(codes []uint8, "+inputs+", tree []float32, bits int, by float32) (cross, square float32)",
-		"needs a positive multiple of 8 values.")
+		needsMultiple(vectorBytes/4))
 	codes := pointer("codes")
 	u := pointer("u")
 	tree := pointer("tree")
@@ -82,44 +86,68 @@ func nearestLevels(name string, weighted bool) {
 		w = pointer("w")
 	}
 	by := broadcast32("by")
-	cross := zeroVector()
-	square := zeroVector()
-	loop("next", length("u"), 8, func(i reg.Register) {
-		v := g.YMM()
+	var cross, square reg.VecVirtual
+	atWidth(32, func() { cross, square = zeroVector(), zeroVector() })
+	loop("next", length("u"), vectorBytes/4, func(i reg.Register) {
+		v := vector()
 		code := zeroVector()
-		node := g.YMM()
+		node := vector()
 		g.VMULPS(at32(u, i), by, v)
 		g.VBROADCASTSS(op.Mem{Base: tree, Disp: 4}, node)
 		for depth := 1; depth <= 8; depth++ {
-			g.VCMPPS(less, v, node, node)
+			right := comparison()
+			g.VCMPPS(less, v, node, right)
 			g.VPADDD(code, code, code)
-			g.VPSUBD(node, code, code)
+			if isWide() {
+				g.VPORD(equalDwords("bit0", 1), code, right, code)
+			} else {
+				g.VPSUBD(right, code, code)
+			}
 			fetchNode(node, code, op.Mem{Base: tree, Disp: 4 << depth}, depth)
 			g.CMPQ(bits, op.U8(depth))
 			g.JEQ(op.LabelRef("leaf"))
 		}
 		g.Label("leaf")
-		words := narrowed(code)
-		g.VPACKUSWB(words, words, words)
-		g.VMOVQ(words, op.Mem{Base: codes, Index: i, Scale: 1})
+		storeBytes(code, op.Mem{Base: codes, Index: i, Scale: 1})
 		factor := node
 		if weighted {
-			factor = g.YMM()
+			factor = vector()
 			g.VMULPS(at32(w, i), node, factor)
 		}
 		g.VMULPS(at32(u, i), factor, v)
-		g.VADDPS(v, cross, cross)
+		addToEightLanes(v, cross)
 		g.VMULPS(node, factor, v)
-		g.VADDPS(v, square, square)
+		addToEightLanes(v, square)
 	})
 	g.Store(foldLanes(cross, g.VADDPS), g.ReturnIndex(0))
 	g.Store(foldLanes(square, g.VADDPS), g.ReturnIndex(1))
 	end()
 }
 
+// storeBytes stores 32-bit lanes that are below 256 as bytes.
+func storeBytes(v reg.VecVirtual, dst op.Mem) {
+	if isWide() {
+		g.VPMOVDB(v, dst)
+		return
+	}
+	words := narrowed(v)
+	g.VPACKUSWB(words, words, words)
+	g.VMOVQ(words, dst)
+}
+
+// addToEightLanes adds eight terms at a time, in order.
+func addToEightLanes(terms, sums reg.VecVirtual) {
+	g.VADDPS(terms.AsY(), sums, sums)
+	if isWide() {
+		g.VADDPS(upperHalf(terms), sums, sums)
+	}
+}
+
 // fetchNode sets dst to the nodes that code numbers, in the quickest way for their count.
 func fetchNode(dst, code reg.VecVirtual, nodes op.Mem, depth int) {
 	switch {
+	case isWide():
+		g.VMOVAPS(permuted([]reg.VecVirtual{code}, nodes, depth)[0], dst)
 	case depth <= 2:
 		g.VBROADCASTF128(nodes, dst)
 		g.VPERMILPS(code, dst, dst)

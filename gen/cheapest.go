@@ -31,18 +31,16 @@ func cheapestColumn(name string, weighted bool) {
 	rowMask := integer("rowMask")
 	stride := integer("columns")
 	g.SHLQ(op.U8(2), stride)
-	least, column := allOnes(), loaded(dwords("laneNumbers", 0, 1, 2, 3, 4, 5, 6, 7))
+	least, column := allOnes(), loaded(laneNumbers())
+	lanes := vectorBytes / 4
 
-	pass := func(label, next string, vectors int) {
+	pass := func(label, next string, columns int) {
 		g.Label(label)
-		g.CMPQ(left, op.U8(8*vectors))
+		g.CMPQ(left, op.U8(columns))
 		g.JLT(op.LabelRef(next))
-		sums := make([]reg.VecVirtual, vectors)
-		for v := range sums {
-			sums[v] = zeroVector()
-		}
+		sums := zeroVectors(columns / lanes)
 		loop(label+"Row", n, 1, func(i reg.Register) {
-			row, weight := g.GP64(), g.YMM()
+			row, weight := g.GP64(), vector()
 			g.MOVWQZX(op.Mem{Base: rows, Index: i, Scale: 2}, row)
 			g.ANDQ(rowMask, row)
 			g.IMULQ(stride, row)
@@ -51,9 +49,9 @@ func cheapestColumn(name string, weighted bool) {
 				g.VBROADCASTSS(op.Mem{Base: w, Index: i, Scale: 4}, weight)
 			}
 			for v, sum := range sums {
-				var cost op.Op = op.Mem{Base: row, Disp: 32 * v}
+				var cost op.Op = op.Mem{Base: row, Disp: vectorBytes * v}
 				if weighted {
-					product := g.YMM()
+					product := vector()
 					g.VMULPS(cost, weight, product)
 					cost = product
 				}
@@ -61,17 +59,17 @@ func cheapestColumn(name string, weighted bool) {
 			}
 		})
 		for _, sum := range sums {
-			g.VPAND(eightDwords("aboveLowByte", 0xffffff00), sum, sum)
-			g.VPOR(column, sum, sum)
+			and(equalDwords("aboveLowByte", 0xffffff00), sum, sum)
+			or(column, sum, sum)
 			g.VPMINUD(sum, least, least)
-			g.VPADDD(eightDwords("eights", 8), column, column)
+			g.VPADDD(laneCount(), column, column)
 		}
-		g.ADDQ(op.U32(32*vectors), costs)
-		g.SUBQ(op.U8(8*vectors), left)
+		g.ADDQ(op.U32(4*columns), costs)
+		g.SUBQ(op.U8(columns), left)
 		g.JMP(op.LabelRef(label))
 	}
-	pass("wide", "narrow", 8)
-	pass("narrow", "done", 2)
+	pass("wide", "narrow", 64)
+	pass("narrow", "done", 16)
 
 	g.Label("done")
 	key := g.GP32()

@@ -12,41 +12,73 @@ const codedParams = "codes, words []byte, bits, first, block, tableMask int, bas
 // eightsDoc is what the kernels built on eachEight need.
 const eightsDoc = "needs a positive multiple of 8 values, and reads 8 bytes for each 8."
 
-// lookUp fetches the levels of eight codes from the table at levels.
-type lookUp func(codes reg.VecVirtual, levels reg.Register) reg.VecVirtual
+// lookUp loads its constants, and returns what fetches the levels of the eight codes at codes.
+type lookUp func() func(codes, table op.Mem) reg.VecVirtual
 
+// codedValues has the kernels for what is not whole groups of 32.
 func codedValues() {
 	for _, variant := range []struct {
 		suffix string
 		fetch  lookUp
-	}{{"Narrow", permuteLevels}, {"Four", blendLevels}, {"Wide", gatherLevels}} {
+	}{{"Narrow", permuteLevels}, {"Four", blendLevels}, {"Wide", loadEachLevel}} {
 		expandCodes("ExpandCodes"+variant.suffix, variant.fetch)
 		dotCodes("DotCodes"+variant.suffix, variant.fetch)
 	}
-	dotNibbles()
+}
+
+// unpacking returns what gives each of eight codes a lane. The three vectors of layout give
+// each lane the two bytes that hold its code, their shift, and the code's mask.
+func unpacking() func(codes op.Mem) reg.VecVirtual {
+	layout := op.Mem{Base: integer("layout")}
+	pick := loaded(layout)
+	shift := loaded(layout.Offset(32))
+	mask := loaded(layout.Offset(64))
+	return func(codes op.Mem) reg.VecVirtual {
+		v := broadcast(codes)
+		g.VPSHUFB(pick, v, v)
+		g.VPSRLVD(shift, v, v)
+		g.VPAND(mask, v, v)
+		return v
+	}
 }
 
 // permuteLevels serves codes of up to 3 bits.
-func permuteLevels(codes reg.VecVirtual, levels reg.Register) reg.VecVirtual {
-	v := g.YMM()
-	g.VPERMPS(op.Mem{Base: levels}, codes, v)
-	return v
+func permuteLevels() func(codes, table op.Mem) reg.VecVirtual {
+	unpack := unpacking()
+	return func(codes, table op.Mem) reg.VecVirtual {
+		v := unpack(codes)
+		g.VPERMPS(table, v, v)
+		return v
+	}
 }
 
 // blendLevels serves codes of 4 bits, whose top bit chooses a half of the table.
-func blendLevels(codes reg.VecVirtual, levels reg.Register) reg.VecVirtual {
-	low, high := permuteLevels(codes, levels), g.YMM()
-	g.VPERMPS(op.Mem{Base: levels, Disp: 32}, codes, high)
-	g.VPSLLD(op.U8(28), codes, codes)
-	g.VBLENDVPS(codes, high, low, low)
-	return low
+func blendLevels() func(codes, table op.Mem) reg.VecVirtual {
+	unpack := unpacking()
+	return func(codes, table op.Mem) reg.VecVirtual {
+		index := unpack(codes)
+		low, high := g.YMM(), g.YMM()
+		g.VPERMPS(table, index, low)
+		g.VPERMPS(table.Offset(32), index, high)
+		g.VPSLLD(op.U8(28), index, index)
+		g.VBLENDVPS(index, high, low, low)
+		return low
+	}
 }
 
-// gatherLevels serves wider codes, whose table does not fit in two registers.
-func gatherLevels(codes reg.VecVirtual, levels reg.Register) reg.VecVirtual {
-	all, v := allOnes(), zeroVector()
-	g.VGATHERDPS(all, op.Mem{Base: levels, Index: codes, Scale: 4}, v)
-	return v
+// loadEachLevel serves wider codes, whose table does not fit in two registers. CL holds their bits.
+func loadEachLevel() func(codes, table op.Mem) reg.VecVirtual {
+	above := g.GP64()
+	g.MOVQ(op.I32(-1), above)
+	g.SHLQ(reg.CL, above)
+	return func(codes, table op.Mem) reg.VecVirtual {
+		eight := g.GP64()
+		g.MOVQ(codes, eight)
+		return loadLevels(table, func(_ int, code reg.Register) {
+			g.ANDNQ(eight, above, code)
+			g.SHRQ(reg.CL, eight)
+		})
+	}
 }
 
 func expandCodes(name string, fetch lookUp) {
@@ -70,26 +102,15 @@ func dotCodes(name string, fetch lookUp) {
 	end()
 }
 
-// eachEight decodes eight values at a time. The three vectors of layout give
-// each lane the two bytes that hold its code, their shift, and the code's mask.
-func eachEight(fetch lookUp, use func(values reg.VecVirtual, x reg.Register)) {
-	layout := op.Mem{Base: integer("layout")}
-	pick := loaded(layout)
-	shift := loaded(layout.Offset(32))
-	mask := loaded(layout.Offset(64))
-	codes := pointer("codes")
-	bits := integer("bits")
-	tableSize := g.GP64()
-	g.MOVQ(bits, reg.RCX)
-	g.MOVQ(op.U32(4), tableSize)
+// eachEight decodes eight values at a time.
+func eachEight(prepare lookUp, use func(values reg.VecVirtual, x reg.Register)) {
+	codes, tableSize := pointer("codes"), immediate(4)
+	bits := g.Load(g.Param("bits"), reg.RCX)
 	g.SHLQ(reg.CL, tableSize)
-	newCursor().eachBlock(8, pointer("levels"), tableSize, func(x, levels reg.Register, scale reg.VecVirtual) {
-		v := broadcast(op.Mem{Base: codes})
+	fetch := prepare()
+	newCursor().eachBlock("eights", 8, pointer("levels"), tableSize, func(x, table reg.Register, scale reg.VecVirtual) {
+		v := fetch(op.Mem{Base: codes}, op.Mem{Base: table})
 		g.ADDQ(bits, codes)
-		g.VPSHUFB(pick, v, v)
-		g.VPSRLVD(shift, v, v)
-		g.VPAND(mask, v, v)
-		v = fetch(v, levels)
 		g.VMULPS(scale, v, v)
 		use(v, x)
 	})
@@ -105,27 +126,32 @@ func newCursor() cursor {
 }
 
 // eachBlock emits body for every stride values of x, with their block's table
-// and scale. It ends at the label done.
+// and scale. Its labels start with name.
 func (c cursor) eachBlock(
-	stride int, tables, tableSize reg.Register, body func(x, table reg.Register, scale reg.VecVirtual),
+	name string, stride int, tables reg.Register, tableSize op.Op,
+	body func(x, table reg.Register, scale reg.VecVirtual),
 ) {
 	x := c.x
 	stop := c.stop
 	words := c.words
 	left := integer("first")
-	g.Label("nextBlock")
+	g.Label(name + "Block")
 	word := g.GP64()
 	table := g.GP64()
 	magnitude := g.GP32()
 	bits := g.GP32()
-	scale := g.YMM()
+	scale := vector()
 	g.MOVWQZX(op.Mem{Base: words}, word)
 	g.ADDQ(op.U8(2), words)
 	// The word's low bits number its table.
 	g.MOVQ(address("tableMask"), table)
 	g.ANDQ(word, table)
 	g.XORQ(table, word)
-	g.IMULQ(tableSize, table)
+	if op.IsRegister(tableSize) {
+		g.IMULQ(tableSize, table)
+	} else {
+		g.IMUL3Q(tableSize, table, table)
+	}
 	g.ADDQ(tables, table)
 	// The scale's bits are base + magnitude·step, or 0, under the word's sign.
 	g.MOVL(word.As32(), magnitude)
@@ -141,14 +167,14 @@ func (c cursor) eachBlock(
 	g.VMOVD(bits, scale.AsX())
 	g.VPBROADCASTD(scale.AsX(), scale)
 
-	g.Label("nextValues")
+	g.Label(name + "Values")
 	body(x, table, scale)
 	g.ADDQ(op.U32(4*stride), x)
 	g.CMPQ(x, stop)
-	g.JCC(op.LabelRef("done"))
+	g.JCC(op.LabelRef(name + "Done"))
 	g.SUBQ(op.U8(stride), left)
-	g.JGT(op.LabelRef("nextValues"))
+	g.JGT(op.LabelRef(name + "Values"))
 	g.MOVQ(address("block"), left)
-	g.JMP(op.LabelRef("nextBlock"))
-	g.Label("done")
+	g.JMP(op.LabelRef(name + "Block"))
+	g.Label(name + "Done")
 }

@@ -7,16 +7,14 @@ import (
 	"github.com/mmcloughlin/avo/reg"
 )
 
-// This file has the helpers for vectors of eight 32-bit lanes, or doublewords.
+// This file has the helpers for vectors of 32-bit lanes, or doublewords.
 
 // at32 addresses element index of an array of 4-byte values.
 func at32(base, index reg.Register) op.Mem { return op.Mem{Base: base, Index: index, Scale: 4} }
 
 // broadcast32 fills a vector with a 4-byte parameter.
 func broadcast32(param string) reg.VecVirtual {
-	v := g.YMM()
-	g.VBROADCASTSS(address(param), v)
-	return v
+	return repeated(address(param), 4)
 }
 
 // dwords defines read-only 32-bit values, of which there must be an even number.
@@ -28,17 +26,38 @@ func dwords(name string, values ...uint32) op.Mem {
 	return table(name, words...)
 }
 
-// eightDwords defines a vector of eight equal values.
-func eightDwords(name string, value uint32) op.Mem {
-	return dwords(name, slices.Repeat([]uint32{value}, 8)...)
+// equalDwords defines a vector of equal values.
+func equalDwords(name string, value uint32) op.Mem {
+	return eachLane(name, func(int) int { return int(value) })
 }
 
-// foldLanes combines eight 32-bit lanes: those 4 apart, then 2, then 1. Every
-// lane of the result, the low half of v, holds the total.
+// laneNumbers defines a vector of 0, 1, 2 and so on.
+func laneNumbers() op.Mem { return eachLane("laneNumbers", func(lane int) int { return lane }) }
+
+// laneCount defines a vector that has the number of lanes in each.
+func laneCount() op.Mem { return equalDwords("laneCount", uint32(vectorBytes/4)) }
+
+// eachLane defines a vector by the value of each lane.
+func eachLane(name string, value func(lane int) int) op.Mem {
+	values := make([]uint32, vectorBytes/4)
+	for lane := range values {
+		values[lane] = uint32(value(lane))
+	}
+	return dwords(sized(name), values...)
+}
+
+// eachWord is eachLane for lanes of 16 bits.
+func eachWord(name string, value func(lane int) int) op.Mem {
+	return eachLane(name, func(lane int) int { return value(2*lane) | value(2*lane+1)<<16 })
+}
+
+// twoBytesFrom is the selector of VPSHUFB for a byte and the next.
+func twoBytesFrom(first int) int { return first | (first+1)<<8 }
+
+// foldLanes combines 32-bit lanes: those half a vector apart, and so on down to neighbours. Every
+// lane of the result, the low 16 bytes of v, holds the total.
 func foldLanes(v reg.VecVirtual, combine func(...op.Op)) reg.Register {
-	low, other := v.AsX(), g.XMM()
-	g.VEXTRACTF128(op.U8(1), v, other)
-	combine(other, low, low)
+	low, other := foldToSixteenBytes(v, combine), g.XMM()
 	for _, order := range []op.U8{0b01001110, 0b10110001} {
 		g.VPSHUFD(order, low, other)
 		combine(other, low, low)

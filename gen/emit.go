@@ -2,6 +2,7 @@ package main
 
 import (
 	"math"
+	"slices"
 
 	"github.com/mmcloughlin/avo/attr"
 	op "github.com/mmcloughlin/avo/operand"
@@ -64,9 +65,17 @@ func immediate(v uint32) reg.GPVirtual {
 }
 
 func zeroVector() reg.VecVirtual {
-	v := g.YMM()
+	v := vector()
 	g.VXORPD(v, v, v)
 	return v
+}
+
+func zeroVectors(count int) []reg.VecVirtual {
+	vectors := make([]reg.VecVirtual, count)
+	for i := range vectors {
+		vectors[i] = zeroVector()
+	}
+	return vectors
 }
 
 // at addresses element index of an array of 8-byte values.
@@ -83,7 +92,7 @@ func address(param string) op.Mem {
 
 // broadcast fills a vector with the 8 bytes at src.
 func broadcast(src op.Op) reg.VecVirtual {
-	v := g.YMM()
+	v := vector()
 	g.VBROADCASTSD(src, v)
 	return v
 }
@@ -100,14 +109,14 @@ func table(name string, words ...uint64) op.Mem {
 	return tables[name]
 }
 
-// constant defines a vector of four equal values.
+// constant defines a vector of equal values.
 func constant(name string, value float64) op.Mem {
 	bits := math.Float64bits(value)
-	return table(name, bits, bits, bits, bits)
+	return table(sized(name), slices.Repeat([]uint64{bits}, vectorBytes/8)...)
 }
 
 func loaded(src op.Mem) reg.VecVirtual {
-	v := g.YMM()
+	v := vector()
 	g.VMOVUPD(src, v)
 	return v
 }
@@ -122,9 +131,13 @@ func loop(name string, n reg.Register, step int, body func(i reg.Register)) {
 	g.JLT(op.LabelRef(name))
 }
 
-// allOnes returns a new vector with every bit set. Each gather needs one as its mask, which it clears.
+// allOnes returns a new vector with every bit set. Each gather of AVX2 needs one as its mask, which it clears.
 func allOnes() reg.VecVirtual {
 	v := zeroVector()
-	g.VPCMPEQD(v, v, v)
+	if isWide() {
+		g.VPTERNLOGD(op.U8(0xff), v, v, v)
+	} else {
+		g.VPCMPEQD(v, v, v)
+	}
 	return v
 }

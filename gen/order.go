@@ -10,25 +10,24 @@ import (
 // octet is the eight vectors that a pass of the network holds in registers.
 type octet [8]reg.VecVirtual
 
-const vectorBytes = 32
-
 // roughOrder is a bitonic sorting network. Key i of the result is worked out in lane i/V of vector
-// i%V, of V vectors. So all but six stages compare whole vectors, three stages for each load and store.
+// i%V, of V vectors. So all but six stages, or ten in AVX-512, compare whole vectors, three stages for
+// each load and store.
 func roughOrder() {
 	begin("RoughOrder", "func(order, keys []uint32, x []float64, least, scale float64, shift uint64)",
-		"needs a positive multiple of 8 values, the keys after theirs, and a power of two of those, from 64.")
+		"needs values for whole vectors of keys, the keys after theirs, and a power of two of vectors, from 8.")
 	keys, size := pointer("keys"), length("keys")
 	makeKeys(keys)
 	g.SHLQ(op.U8(2), size)
 	n := network{keys, size}
 
-	n.pass("eights", immediate(vectorBytes), false, func(v *octet) {
+	n.pass("eights", immediate(uint32(vectorBytes)), false, func(v *octet) {
 		// Batcher's odd-even merge sort.
 		v.exchange(0, 1, 2, 3, 4, 5, 6, 7, 0, 2, 1, 3, 4, 6, 5, 7, 1, 2, 5, 6)
 		v.exchange(0, 4, 1, 5, 2, 6, 3, 7, 2, 4, 3, 5, 1, 2, 3, 4, 5, 6)
 	})
 	g.Comment("Merge within lanes, in blocks of 8 strides.")
-	stride := immediate(2 * vectorBytes)
+	stride := immediate(uint32(2 * vectorBytes))
 	g.Label("merge")
 	block := g.GP64()
 	g.IMUL3Q(op.U8(8), stride, block)
@@ -43,7 +42,7 @@ func roughOrder() {
 	g.JMP(op.LabelRef("merge"))
 
 	g.Label("lanes")
-	for lanes := 2; lanes <= 8; lanes *= 2 {
+	for lanes := 2; lanes <= vectorBytes/4; lanes *= 2 {
 		n.flipLanes(lanes)
 		n.clean(fmt.Sprint("clean", lanes), size)
 	}
@@ -55,25 +54,37 @@ func roughOrder() {
 func makeKeys(keys reg.Register) {
 	x := pointer("x")
 	least, scale := broadcast(address("least")), broadcast(address("scale"))
-	index, step := loaded(dwords("laneIndexes", 0, 1, 2, 3, 4, 5, 6, 7)), loaded(eightDwords("eights", 8))
+	index, step := loaded(laneNumbers()), loaded(laneCount())
 	shift := g.XMM()
 	g.VMOVQ(address("shift"), shift)
-	loop("key", length("x"), 8, func(i reg.Register) {
+	loop("key", length("x"), vectorBytes/4, func(i reg.Register) {
 		var buckets [2]reg.VecVirtual
 		for h := range buckets {
 			v := loaded(at(x, i).Offset(vectorBytes * h))
 			g.VSUBPD(least, v, v)
 			g.VMULPD(scale, v, v)
-			g.VCVTTPD2DQY(v, v.AsX())
 			buckets[h] = v
 		}
-		key := g.YMM()
-		g.VINSERTI128(op.U8(1), buckets[1].AsX(), buckets[0], key)
+		key := truncated(buckets[0], buckets[1])
 		g.VPSLLD(shift, key, key)
-		g.VPOR(index, key, key)
-		g.VMOVDQU(key, at32(keys, i))
+		or(index, key, key)
+		g.VMOVUPS(key, at32(keys, i))
 		g.VPADDD(step, index, index)
 	})
+}
+
+// truncated converts two vectors of float64 to one of int32, and overwrites them.
+func truncated(low, high reg.VecVirtual) reg.VecVirtual {
+	if isWide() {
+		g.VCVTTPD2DQ(low, low.AsY())
+		g.VCVTTPD2DQ(high, high.AsY())
+		g.VINSERTI64X4(op.U8(1), high.AsY(), low, low)
+	} else {
+		g.VCVTTPD2DQY(low, low.AsX())
+		g.VCVTTPD2DQY(high, high.AsX())
+		g.VINSERTI128(op.U8(1), high.AsX(), low, low)
+	}
+	return low
 }
 
 // exchange puts each pair of vectors in order, lane by lane.
@@ -88,7 +99,7 @@ func (v *octet) exchange(pairs ...int) {
 func (v *octet) cleanHalves() { v.exchange(0, 2, 1, 3, 4, 6, 5, 7, 0, 1, 2, 3, 4, 5, 6, 7) }
 
 func ordered(a, b reg.VecVirtual) (low, high reg.VecVirtual) {
-	low, high = g.YMM(), g.YMM()
+	low, high = vector(), vector()
 	g.VPMINUD(a, b, low)
 	g.VPMAXUD(a, b, high)
 	return low, high
@@ -124,7 +135,7 @@ func (n network) pass(name string, stride reg.Register, mirrored bool, stages fu
 	}
 	stages(&v)
 	for i, place := range places {
-		g.VMOVDQU(v[i], place)
+		g.VMOVUPS(v[i], place)
 	}
 	g.ADDQ(op.U8(vectorBytes), offset)
 	g.CMPQ(offset, stride)
@@ -143,7 +154,7 @@ func fourStrides(base, stride, three reg.Register) []op.Mem {
 
 // clean sorts bitonic blocks of so many bytes. Its last pass may repeat stages, which changes nothing.
 func (n network) clean(name string, block reg.Register) {
-	stride, least := g.GP64(), immediate(vectorBytes)
+	stride, least := g.GP64(), immediate(uint32(vectorBytes))
 	g.MOVQ(block, stride)
 	g.Label(name)
 	g.SHRQ(op.U8(3), stride)
@@ -172,7 +183,7 @@ func (n network) flipLanes(lanes int) {
 			low, high = ordered(v, swapLanes(v, bit))
 			v = blendBy(bit, low, high)
 		}
-		g.VMOVDQU(v, op.Mem{Base: to})
+		g.VMOVUPS(v, op.Mem{Base: to})
 	}
 	g.ADDQ(op.U8(vectorBytes), lower)
 	g.SUBQ(op.U8(vectorBytes), upper)
@@ -183,7 +194,11 @@ func (n network) flipLanes(lanes int) {
 // swapLanes moves lane l to lane l^mask.
 func swapLanes(v reg.VecVirtual, mask int) reg.VecVirtual {
 	const swapHalves = op.U8(0b01_00_11_10)
-	selector, swapped := 0, g.YMM()
+	selector, swapped := 0, vector()
+	if isWide() && mask >= 4 {
+		g.VPERMD(v, loaded(eachLane(fmt.Sprint("swap", mask), func(lane int) int { return lane ^ mask })), swapped)
+		return swapped
+	}
 	for lane := range 4 {
 		selector |= (lane ^ mask&3) << (2 * lane)
 	}
@@ -196,13 +211,19 @@ func swapLanes(v reg.VecVirtual, mask int) reg.VecVirtual {
 
 // blendBy takes the lanes whose number has the bit from with, and the others from without.
 func blendBy(bit int, without, with reg.VecVirtual) reg.VecVirtual {
-	selector, v := 0, g.YMM()
-	for lane := range 8 {
+	selector, v := 0, vector()
+	for lane := range vectorBytes / 4 {
 		if lane&bit != 0 {
 			selector |= 1 << lane
 		}
 	}
-	g.VPBLENDD(op.U8(selector), with, without, v)
+	if isWide() {
+		mask := g.K()
+		g.KMOVW(table(fmt.Sprint("lanesWithBit", bit), uint64(selector)), mask)
+		g.VPBLENDMD(with, without, mask, v)
+	} else {
+		g.VPBLENDD(op.U8(selector), with, without, v)
+	}
 	return v
 }
 
@@ -210,29 +231,45 @@ func blendBy(bit int, without, with reg.VecVirtual) reg.VecVirtual {
 func (n network) storeIndexes() {
 	lane, three := g.GP64(), g.GP64() // the bytes that a lane fills, and three times those
 	g.MOVQ(n.size, lane)
-	g.SHRQ(op.U8(3), lane)
+	g.SHRQ(byWidth[op.U8](3, 4), lane)
 	g.LEAQ(op.Mem{Base: lane, Index: lane, Scale: 2}, three)
-	lower, upper := pointer("order"), g.GP64()
-	last, mask := length("keys").(reg.GPVirtual), g.YMM()
+	order := pointer("order")
+	last, mask := length("keys").(reg.GPVirtual), vector()
 	g.DECQ(last)
 	g.VMOVD(last.As32(), mask.AsX())
 	g.VPBROADCASTD(mask.AsX(), mask)
 	loop("store", n.size, 4*vectorBytes, func(i reg.Register) {
 		var v [4]reg.VecVirtual
 		for row := range v {
-			v[row] = g.YMM()
-			g.VPAND(op.Mem{Base: n.keys, Index: i, Scale: 1, Disp: vectorBytes * row}, mask, v[row])
+			v[row] = vector()
+			and(op.Mem{Base: n.keys, Index: i, Scale: 1, Disp: vectorBytes * row}, mask, v[row])
 		}
-		for range 2 { // two perfect shuffles transpose each half
-			a, b := paired(v[0], v[2]), paired(v[1], v[3])
-			v = [4]reg.VecVirtual{a[0], a[1], b[0], b[1]}
+		for range 2 { // two perfect shuffles transpose each 16 bytes
+			a, b := interleave(g.VPUNPCKLDQ, g.VPUNPCKHDQ, v[0], v[2])
+			c, d := interleave(g.VPUNPCKLDQ, g.VPUNPCKHDQ, v[1], v[3])
+			v = [4]reg.VecVirtual{a, b, c, d}
 		}
-		g.LEAQ(op.Mem{Base: lower, Index: lane, Scale: 4}, upper)
-		lowerPlaces, upperPlaces := fourStrides(lower, lane, three), fourStrides(upper, lane, three)
-		for column := range v {
-			g.VMOVDQU(v[column].AsX(), lowerPlaces[column])
-			g.VEXTRACTI128(op.U8(1), v[column], upperPlaces[column])
+		first := g.GP64() // of the four lanes that are next
+		g.MOVQ(order, first)
+		for part := range vectorBytes / 16 {
+			if part > 0 {
+				g.LEAQ(op.Mem{Base: first, Index: lane, Scale: 4}, first)
+			}
+			for column, place := range fourStrides(first, lane, three) {
+				storeSixteenBytes(v[column], part, place)
+			}
 		}
-		g.ADDQ(op.U8(16), lower)
+		g.ADDQ(op.U8(16), order)
 	})
+}
+
+func storeSixteenBytes(v reg.VecVirtual, part int, dst op.Mem) {
+	switch {
+	case part == 0:
+		g.VMOVUPS(v.AsX(), dst)
+	case isWide():
+		g.VEXTRACTI32X4(op.U8(part), v, dst)
+	default:
+		g.VEXTRACTI128(op.U8(part), v, dst)
+	}
 }

@@ -43,7 +43,7 @@ func bestSplits() {
 	split := pointer("split")
 	rows := length("cost")
 	places.divideAndConquer(split, rows)
-	places.solveGroups(split, rows)
+	atWidth(32, func() { places.solveGroups(split, rows) })
 	end()
 }
 
@@ -139,52 +139,77 @@ func (c candidates) solveGroups(split, rows reg.Register) {
 // scan returns the lowest j in first..last with the least
 // base[j] + (dist[j]+d)²/(inv[j]+u), and that cost.
 func (c candidates) scan(first, last reg.Register, d, u reg.VecVirtual) (reg.GPVirtual, reg.Register) {
+	lanes := op.U8(vectorBytes / 8)
+	partialCosts := byWidth(c.partialCosts, c.maskedCosts)
 	infinity := constant("infinity", math.Inf(1))
 	best := loaded(infinity)
 	j, left := g.GP64(), g.GP64()
 	g.MOVQ(first, j)
 	g.MOVQ(last, left)
 	g.SUBQ(first, left)
-	g.CMPQ(left, op.U8(4))
+	g.CMPQ(left, lanes)
 	g.JGE(op.LabelRef("long"))
 
-	g.Comment("Up to four candidates: the answer is the first lane that holds the least cost.")
-	g.VMINPD(best, c.partialCosts(j, left, d, u), best)
-	least := leastLane(best)
-	g.VCMPPD(equal, least, best, best)
-	g.VMOVMSKPD(best, j.As32())
+	g.Comment("One vector of candidates: the answer is the first lane that holds the least cost.")
+	g.VMINPD(best, partialCosts(j, left, d, u), best)
+	least, isLeast := leastLane(best), comparison()
+	g.VCMPPD(equal, least, best, isLeast)
+	byWidth(g.VMOVMSKPD, g.KMOVB)(isLeast, j.As32())
 	g.TZCNTL(j.As32(), j.As32())
 	g.JMP(op.LabelRef("found"))
 
 	g.Label("long")
 	g.Comment("Each lane keeps its least cost and the offset at which that first appeared.")
-	offset := loaded(table("lanes", 0, math.Float64bits(1), math.Float64bits(2), math.Float64bits(3)))
-	where, four := zeroVector(), loaded(constant("four", 4))
-	keep := func(costs reg.VecVirtual) {
-		better := g.YMM()
-		g.VCMPPD(less, best, costs, better)
-		g.VMINPD(best, costs, best)
-		g.VANDPD(offset, better, better)
-		g.VMAXPD(better, where, where)
+	var offsets []uint64
+	for lane := range lanes {
+		offsets = append(offsets, math.Float64bits(float64(lane)))
 	}
-	g.Label("four")
+	offset := loaded(table(sized("offsets"), offsets...))
+	where, stride := zeroVector(), loaded(constant("offsetStride", float64(lanes)))
+	keep := func(costs reg.VecVirtual) {
+		raiseIfLess(where, offset, costs, best)
+		g.VMINPD(best, costs, best)
+	}
+	g.Label("whole")
 	keep(costs(at(c.base, j), at(c.dist, j), at(c.inv, j), d, u))
-	g.VADDPD(four, offset, offset)
-	g.ADDQ(op.U8(4), j)
-	g.SUBQ(op.U8(4), left)
-	g.CMPQ(left, op.U8(4))
-	g.JGE(op.LabelRef("four"))
-	keep(c.partialCosts(j, left, d, u))
+	g.VADDPD(stride, offset, offset)
+	g.ADDQ(lanes, j)
+	g.SUBQ(lanes, left)
+	g.CMPQ(left, lanes)
+	g.JGE(op.LabelRef("whole"))
+	keep(partialCosts(j, left, d, u))
 
 	g.VMOVAPD(leastLane(best), least)
-	g.VCMPPD(less, best, least, best)
-	g.VANDPD(infinity, best, best)
-	g.VMAXPD(best, where, where)
+	raiseIfLess(where, infinity, least, best)
 	g.VCVTTSD2SIQ(leastLane(where).AsX(), j)
 
 	g.Label("found")
 	g.ADDQ(first, j)
 	return j, least.AsX()
+}
+
+// raiseIfLess sets the lanes of v in which a < b to those of to. It needs 0 ≤ v ≤ to.
+func raiseIfLess(v reg.VecVirtual, to op.Op, a, b reg.VecVirtual) {
+	isLess := comparison()
+	g.VCMPPD(less, b, a, isLess)
+	if isWide() {
+		g.VMOVUPD(to, isLess, v)
+	} else {
+		g.VANDPD(to, isLess, isLess)
+		g.VMAXPD(isLess, v, v)
+	}
+}
+
+// maskedCosts is partialCosts for the eight lanes of AVX-512.
+func (c candidates) maskedCosts(j, left reg.Register, d, u reg.VecVirtual) reg.VecVirtual {
+	g.INCQ(left)
+	mask := firstLanes(left)
+	base := loaded(constant("nan", math.NaN()))
+	dist, inv := vector(), vector()
+	g.VMOVUPD(at(c.base, j), mask, base)
+	g.VMOVUPD_Z(at(c.dist, j), mask, dist)
+	g.VMOVUPD_Z(at(c.inv, j), mask, inv)
+	return costs(base, dist, inv, d, u)
 }
 
 // partialCosts evaluates candidates j..j+left, at most four, and reads no
@@ -208,9 +233,9 @@ func (c candidates) partialCosts(j, left reg.Register, d, u reg.VecVirtual) reg.
 	return costs(base, dist, inv, d, u)
 }
 
-// costs returns base + (dist+d)²/(inv+u) for four candidates.
+// costs returns base + (dist+d)²/(inv+u) for a vector of candidates.
 func costs(base, dist, inv op.Op, d, u reg.VecVirtual) reg.VecVirtual {
-	cost, divisor := g.YMM(), g.YMM()
+	cost, divisor := vector(), vector()
 	g.VADDPD(dist, d, cost)
 	g.VADDPD(inv, u, divisor)
 	g.VMULPD(cost, cost, cost)
@@ -221,15 +246,22 @@ func costs(base, dist, inv op.Op, d, u reg.VecVirtual) reg.VecVirtual {
 
 // leastLane returns the least of v's lanes in every lane.
 func leastLane(v reg.VecVirtual) reg.VecVirtual {
-	return acrossLanes(v, func(a, b, dst op.Op) { g.VMINPD(a, b, dst) })
+	return acrossLanes(v, g.VMINPD)
 }
 
 // acrossLanes combines all of v's lanes into every lane.
-func acrossLanes(v reg.VecVirtual, combine func(a, b, dst op.Op)) reg.VecVirtual {
-	all, other := g.YMM(), g.YMM()
-	g.VPERM2F128(op.U8(1), v, v, other)
-	combine(other, v, all)
-	g.VPERMILPD(op.U8(0b0101), all, other)
+func acrossLanes(v reg.VecVirtual, combine func(...op.Op)) reg.VecVirtual {
+	all, other := vector(), vector()
+	if isWide() {
+		g.VSHUFF64X2(op.U8(0b01_00_11_10), v, v, other)
+		combine(other, v, all)
+		g.VSHUFF64X2(op.U8(0b10_11_00_01), all, all, other)
+		combine(other, all, all)
+	} else {
+		g.VPERM2F128(op.U8(1), v, v, other)
+		combine(other, v, all)
+	}
+	g.VPERMILPD(op.U8(0b01010101), all, other)
 	combine(other, all, all)
 	return all
 }

@@ -36,7 +36,7 @@ func faultingAssembly(t *testing.T, call func()) (name string) {
 // assemblyCalls has a call for each kernel of package asm, on input that cannot be read.
 // A kernel's name is that of its functions, less any backend's suffix.
 func assemblyCalls(t *testing.T) map[string]func() {
-	const n = 64
+	const n = 512 // enough for AVX-512
 	x64 := guarded.Forbidden[float64](t, n)
 	x32 := guarded.Forbidden[float32](t, n)
 	rows := guarded.Forbidden[uint16](t, n)
@@ -74,10 +74,10 @@ func assemblyCalls(t *testing.T) map[string]func() {
 			s.Rows(1, 2, 0, 0)
 		},
 		"RoughOrder":             func() { new(RoughSorter).Order(x64, 0, 1) },
-		"Assign32To8":            func() { Assign(bytes, x32, f32) },
-		"Assign32To16":           func() { Assign(words, x32, f32) },
-		"Assign64To8":            func() { Assign(bytes, x64, f64) },
-		"Assign64To16":           func() { Assign(words, x64, f64) },
+		"Assign32To8":            func() { Assign(bytes, x32, f32[:9]) },
+		"Assign32To16":           func() { Assign(words, x32, f32[:9]) },
+		"Assign64To8":            func() { Assign(bytes, x64, f64[:9]) },
+		"Assign64To16":           func() { Assign(words, x64, f64[:9]) },
 		"Count32":                func() { Count(&counter, flags, x32) },
 		"Count64":                func() { Count(&counter, flags, x64) },
 		"Histogram32":            func() { Histogram(sums, flags, x32, f64, grid) },
@@ -94,7 +94,9 @@ func assemblyCalls(t *testing.T) map[string]func() {
 		"DotCodesNarrow":         func() { DotCoded(x32, coded(3, 8), 0) },
 		"DotCodesFour":           func() { DotCoded(x32, coded(4, 8), 0) },
 		"DotCodesWide":           func() { DotCoded(x32, coded(5, 8), 0) },
-		"DotNibbles":             func() { DotCoded(x32, coded(4, 32), 0) },
+		"ExpandGroups":           func() { ExpandCoded(x32, coded(8, 32), 0) },
+		"MulTile":                func() { MulTile(f32, f32, x32, 1, TileRows, n) },
+		"DotGroups":              func() { DotCoded(x32, coded(4, 32), 0) },
 		"ExtremeBits":            func() { Extreme(x32) },
 		"Normalize":              func() { Normalize(f32, words, x32, 1, 1, 0, 9) },
 		"NearestLevels":          func() { NearestLevels(bytes, x32, nil, f32, 4, 1) },

@@ -21,22 +21,8 @@ type Coded struct {
 	Base, Step uint32
 	// Levels holds TableMask+1 tables of 2^Bits levels, and 8 more values.
 	Levels []float32
-	// Planes is set by Prepare. It has 4 bytes for each level, if Bits is 4.
+	// Planes is set by Prepare. It is nil, or has the same number of bytes for each of Levels.
 	Planes []byte
-}
-
-// Prepare must follow any change to Levels. It rearranges each table of 16 levels
-// into Planes: the lowest byte of every level, then the second, and so on.
-func (c *Coded) Prepare() {
-	if c.Bits != 4 {
-		return
-	}
-	c.Planes = make([]byte, len(c.Levels)/16*64)
-	for i, level := range c.Levels[:len(c.Levels)&^15] {
-		for b := range 4 {
-			c.Planes[i/16*64+b*16+i%16] = byte(math.Float32bits(level) >> (8 * b))
-		}
-	}
 }
 
 // ExpandCoded sets dst to the values of c from index start on. None is −0.
@@ -52,7 +38,7 @@ func (c *Coded) check(start, n int) {
 	must(c.Bits >= 1 && c.Bits <= 8 && c.Block > 0 && c.Block%8 == 0,
 		"Coded needs 1 to 8 bits and blocks of a multiple of 8")
 	must(c.TableMask >= 0 && c.TableMask < 1<<15 && len(c.Levels) >= (c.TableMask+1)<<c.Bits+8, "Coded lacks levels")
-	must(c.Bits != 4 || len(c.Planes) >= (c.TableMask+1)*64, "Coded lacks planes")
+	must(c.hasPlanes(), "Coded lacks planes")
 	end := uint64(start) + uint64(n)
 	must(start >= 0 && end <= 8*uint64(len(c.Codes)) && end*uint64(c.Bits) <= 8*uint64(len(c.Codes)),
 		"Coded lacks codes")
@@ -87,6 +73,17 @@ func aligned(start, n, size int) (lo, hi int) {
 	return lo, lo + (n-lo)&^(size-1)
 }
 
+// codeGroup is how many codes the quickest kernels take at a time, whatever their bits.
+const codeGroup = 32
+
+// groups is aligned for groups of codeGroup. There are none if one could span two blocks.
+func (c *Coded) groups(start, n int) (lo, hi int) {
+	if c.Block%codeGroup != 0 {
+		return 0, 0
+	}
+	return aligned(start, n, codeGroup)
+}
+
 // eights is aligned for groups of 8, without the last groups of all, where
 // reading 8 bytes would pass the end of the codes.
 func (c *Coded) eights(start, n int) (lo, hi int) {
@@ -97,10 +94,23 @@ func (c *Coded) eights(start, n int) (lo, hi int) {
 	return lo, hi
 }
 
+// expand takes the whole groups, if there are any, and leaves the rest to expandEights.
+//
 //go:noinline
 func (c *Coded) expand(dst []float32, start int) {
+	lo, hi := c.groups(start, len(dst))
+	done := expandGroupsVector(c, dst[lo:hi], start+lo)
+	if done == 0 {
+		c.expandEights(dst, start)
+	} else if done < len(dst) {
+		c.expandEights(dst[:lo], start)
+		c.expandEights(dst[hi:], start+hi)
+	}
+}
+
+func (c *Coded) expandEights(dst []float32, start int) {
 	lo, hi := c.eights(start, len(dst))
-	done := expandVector(c, dst[lo:hi], start+lo)
+	done := expandEightsVector(c, dst[lo:hi], start+lo)
 	if done == 0 {
 		c.expandGeneric(dst, start)
 		return

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
+	"github.com/x448/float16"
 
 	"github.com/condense-go/condense/internal/guarded"
 )
@@ -29,19 +30,28 @@ func randomCoded(t *testing.T, r *rand.Rand, side guarded.Side, n, bits, block i
 	if len(c.Words) > 2 {
 		c.Words[2], c.Words[3] = byte(c.TableMask), 0x80 // a scale of −0
 	}
-	c.Levels = guarded.Copy(t, side, fill((c.TableMask+1)<<bits+8, func() float32 { return float32(r.NormFloat64()) }))
+	count, level := (c.TableMask+1)<<bits, func() float32 { return float32(r.NormFloat64()) }
+	if r.IntN(3) > 0 {
+		level = func() float32 { return float16.Fromfloat32(float32(r.NormFloat64())).Float32() }
+	}
+	c.Levels = guarded.Copy(t, side, fill(count+8, level))
 	c.Prepare()
-	c.Planes = guarded.Copy(t, side, c.Planes)
+	if c.Planes != nil {
+		c.Planes = guarded.Copy(t, side, c.Planes[:len(c.Planes)/len(c.Levels)*count])
+	}
 	return c
 }
 
-// valueOf follows the documentation of Coded, a bit at a time.
-func valueOf(c *Coded, i int) float32 {
-	code := 0
+// codeOf follows the documentation of Coded, a bit at a time.
+func codeOf(c *Coded, i int) (code int) {
 	for b := range c.Bits {
 		at := i*c.Bits + b
 		code |= int(c.Codes[at/8]>>(at%8)&1) << b
 	}
+	return code
+}
+
+func valueOf(c *Coded, i int) float32 {
 	word := int(c.Words[i/c.Block*2]) + 256*int(c.Words[i/c.Block*2+1])
 	table := word % (c.TableMask + 1)
 	magnitude := word%32768 - table
@@ -52,7 +62,7 @@ func valueOf(c *Coded, i int) float32 {
 	if word >= 32768 {
 		scale = -scale
 	}
-	return scale * c.Levels[table<<c.Bits+code]
+	return scale * c.Levels[table<<c.Bits+codeOf(c, i)]
 }
 
 func TestCoded(t *testing.T) {
@@ -91,9 +101,14 @@ func TestCodedRefusesShortSlices(t *testing.T) {
 		"levels": func(c *Coded) { c.Levels = c.Levels[1:] },
 		"planes": func(c *Coded) { c.Planes = c.Planes[1:] },
 	} {
-		c := randomCoded(t, rand.New(rand.NewPCG(1, 2)), guarded.End, 64, 4, 32)
-		damage(c)
-		require.PanicsWithValue(t, "kernels: Coded lacks "+name, func() { DotCoded(make([]float32, 64), c, 0) })
+		for bits := 4; bits <= 8; bits++ {
+			c := randomCoded(t, rand.New(rand.NewPCG(1, 2)), guarded.End, 64, bits, 32)
+			clear(c.Levels) // which float16 holds, so there are planes
+			c.Prepare()
+			c.Planes = c.Planes[:len(c.Planes)/len(c.Levels)*(len(c.Levels)-8)]
+			damage(c)
+			require.PanicsWithValue(t, "kernels: Coded lacks "+name, func() { DotCoded(make([]float32, 64), c, 0) })
+		}
 	}
 }
 
@@ -125,17 +140,32 @@ func TestCheapestColumn(t *testing.T) {
 	})
 }
 
-// Blocks of 32 nibbles are taken eight at a time, and then singly.
+// documentedDot adds whole groups of 32 in the order that docs/kernels.md gives.
+func documentedDot(c *Coded, x []float32) float32 {
+	var s [16]float32
+	for group := 0; group < len(x); group += 32 {
+		levels, scale := c.block(group)
+		p := func(l int) float32 { return float32(levels[codeOf(c, group+l)] * x[group+l]) }
+		for l := range s {
+			s[l] += float32((p(l) + p(l+16)) * scale)
+		}
+	}
+	var t [8]float32
+	for l := range t {
+		t[l] = s[l] + s[l+8]
+	}
+	return ((t[0] + t[4]) + (t[2] + t[6])) + ((t[1] + t[5]) + (t[3] + t[7]))
+}
+
+// Blocks of 32 are taken eight at a time, and then singly.
 func TestDotCodedOnEveryCountOfBlocks(t *testing.T) {
 	everywhere(t, func(t *testing.T, r *rand.Rand, n int, side guarded.Side) []float64 {
 		n = capped(32*(n%26), 800) &^ 31
-		c, x := randomCoded(t, r, side, n, 4, 32), normalFloats(t, r, side, n)
-		var want float64
-		for i, v := range x {
-			want += float64(v) * float64(valueOf(c, i))
+		for bits := 1; bits <= 8; bits++ {
+			c, x := randomCoded(t, r, side, n, bits, 32), normalFloats(t, r, side, n)
+			got := DotCoded(x, c, 0)
+			require.Equal(t, documentedDot(c, x), got, "%d values of %d bits", n, bits)
 		}
-		got := float64(DotCoded(x, c, 0))
-		require.InDelta(t, want, got, 1e-3)
-		return []float64{got}
+		return nil
 	})
 }

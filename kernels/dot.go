@@ -1,8 +1,5 @@
 package kernels
 
-// nibbleGroup is how many codes of 4 bits share one multiplication by their scale.
-const nibbleGroup = 32
-
 // DotCoded returns the sum of x times the values of c from index start on.
 // Like the other kernels it fuses nothing, and gives the same bits on every backend.
 func DotCoded(x []float32, c *Coded, start int) float32 {
@@ -14,21 +11,21 @@ func DotCoded(x []float32, c *Coded, start int) float32 {
 	return sum
 }
 
-// dot takes the whole groups of nibbles, if there are any, and leaves the rest to dotEights.
+// dot takes the whole groups, if there are any, and leaves the rest to dotEights.
 //
 //go:noinline
 func (c *Coded) dot(x []float32, start int) float32 {
-	lo, hi := aligned(start, len(x), nibbleGroup)
-	if c.Bits != 4 || c.Block%nibbleGroup != 0 || lo == hi {
+	lo, hi := c.groups(start, len(x))
+	if lo == hi {
 		return c.dotEights(x, start)
 	}
 	var ends float32
 	if hi-lo < len(x) {
 		ends = c.dotEights(x[:lo], start) + c.dotEights(x[hi:], start+hi)
 	}
-	body, done := dotNibblesVector(c, x[lo:hi], start+lo)
+	body, done := dotGroupsVector(c, x[lo:hi], start+lo)
 	if done == 0 {
-		body = c.dotNibblesGeneric(x[lo:hi], start+lo)
+		body = c.dotGroupsGeneric(x[lo:hi], start+lo)
 	}
 	return ends + body
 }
@@ -64,25 +61,45 @@ func (c *Coded) dotGeneric(x []float32, start int) float32 {
 	return foldEight(&sums)
 }
 
-// dotNibblesGeneric adds each lane's four products of a group pairwise, and then scales them.
-// A byte holds the codes of an even lane and of the odd one after it.
-func (c *Coded) dotNibblesGeneric(x []float32, start int) float32 {
-	var sums [8]float32
-	for ; len(x) > 0; x, start = x[nibbleGroup:], start+nibbleGroup {
-		table, scale := c.block(start)
-		levels := (*[16]float32)(table)
-		codes := (*[nibbleGroup / 2]byte)(c.Codes[start/2:])
-		v := (*[nibbleGroup]float32)(x)
-		for i := range 4 {
-			a, b := codes[i], codes[i+4]
-			c, d := codes[i+8], codes[i+12]
-			even := (float32(levels[a&15]*v[2*i]) + float32(levels[b&15]*v[2*i+8])) +
-				(float32(levels[c&15]*v[2*i+16]) + float32(levels[d&15]*v[2*i+24]))
-			odd := (float32(levels[a>>4]*v[2*i+1]) + float32(levels[b>>4]*v[2*i+9])) +
-				(float32(levels[c>>4]*v[2*i+17]) + float32(levels[d>>4]*v[2*i+25]))
-			sums[2*i] += float32(even * scale)
-			sums[2*i+1] += float32(odd * scale)
+// dotGroupsGeneric has 16 lanes. Each adds its two products of a group, and scales their sum.
+func (c *Coded) dotGroupsGeneric(x []float32, start int) float32 {
+	var sums [16]float32
+	for ; len(x) > 0; x, start = x[codeGroup:], start+codeGroup {
+		levels, scale := c.block(start)
+		if c.Bits == 4 {
+			addNibbles(&sums, (*[codeGroup]float32)(x), (*[16]byte)(c.Codes[start/2:]), (*[16]float32)(levels), scale)
+			continue
+		}
+		for lane := 0; lane < len(sums); lane += 8 {
+			first, second := c.eightCodes(start+lane), c.eightCodes(start+lane+16)
+			addPairs((*[8]float32)(sums[lane:]), (*[24]float32)(x[lane:]), first, second, levels, c.Bits, scale)
 		}
 	}
-	return foldEight(&sums)
+	for lane, upper := range sums[8:] {
+		sums[lane] += upper
+	}
+	return foldEight((*[8]float32)(sums[:]))
+}
+
+// addPairs adds the products of eight codes, and of the eight that lie 16 values on, to eight lanes.
+func addPairs(sums *[8]float32, x *[24]float32, first, second uint64, levels []float32, bits int, scale float32) {
+	shift := uint(bits) & 63
+	mask := uint64(1)<<shift - 1
+	for lane := range sums {
+		pair := float32(levels[first&mask]*x[lane]) + float32(levels[second&mask]*x[lane+16])
+		sums[lane] += float32(pair * scale)
+		first, second = first>>shift, second>>shift
+	}
+}
+
+// addNibbles is the quick way through a group of 4-bit codes. A byte holds those of an even lane
+// and of the odd one after it.
+func addNibbles(sums *[16]float32, x *[codeGroup]float32, codes *[16]byte, levels *[16]float32, scale float32) {
+	for lane := 0; lane < 15; lane += 2 {
+		a, b := codes[lane>>1], codes[lane>>1+8]
+		even := float32(levels[a&15]*x[lane]) + float32(levels[b&15]*x[lane+16])
+		odd := float32(levels[a>>4]*x[lane+1]) + float32(levels[b>>4]*x[lane+17])
+		sums[lane] += float32(even * scale)
+		sums[lane+1] += float32(odd * scale)
+	}
 }

@@ -20,6 +20,9 @@ func lengths() []int {
 	if testing.Short() {
 		return append(all[:41], 64, 99, 1025)
 	}
+	for n := 512; n < 528; n++ { // some kernels of AVX-512 take only long inputs
+		all = append(all, n)
+	}
 	return append(all, 127, 128, 129, 1023, 1024, 1025, chunk-1, chunk, chunk+1, 2*chunk+37)
 }
 

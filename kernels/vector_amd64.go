@@ -13,40 +13,78 @@ import (
 // This file chooses the assembly for amd64. Each function has a case for each backend that
 // has the kernel, the highest level first, and returns how many of the leading elements are
 // done. Where a comment says "all or none", the portable code cannot finish a part.
+//
+// A case for AVX-512 starts at about the length from which it gains a fifth over AVX2.
 
 const hasAssembly = true
+
+// hasFMA lets MulTile fuse. It is not among the features of the avx2 backend, which runs without it.
+var hasFMA = cpuid.CPU.Has(cpuid.FMA3)
 
 // processor returns the CPU's name and its extensions.
 func processor() (name string, features []string) {
 	return cpuid.CPU.BrandName, cpuid.CPU.FeatureSet()
 }
 
+// assignVector leaves to AVX2 what is too short for AVX-512.
 func assignVector[C uint8 | uint16, T Float](dst []C, x, thresholds []T) (done int) {
-	switch {
-	case enabled(levelAVX2) && len(x) >= 32 && len(thresholds) > 0:
+	if len(thresholds) == 0 {
+		return 0
+	}
+	if enabled(levelAVX512) && len(x) >= 64 {
+		done = len(x) &^ 63
+		assignAVX512(dst, x[:done], thresholds)
+	}
+	if enabled(levelAVX2) && len(x)-done >= 32 {
+		assignAVX2(dst[done:], x[done:len(x)&^31], thresholds)
 		done = len(x) &^ 31
-		bytes, narrow := any(dst).([]uint8)
-		words, _ := any(dst).([]uint16)
-		switch x := any(x[:done]).(type) {
-		case []float32:
-			if narrow {
-				asm.Assign32To8(bytes, x, any(thresholds).([]float32))
-			} else {
-				asm.Assign32To16(words, x, any(thresholds).([]float32))
-			}
-		case []float64:
-			if narrow {
-				asm.Assign64To8(bytes, x, any(thresholds).([]float64))
-			} else {
-				asm.Assign64To16(words, x, any(thresholds).([]float64))
-			}
-		}
 	}
 	return done
 }
 
+func assignAVX512[C uint8 | uint16, T Float](dst []C, x, thresholds []T) {
+	bytes, narrow := any(dst).([]uint8)
+	words, _ := any(dst).([]uint16)
+	switch x := any(x).(type) {
+	case []float32:
+		if narrow {
+			asm.Assign32To8AVX512(bytes, x, any(thresholds).([]float32))
+		} else {
+			asm.Assign32To16AVX512(words, x, any(thresholds).([]float32))
+		}
+	case []float64:
+		if narrow {
+			asm.Assign64To8AVX512(bytes, x, any(thresholds).([]float64))
+		} else {
+			asm.Assign64To16AVX512(words, x, any(thresholds).([]float64))
+		}
+	}
+}
+
+func assignAVX2[C uint8 | uint16, T Float](dst []C, x, thresholds []T) {
+	bytes, narrow := any(dst).([]uint8)
+	words, _ := any(dst).([]uint16)
+	switch x := any(x).(type) {
+	case []float32:
+		if narrow {
+			asm.Assign32To8(bytes, x, any(thresholds).([]float32))
+		} else {
+			asm.Assign32To16(words, x, any(thresholds).([]float32))
+		}
+	case []float64:
+		if narrow {
+			asm.Assign64To8(bytes, x, any(thresholds).([]float64))
+		} else {
+			asm.Assign64To16(words, x, any(thresholds).([]float64))
+		}
+	}
+}
+
 func boundsVector(x []float64, least, greatest float64) (_, _ float64, done int) {
 	switch {
+	case enabled(levelAVX512) && len(x) >= 256:
+		done = len(x) &^ 15
+		least, greatest = asm.BoundsAVX512(x[:done], least, greatest)
 	case enabled(levelAVX2) && len(x) >= 8:
 		done = len(x) &^ 7
 		least, greatest = asm.Bounds(x[:done], least, greatest)
@@ -84,6 +122,9 @@ func suffixSumVector(dst, x, w []float64, sum float64) (done int) {
 
 func meanStepsVector(step, inv, lever, w, before, after []float64) (done int) {
 	switch {
+	case enabled(levelAVX512) && len(step) >= 64:
+		done = len(step) &^ 7
+		asm.MeanStepsAVX512(step[:done], inv, lever, w, before, after)
 	case enabled(levelAVX2) && len(step) >= 4:
 		done = len(step) &^ 3
 		asm.MeanSteps(step[:done], inv, lever, w, before, after)
@@ -94,6 +135,9 @@ func meanStepsVector(step, inv, lever, w, before, after []float64) (done int) {
 // bestSplitVector does all or none of at least one candidate.
 func bestSplitVector(base, dist, inv []float64, d, u float64) (j int, cost float64, done int) {
 	switch {
+	case enabled(levelAVX512) && len(base) >= 128:
+		done = len(base)
+		j, cost = asm.BestSplitAVX512(base, dist, inv, d, u)
 	case enabled(levelAVX2):
 		done = len(base)
 		j, cost = asm.BestSplit(base, dist, inv, d, u)
@@ -104,6 +148,9 @@ func bestSplitVector(base, dist, inv []float64, d, u float64) (j int, cost float
 // bestSplitsVector does all or none of the entries.
 func bestSplitsVector(cost []float64, split []int32, base, dist, inv, d, u []float64) (done int) {
 	switch {
+	case enabled(levelAVX512) && len(cost) >= rowGroup && len(base) >= 512:
+		done = len(cost)
+		asm.BestSplitsAVX512(cost, split, base, dist, inv, d, u)
 	case enabled(levelAVX2) && len(cost) >= rowGroup:
 		done = len(cost)
 		asm.BestSplits(cost, split, base, dist, inv, d, u)
@@ -124,6 +171,10 @@ func sweepVector(s *Sweep, row, end, first, last, work int, lead float64) (next,
 // roughOrderVector does all or none of the values.
 func roughOrderVector(order, keys []uint32, x []float64, least, scale float64, shift int) (done int) {
 	switch {
+	case enabled(levelAVX512) && len(keys) >= 128:
+		done = len(x)
+		makeKeys(keys, x, done&^15, least, scale, shift)
+		asm.RoughOrderAVX512(order, keys, x[:done&^15], least, scale, uint64(shift))
 	case enabled(levelAVX2) && len(x) >= 8:
 		done = len(x)
 		makeKeys(keys, x, done&^7, least, scale, shift)
@@ -208,6 +259,13 @@ func sieveVector[T Float](p *Picker, x []T, f fixedPoint) (passed []uint16, done
 // cheapestColumnVector does all or none of the rows.
 func cheapestColumnVector(costs []float32, columns, rowMask int, rows []uint16, w []float32) (key uint32, done int) {
 	switch {
+	case enabled(levelAVX512) && len(rows) > 0:
+		done = len(rows)
+		if w == nil {
+			key = asm.CheapestColumnAVX512(costs, rows, columns, rowMask)
+		} else {
+			key = asm.WeightedCheapestColumnAVX512(costs, rows, w, columns, rowMask)
+		}
 	case enabled(levelAVX2) && len(rows) > 0:
 		done = len(rows)
 		if w == nil {
@@ -221,6 +279,9 @@ func cheapestColumnVector(costs []float32, columns, rowMask int, rows []uint16, 
 
 func extremeVector(x []float32) (greatest uint32, done int) {
 	switch {
+	case enabled(levelAVX512) && len(x) >= 128:
+		done = len(x) &^ 15
+		greatest = asm.ExtremeBitsAVX512(x[:done])
 	case enabled(levelAVX2) && len(x) >= 8:
 		done = len(x) &^ 7
 		greatest = asm.ExtremeBits(x[:done])
@@ -230,6 +291,9 @@ func extremeVector(x []float32) (greatest uint32, done int) {
 
 func normalizeVector(u []float32, cells []uint16, x []float32, by, scale, middle, last float32) (done int) {
 	switch {
+	case enabled(levelAVX512) && len(x) >= 128:
+		done = len(x) &^ 15
+		asm.NormalizeAVX512(u, cells, x[:done], by, scale, middle, last)
 	case enabled(levelAVX2) && len(x) >= 8:
 		done = len(x) &^ 7
 		asm.Normalize(u, cells, x[:done], by, scale, middle, last)
@@ -240,6 +304,13 @@ func normalizeVector(u []float32, cells []uint16, x []float32, by, scale, middle
 // nearestLevelsVector does all or none of a multiple of 8 values.
 func nearestLevelsVector(codes []uint8, u, w, tree []float32, bits int, by float32) (cross, square float32, done int) {
 	switch {
+	case enabled(levelAVX512) && len(u) > 0 && len(u)%16 == 0:
+		done = len(u)
+		if w == nil {
+			cross, square = asm.NearestLevelsAVX512(codes, u, tree, bits, by)
+		} else {
+			cross, square = asm.WeightedNearestLevelsAVX512(codes, u, w, tree, bits, by)
+		}
 	case enabled(levelAVX2) && len(u) > 0:
 		done = len(u)
 		if w == nil {
@@ -261,8 +332,25 @@ func squaredErrorVector(sums *[2][4]float64, x, y []float32) (done int) {
 	return done
 }
 
-// expandVector takes groups of 8 values, as [Coded.eights] finds them.
-func expandVector(c *Coded, dst []float32, start int) (done int) {
+// expandGroupsVector does all or none of groups of 32 values, as [Coded.groups] finds them.
+func expandGroupsVector(c *Coded, dst []float32, start int) (done int) {
+	if !enabled(levelAVX2) || len(dst) == 0 {
+		return 0
+	}
+	codes, words, first := c.from(start)
+	switch {
+	case enabled(levelAVX512) && c.fitsVectors():
+		asm.ExpandGroupsAVX512(dst, c.Levels, c.Planes, codes, words,
+			c.Bits, first, c.Block, c.TableMask, c.Base, c.Step)
+	default:
+		asm.ExpandGroups(dst, c.Levels, c.Planes, codes, words,
+			c.Bits, first, c.Block, c.TableMask, c.Base, c.Step)
+	}
+	return len(dst)
+}
+
+// expandEightsVector takes groups of 8 values, as [Coded.eights] finds them.
+func expandEightsVector(c *Coded, dst []float32, start int) (done int) {
 	switch {
 	case enabled(levelAVX2) && len(dst) > 0:
 		done = len(dst)
@@ -305,16 +393,39 @@ func dotEightsVector(c *Coded, x []float32, start int) (sum float32, done int) {
 	return sum, done
 }
 
-// dotNibblesVector does all or none of at least one aligned group of 32 codes of 4 bits.
-func dotNibblesVector(c *Coded, x []float32, start int) (sum float32, done int) {
-	switch {
-	case enabled(levelAVX2):
-		done = len(x)
-		codes, words, first := c.from(start)
-		sum = asm.DotNibbles(x, c.Planes, codes, words, c.Bits, first, c.Block, c.TableMask, c.Base, c.Step)
+// dotGroupsVector does all or none of at least one group of 32 values, as [Coded.groups] finds them.
+func dotGroupsVector(c *Coded, x []float32, start int) (sum float32, done int) {
+	if !enabled(levelAVX2) {
+		return 0, 0
 	}
-	return sum, done
+	codes, words, first := c.from(start)
+	switch {
+	case enabled(levelAVX512) && c.fitsVectors():
+		sum = asm.DotGroupsAVX512(x, c.Levels, c.Planes, codes, words,
+			c.Bits, first, c.Block, c.TableMask, c.Base, c.Step)
+	default:
+		sum = asm.DotGroups(x, c.Levels, c.Planes, codes, words,
+			c.Bits, first, c.Block, c.TableMask, c.Base, c.Step)
+	}
+	return sum, len(x)
 }
+
+// mulTileVector counts in vectors.
+func mulTileVector(dst, tile, x []float32, vectors, dstStride, xStride int) (done int) {
+	width := len(tile) / TileRows
+	switch {
+	case enabled(levelAVX512):
+		asm.MulTileAVX512(dst, tile, x, width, vectors, dstStride, xStride)
+	case enabled(levelAVX2):
+		asm.MulTile(dst, tile, x, width, vectors, dstStride, xStride, hasFMA)
+	default:
+		return 0
+	}
+	return vectors
+}
+
+// fitsVectors reports whether a table takes few enough vectors of AVX-512 for that to beat AVX2.
+func (c *Coded) fitsVectors() bool { return c.Bits <= lastPlanar || c.Planes != nil }
 
 // from returns the codes and words from index on, and the values left in its block.
 func (c *Coded) from(index int) (codes, words []byte, first int) {

@@ -57,8 +57,12 @@ func nearestLevelsVector(_ []uint8, _, _, _ []float32, _ int, _ float32) (cross,
 
 func squaredErrorVector(_ *[2][4]float64, _, _ []float32) (done int) { return 0 }
 
-func expandVector(*Coded, []float32, int) (done int) { return 0 }
+func expandGroupsVector(*Coded, []float32, int) (done int) { return 0 }
+
+func expandEightsVector(*Coded, []float32, int) (done int) { return 0 }
 
 func dotEightsVector(*Coded, []float32, int) (sum float32, done int) { return 0, 0 }
 
-func dotNibblesVector(*Coded, []float32, int) (sum float32, done int) { return 0, 0 }
+func dotGroupsVector(*Coded, []float32, int) (sum float32, done int) { return 0, 0 }
+
+func mulTileVector(_, _, _ []float32, _, _, _ int) (done int) { return 0 }

@@ -76,29 +76,38 @@ func (t *Tensor) MulVec(dst, x []float32) error {
 	if len(dst) != t.rows || len(x) != t.columns {
 		return fmt.Errorf("the tensor takes %d values to %d, not %d to %d", t.columns, t.rows, len(x), len(dst))
 	}
-	if t.data != nil && t.span == 0 && t.columns%kernelGroup != 0 && t.columns <= longestPadded {
-		t.mulPadded(dst, x)
-		return nil
-	}
-	for row := range dst {
-		dst[row] = t.dot(row, x)
-	}
+	t.mulRows(dst, x, 0)
 	return nil
+}
+
+// mulRows sets dst to the products of x and the rows from first on.
+func (t *Tensor) mulRows(dst, x []float32, first int) {
+	if t.data != nil && t.span == 0 && t.columns%kernelGroup != 0 && t.columns <= longestPadded {
+		t.mulPadded(dst, x, first)
+		return
+	}
+	for i := range dst {
+		dst[i] = t.dot(first+i, x)
+	}
 }
 
 // The kernels are quickest on whole groups of weights. In rows up to
 // longestPadded, the partial groups at the ends would take much of the time.
 const kernelGroup, longestPadded = 32, 2048
 
+// wholeGroups widens the n weights from start on to whole groups, as far as the tensor reaches.
+func (t *Tensor) wholeGroups(start, n int) (lo, hi int) {
+	return start &^ (kernelGroup - 1), min((start+n+kernelGroup-1)&^(kernelGroup-1), t.rows*t.columns)
+}
+
 // mulPadded widens each row to whole groups, and x with zeros to match.
-func (t *Tensor) mulPadded(dst, x []float32) {
+func (t *Tensor) mulPadded(dst, x []float32, first int) {
 	var padded [kernelGroup + longestPadded + kernelGroup]float32
 	copy(padded[kernelGroup:], x)
-	for row := range dst {
-		start := row * t.columns
-		lo := start &^ (kernelGroup - 1)
-		hi := min((start+t.columns+kernelGroup-1)&^(kernelGroup-1), t.rows*t.columns)
-		dst[row] = kernels.DotCoded(padded[kernelGroup-(start-lo):][:hi-lo], &t.coded, lo)
+	for i := range dst {
+		start := (first + i) * t.columns
+		lo, hi := t.wholeGroups(start, t.columns)
+		dst[i] = kernels.DotCoded(padded[kernelGroup-(start-lo):][:hi-lo], &t.coded, lo)
 	}
 }
 
@@ -135,10 +144,8 @@ func (t *Tensor) checkRow(row int, vector []float32) error {
 // weights that share a table with the one at index.
 func (t *Tensor) codedAt(index int) kernels.Coded {
 	c, first := t.coded, index/t.span<<t.coded.Bits
+	c.Planes = c.Planes[len(c.Planes)/len(c.Levels)*first:]
 	c.Levels = c.Levels[first:]
-	if c.Planes != nil {
-		c.Planes = c.Planes[4*first:]
-	}
 	return c
 }
 
