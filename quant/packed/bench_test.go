@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/require"
-	"gonum.org/v1/gonum/blas"
 	"gonum.org/v1/gonum/blas/blas32"
 )
 
@@ -85,33 +84,6 @@ func BenchmarkPack(b *testing.B) {
 	run("normal-2048x2048", func(*testing.B) []weights {
 		return []weights{{shape: []int{2048, 2048}, values: normal(1, 2048*2048)}}
 	})
-}
-
-// BenchmarkMulVec compares a product with gonum's in float32, which runs on one
-// thread too.
-func BenchmarkMulVec(b *testing.B) {
-	for _, c := range []struct{ rows, columns, bits, block int }{
-		{4096, 4096, 4, 32}, {4096, 4096, 4, 64}, {4096, 4096, 2, 32}, {4096, 4096, 3, 32},
-		{4096, 4096, 6, 32}, {4096, 4096, 8, 32}, {20000, 300, 4, 32},
-	} {
-		b.Run(fmt.Sprintf("%dx%d,bits=%d,block=%d", c.rows, c.columns, c.bits, c.block), func(b *testing.B) {
-			matrix := blas32.General{
-				Rows: c.rows, Cols: c.columns, Stride: c.columns, Data: normal(1, c.rows*c.columns),
-			}
-			x := blas32.Vector{N: c.columns, Inc: 1, Data: normal(2, c.columns)}
-			y := blas32.Vector{N: c.rows, Inc: 1, Data: make([]float32, c.rows)}
-			tensor, _, err := Pack(matrix.Data, []int{c.rows, c.columns}, c.bits, WithBlock(c.block))
-			require.NoError(b, err)
-			var ours, theirs time.Duration
-			for b.Loop() {
-				timed(&theirs, func() { blas32.Gemv(blas.NoTrans, 1, matrix, x, 0, y) })
-				timed(&ours, func() { err = tensor.MulVec(y.Data, x.Data) })
-			}
-			require.NoError(b, err)
-			b.ReportMetric(ours.Seconds()*1e3/float64(b.N), "ms/product")
-			b.ReportMetric(float64(theirs)/float64(ours), "x-gonum")
-		})
-	}
 }
 
 // BenchmarkRow looks up rows of 300 weights.

@@ -103,6 +103,21 @@ func ExampleTensor_MulVec() {
 	// 12 <nil>
 }
 
+func ExampleTensor_MulBatch() {
+	matrix, _, err := packed.Pack([]float32{1, 0, -1, 1, 1, 0}, []int{2, 3}, 2)
+	if err != nil {
+		log.Fatal(err)
+	}
+	x := []float32{
+		5, 7, 2,
+		1, 0, 0,
+		0, 1, 1,
+	}
+	y := make([]float32, 3*2) // two products for each vector
+	fmt.Println(matrix.MulBatch(y, x), y)
+	// Output: <nil> [3 12 1 1 -1 1]
+}
+
 func ExampleSave() {
 	tensor, _, err := packed.Pack(wave(64*64), []int{64, 64}, 4)
 	if err != nil {
