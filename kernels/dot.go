@@ -64,21 +64,25 @@ func (c *Coded) dotGeneric(x []float32, start int) float32 {
 // dotGroupsGeneric has 16 lanes. Each adds its two products of a group, and scales their sum.
 func (c *Coded) dotGroupsGeneric(x []float32, start int) float32 {
 	var sums [16]float32
-	for ; len(x) > 0; x, start = x[codeGroup:], start+codeGroup {
-		levels, scale := c.block(start)
-		if c.Bits == 4 {
-			addNibbles(&sums, (*[codeGroup]float32)(x), (*[16]byte)(c.Codes[start/2:]), (*[16]float32)(levels), scale)
-			continue
-		}
-		for lane := 0; lane < len(sums); lane += 8 {
-			first, second := c.eightCodes(start+lane), c.eightCodes(start+lane+16)
-			addPairs((*[8]float32)(sums[lane:]), (*[24]float32)(x[lane:]), first, second, levels, c.Bits, scale)
-		}
+	if c.Bits == 4 {
+		c.addNibbles(&sums, x, start)
+	} else {
+		c.addGroups(&sums, x, start)
 	}
 	for lane, upper := range sums[8:] {
 		sums[lane] += upper
 	}
 	return foldEight((*[8]float32)(sums[:]))
+}
+
+func (c *Coded) addGroups(sums *[16]float32, x []float32, start int) {
+	for ; len(x) > 0; x, start = x[codeGroup:], start+codeGroup {
+		levels, scale := c.block(start)
+		for lane := 0; lane < len(sums); lane += 8 {
+			first, second := c.eightCodes(start+lane), c.eightCodes(start+lane+16)
+			addPairs((*[8]float32)(sums[lane:]), (*[24]float32)(x[lane:]), first, second, levels, c.Bits, scale)
+		}
+	}
 }
 
 // addPairs adds the products of eight codes, and of the eight that lie 16 values on, to eight lanes.
@@ -92,14 +96,24 @@ func addPairs(sums *[8]float32, x *[24]float32, first, second uint64, levels []f
 	}
 }
 
-// addNibbles is the quick way through a group of 4-bit codes. A byte holds those of an even lane
-// and of the odd one after it.
-func addNibbles(sums *[16]float32, x *[codeGroup]float32, codes *[16]byte, levels *[16]float32, scale float32) {
-	for lane := 0; lane < 15; lane += 2 {
-		a, b := codes[lane>>1], codes[lane>>1+8]
-		even := float32(levels[a&15]*x[lane]) + float32(levels[b&15]*x[lane+16])
-		odd := float32(levels[a>>4]*x[lane+1]) + float32(levels[b>>4]*x[lane+17])
-		sums[lane] += float32(even * scale)
-		sums[lane+1] += float32(odd * scale)
+// addNibbles is a quicker addGroups for codes of 4 bits. Two bytes hold those of four lanes.
+func (c *Coded) addNibbles(sums *[16]float32, x []float32, start int) {
+	for ; len(x) > 0; x, start = x[codeGroup:], start+codeGroup {
+		table, scale := c.block(start)
+		levels := (*[16]float32)(table)
+		codes := (*[codeGroup / 2]byte)(c.Codes[start/2:])
+		v := (*[codeGroup]float32)(x)
+		add := func(lane int, first, second byte) {
+			pair := float32(levels[first]*v[lane]) + float32(levels[second]*v[lane+16])
+			sums[lane] += float32(pair * scale)
+		}
+		for i := range 4 {
+			a, b := codes[2*i], codes[2*i+8]
+			add(4*i, a&15, b&15)
+			add(4*i+1, a>>4, b>>4)
+			a, b = codes[2*i+1], codes[2*i+9]
+			add(4*i+2, a&15, b&15)
+			add(4*i+3, a>>4, b>>4)
+		}
 	}
 }
