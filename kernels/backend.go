@@ -126,7 +126,7 @@ func Active() Backend {
 }
 
 // Use switches the whole program to a backend, for comparisons. It is safe while
-// kernels run, as every backend gives the same results.
+// kernels run, as every backend gives the same results, but for the last bits of [MulTile].
 func Use(b Backend) error {
 	if !slices.Contains(machine.Backends, b) {
 		return fmt.Errorf("backend %q is not among those that run here: %v", b, machine.Backends)

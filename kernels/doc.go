@@ -19,12 +19,13 @@
 //
 // Every backend gives the same bits as the portable code (but for which NaN a NaN is).
 // Floating-point addition is not associative, so its order is part of each kernel's contract.
-// No product is fused with a sum, in [DotCoded] either. A new kernel for products may use
-// FMA only if its own documentation says so.
+// No product is fused with a sum, in [DotCoded] either. A kernel for products may use FMA,
+// and differ between backends, only if its own documentation says so. Only [MulTile] does.
 //
 // These may use vectors of any width, as no floating-point sum crosses their lanes: [Assign],
 // [Select], [Count], [Bounds], [Extreme], [Normalize], [MeanSteps], [BestSplit], [BestSplits],
-// [ExpandCoded], and [CheapestColumn], which adds each column's rows in the order listed.
+// [Sweep], [RoughSorter], [ExpandCoded], and [CheapestColumn], which adds each column's rows in
+// the order listed.
 //
 // The others must keep the lanes of AVX2, whatever the width of their registers. Term i is
 // added to lane i mod 4 for float64, or i mod 8 for float32, in the order of i. The lanes s
@@ -43,8 +44,8 @@
 //   - [NearestLevels] adds the whole groups of 8 in eight lanes, the rest in eight new lanes,
 //     and then the two.
 //   - [DotCoded] cuts each such chunk into an aligned body, a head and a tail, adds each in
-//     eight lanes, and takes (head + tail) + body. Codes of 4 bits in blocks of a multiple of 32
-//     add a lane's four products pairwise, and scale their sum once.
+//     eight lanes, and takes (head + tail) + body. In blocks of a multiple of 32 the body has
+//     16 lanes instead. Each adds its two products of a group of 32, and scales their sum once.
 //
 // docs/kernels.md gives DotCoded's cuts exactly, and says how to add a kernel or a backend.
 package kernels
