@@ -129,7 +129,7 @@ type FitResult struct {
 
 // Fit finds the optimal levels for the values in some files, pooled: their arrays, plain numbers or a
 // column of their tables. Up to 128 MiB of values are loaded, or a third of the memory limit. More are
-// read several times, with as exact an answer, but only for a plain fit of means at one k.
+// read twice or more, with as exact an answer, but only for a plain fit of means at one k.
 func Fit(ctx context.Context, files []*File, s FitSettings) (*FitResult, error) {
 	job, err := newFitJob(files, s)
 	if err != nil {

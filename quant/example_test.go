@@ -38,6 +38,20 @@ func ExampleFitInto() {
 	// [4 11]
 }
 
+func ExampleFitSource() {
+	// Read could as well call ReadAt on a file.
+	source := quant.Source[float32]{Len: 1_000_000, Read: func(x []float32, _ []float64, start int64) error {
+		for i := range x {
+			x[i] = float32(start + int64(i))
+		}
+		return nil
+	}}
+	book, err := quant.FitSource(source, 2)
+	check(err)
+	fmt.Println(book.Levels, book.Counts)
+	// Output: [249999.5 749999.5] [500000 500000]
+}
+
 func ExampleFitRows() {
 	books, err := quant.FitRows([]float32{
 		1, 2, 9,

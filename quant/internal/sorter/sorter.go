@@ -1,7 +1,7 @@
 // Package sorter sorts finite values, and weights along with them. It is a recursive bucket
 // sort, finished by insertion sort, which takes O(n) time on smooth data. On skewed data it
-// turns to an MSD radix sort of the bits, which bounds the depth. The sort is stable, so its
-// result is the same everywhere.
+// turns to an MSD radix sort of the bits, which bounds the depth. Short input is first put in
+// rough order by a vector sort. The sort is stable, so its result is the same everywhere.
 package sorter
 
 import (

@@ -54,6 +54,10 @@ func kernelCalls() []kernelCall {
 	sums := make([][2]float64, grid.Buckets+1)
 	flags := make([]uint32, n/32)
 	set := filled(grid.Buckets/32+1, r.Uint32)
+	fewBuckets := make([]uint32, len(set))
+	fewBuckets[len(set)/2] = 0xf
+	var picker kernels.Picker
+	picker.Reset(grid, fewBuckets)
 
 	calls := []kernelCall{
 		{"PrefixSum", func() { kernels.PrefixSum(dst, x) }},
@@ -71,6 +75,8 @@ func kernelCalls() []kernelCall {
 		{"Histogram float64", func() { kernels.Histogram(sums, flags, x, w, grid) }},
 		{"Select float64", func() { kernels.Select(flags, set, x, grid) }},
 		{"Select float32", func() { kernels.Select(flags, set, x32, grid) }},
+		{"Pick float64", func() { kernels.Pick(&picker, x) }},
+		{"Pick float32", func() { kernels.Pick(&picker, x32) }},
 		{"Assign float64, k=16", func() { kernels.Assign(codes, x, fewThresholds64) }},
 		{"Assign float32, k=16", func() { kernels.Assign(codes, x32, fewThresholds) }},
 		{"Assign float32, k=256", func() { kernels.Assign(codes, x32, thresholds) }},
