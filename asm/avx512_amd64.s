@@ -7815,20 +7815,20 @@ TEXT ·Sieve32AVX512(SB), NOSPLIT, $0-96
 	VPBROADCASTQ    keep+64(FP), Z0
 	VPBROADCASTQ    lift+72(FP), Z1
 	MOVQ            x_base+32(FP), AX
-	VPBROADCASTD    first+80(FP), Z2
+	VBROADCASTSS    first+80(FP), Z2
 	VPSLLQ          $0x20, Z2, Z2
-	VPBROADCASTD    buckets+84(FP), Z3
+	VBROADCASTSS    buckets+84(FP), Z3
 	VPSLLQ          $0x20, Z3, Z3
 	MOVQ            indexes_base+0(FP), CX
 	XORL            DX, DX
 	MOVQ            tables+24(FP), BX
-	VPBROADCASTD    coarse+56(FP), Z5
+	VBROADCASTSS    coarse+56(FP), Z5
 	VBROADCASTI64X4 (BX), Z4
-	VPBROADCASTD    fine+60(FP), Z7
+	VBROADCASTSS    fine+60(FP), Z7
 	VBROADCASTI64X4 32(BX), Z6
 	VMOVDQU32       laneNumbers<>+0(SB), Z8
 	VMOVDQU32       oddLanes<>+0(SB), Z9
-	VPBROADCASTD    sixteen<>+0(SB), Z10
+	VBROADCASTSS    sixteen<>+0(SB), Z10
 	MOVQ            x_len+40(FP), BX
 	XORL            SI, SI
 
@@ -7898,20 +7898,20 @@ TEXT ·Sieve64AVX512(SB), NOSPLIT, $0-96
 	VPBROADCASTQ    keep+64(FP), Z0
 	VPBROADCASTQ    lift+72(FP), Z1
 	MOVQ            x_base+32(FP), AX
-	VPBROADCASTD    first+80(FP), Z2
+	VBROADCASTSS    first+80(FP), Z2
 	VPSLLQ          $0x20, Z2, Z2
-	VPBROADCASTD    buckets+84(FP), Z3
+	VBROADCASTSS    buckets+84(FP), Z3
 	VPSLLQ          $0x20, Z3, Z3
 	MOVQ            indexes_base+0(FP), CX
 	XORL            DX, DX
 	MOVQ            tables+24(FP), BX
-	VPBROADCASTD    coarse+56(FP), Z5
+	VBROADCASTSS    coarse+56(FP), Z5
 	VBROADCASTI64X4 (BX), Z4
-	VPBROADCASTD    fine+60(FP), Z7
+	VBROADCASTSS    fine+60(FP), Z7
 	VBROADCASTI64X4 32(BX), Z6
 	VMOVDQU32       laneNumbers<>+0(SB), Z8
 	VMOVDQU32       oddLanes<>+0(SB), Z9
-	VPBROADCASTD    sixteen<>+0(SB), Z10
+	VBROADCASTSS    sixteen<>+0(SB), Z10
 	MOVQ            x_len+40(FP), BX
 	XORL            SI, SI
 

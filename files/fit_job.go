@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"runtime"
 	"runtime/debug"
 	"strconv"
 	"time"
@@ -159,7 +160,13 @@ func (j *fitJob) raiseMemory(err error) error {
 // release returns the memory of the last step to the system, if there is a limit. The next
 // step may take all of that at once, before a collection would come.
 func (j *fitJob) release() {
-	if j.memory > 0 {
+	const slightShare = 64 // a heap this far below the limit is not worth a collection's millisecond
+	if j.memory == 0 {
+		return
+	}
+	var heap runtime.MemStats
+	runtime.ReadMemStats(&heap)
+	if heap.HeapSys-heap.HeapReleased > uint64(j.memory)/slightShare {
 		debug.FreeOSMemory()
 	}
 }

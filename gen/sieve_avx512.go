@@ -24,7 +24,7 @@ type wideGrid struct {
 func loadWideGrid(e element) wideGrid {
 	highHalf := func(param string) reg.VecVirtual {
 		v := g.ZMM()
-		g.VPBROADCASTD(address(param), v)
+		g.VBROADCASTSS(address(param), v)
 		g.VPSLLQ(op.U8(32), v, v)
 		return v
 	}
@@ -67,7 +67,7 @@ func wideSieve(e element) {
 	tables := op.Mem{Base: integer("tables")}
 	sixteen := func(src op.Mem) reg.VecVirtual {
 		v := g.ZMM()
-		g.VPBROADCASTD(src, v)
+		g.VBROADCASTSS(src, v)
 		return v
 	}
 	var words, shifts [2]reg.VecVirtual

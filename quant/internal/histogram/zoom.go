@@ -157,27 +157,54 @@ type zooming Front
 // Run collects what the second pass would.
 func (pass *zooming) Run(worker, piece int) error { return (*gathering)(pass).Run(worker, piece) }
 
-// Merge adds one stripe, with compensated sums.
+// Merge adds one stripe, a batch at a time. The buckets may be too many for the cache, and the
+// loop that first reads a batch's is short, so that its misses overlap.
 func (pass *zooming) Merge(piece int) error {
+	const batch = 128
 	f := (*Front)(pass)
 	slot := f.slotOf(piece)
-	for i, x := range slot.x {
-		bucket, fraction := f.locate(x)
-		if bucket == f.view.buckets {
-			continue
+	var buckets [batch]int
+	var fractions [batch]float64
+	for start := 0; start < len(slot.x); start += batch {
+		x := slot.x[start:min(start+batch, len(slot.x))]
+		for i := range x {
+			buckets[i], fractions[i] = f.locate(x[i])
 		}
-		weight := 1.0
-		if len(slot.w) > 0 {
-			weight = slot.w[i]
+		touch(f.sums, f.lows, buckets[:len(x)])
+		for i, bucket := range buckets[:len(x)] {
+			weight := 1.0
+			if len(slot.w) > 0 {
+				weight = slot.w[start+i]
+			}
+			if bucket < f.view.buckets {
+				f.addFine(bucket, fractions[i], weight)
+			}
 		}
-		moment := float64(weight * fraction)
-		for part, term := range [...]float64{weight, moment} {
-			sum := points.DoubleDouble{High: f.sums[bucket][part], Low: f.lows[bucket][part]}.Plus(term)
-			f.sums[bucket][part], f.lows[bucket][part] = sum.High, sum.Low
-		}
-		f.fineSquares = f.fineSquares.Plus(float64(moment * fraction))
 	}
 	return nil
+}
+
+// touch brings buckets into the cache, as Go has no prefetch. Its result only keeps the reads.
+//
+//go:noinline
+func touch(sums, lows [][2]float64, buckets []int) (ignored uint64) {
+	for _, bucket := range buckets {
+		if bucket < len(sums) {
+			ignored += math.Float64bits(sums[bucket][0]) + math.Float64bits(lows[bucket][0])
+		}
+	}
+	return ignored
+}
+
+// addFine adds a value to the finer histogram, with compensated sums.
+func (f *Front) addFine(bucket int, fraction, weight float64) {
+	sum, low := &f.sums[bucket], &f.lows[bucket]
+	moment := float64(weight * fraction)
+	weights := points.DoubleDouble{High: sum[0], Low: low[0]}.Plus(weight)
+	moments := points.DoubleDouble{High: sum[1], Low: low[1]}.Plus(moment)
+	sum[0], low[0] = weights.High, weights.Low
+	sum[1], low[1] = moments.High, moments.Low
+	f.fineSquares = f.fineSquares.Plus(float64(moment * fraction))
 }
 
 // dropUnchosen keeps those of a stripe's values that are strays, or in a chosen bucket of the view.
