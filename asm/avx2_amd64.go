@@ -193,3 +193,18 @@ func Sweep(cost []float64, start []int32, base []float64, from []float64, weight
 //
 //go:noescape
 func RoughOrder(order []uint32, keys []uint32, x []float64, least float64, scale float64, shift uint64)
+
+// GatherRows stops at a row that the panel lacks, and returns how many are done. It needs at least one.
+//
+//go:noescape
+func GatherRows(sum *[64]float32, panel [][64]float32, rows []uint32, w []float32) int
+
+// ScatterRows stops at a row that the panel lacks, and returns how many are done. It needs at least one.
+//
+//go:noescape
+func ScatterRows(panel [][64]float32, x *[64]float32, rows []uint32, w []float32) int
+
+// Prefetch starts to bring each address into the cache.
+//
+//go:noescape
+func Prefetch(addresses *[3]*byte)

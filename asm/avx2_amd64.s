@@ -13272,3 +13272,133 @@ store:
 	JLT          store
 	VZEROUPPER
 	RET
+
+// func GatherRows(sum *[64]float32, panel [][64]float32, rows []uint32, w []float32) int
+// Requires: AVX
+TEXT ·GatherRows(SB), NOSPLIT, $0-88
+	MOVQ    sum+0(FP), AX
+	VMOVUPD (AX), Y0
+	VMOVUPD 32(AX), Y1
+	VMOVUPD 64(AX), Y2
+	VMOVUPD 96(AX), Y3
+	VMOVUPD 128(AX), Y4
+	VMOVUPD 160(AX), Y5
+	VMOVUPD 192(AX), Y6
+	VMOVUPD 224(AX), Y7
+	MOVQ    panel_base+8(FP), CX
+	MOVQ    panel_len+16(FP), DX
+	MOVQ    rows_base+32(FP), BX
+	MOVQ    rows_len+40(FP), SI
+	MOVQ    w_base+56(FP), DI
+	XORL    R8, R8
+
+next:
+	MOVL         (BX)(R8*4), R9
+	CMPQ         R9, DX
+	JCC          done
+	SHLQ         $0x08, R9
+	ADDQ         CX, R9
+	VBROADCASTSS (DI)(R8*4), Y8
+	VMULPS       (R9), Y8, Y9
+	VADDPS       Y9, Y0, Y0
+	VMULPS       32(R9), Y8, Y9
+	VADDPS       Y9, Y1, Y1
+	VMULPS       64(R9), Y8, Y9
+	VADDPS       Y9, Y2, Y2
+	VMULPS       96(R9), Y8, Y9
+	VADDPS       Y9, Y3, Y3
+	VMULPS       128(R9), Y8, Y9
+	VADDPS       Y9, Y4, Y4
+	VMULPS       160(R9), Y8, Y9
+	VADDPS       Y9, Y5, Y5
+	VMULPS       192(R9), Y8, Y9
+	VADDPS       Y9, Y6, Y6
+	VMULPS       224(R9), Y8, Y8
+	VADDPS       Y8, Y7, Y7
+	INCQ         R8
+	CMPQ         R8, SI
+	JLT          next
+
+done:
+	MOVQ    R8, ret+80(FP)
+	VMOVUPS Y0, (AX)
+	VMOVUPS Y1, 32(AX)
+	VMOVUPS Y2, 64(AX)
+	VMOVUPS Y3, 96(AX)
+	VMOVUPS Y4, 128(AX)
+	VMOVUPS Y5, 160(AX)
+	VMOVUPS Y6, 192(AX)
+	VMOVUPS Y7, 224(AX)
+	VZEROUPPER
+	RET
+
+// func ScatterRows(panel [][64]float32, x *[64]float32, rows []uint32, w []float32) int
+// Requires: AVX
+TEXT ·ScatterRows(SB), NOSPLIT, $0-88
+	MOVQ    x+24(FP), AX
+	VMOVUPD (AX), Y0
+	VMOVUPD 32(AX), Y1
+	VMOVUPD 64(AX), Y2
+	VMOVUPD 96(AX), Y3
+	VMOVUPD 128(AX), Y4
+	VMOVUPD 160(AX), Y5
+	VMOVUPD 192(AX), Y6
+	VMOVUPD 224(AX), Y7
+	MOVQ    panel_base+0(FP), AX
+	MOVQ    panel_len+8(FP), CX
+	MOVQ    rows_base+32(FP), DX
+	MOVQ    rows_len+40(FP), BX
+	MOVQ    w_base+56(FP), SI
+	XORL    DI, DI
+
+next:
+	MOVL         (DX)(DI*4), R8
+	CMPQ         R8, CX
+	JCC          done
+	SHLQ         $0x08, R8
+	ADDQ         AX, R8
+	VBROADCASTSS (SI)(DI*4), Y8
+	VMULPS       Y0, Y8, Y9
+	VADDPS       (R8), Y9, Y9
+	VMOVUPS      Y9, (R8)
+	VMULPS       Y1, Y8, Y9
+	VADDPS       32(R8), Y9, Y9
+	VMOVUPS      Y9, 32(R8)
+	VMULPS       Y2, Y8, Y9
+	VADDPS       64(R8), Y9, Y9
+	VMOVUPS      Y9, 64(R8)
+	VMULPS       Y3, Y8, Y9
+	VADDPS       96(R8), Y9, Y9
+	VMOVUPS      Y9, 96(R8)
+	VMULPS       Y4, Y8, Y9
+	VADDPS       128(R8), Y9, Y9
+	VMOVUPS      Y9, 128(R8)
+	VMULPS       Y5, Y8, Y9
+	VADDPS       160(R8), Y9, Y9
+	VMOVUPS      Y9, 160(R8)
+	VMULPS       Y6, Y8, Y9
+	VADDPS       192(R8), Y9, Y9
+	VMOVUPS      Y9, 192(R8)
+	VMULPS       Y7, Y8, Y8
+	VADDPS       224(R8), Y8, Y8
+	VMOVUPS      Y8, 224(R8)
+	INCQ         DI
+	CMPQ         DI, BX
+	JLT          next
+
+done:
+	MOVQ DI, ret+80(FP)
+	VZEROUPPER
+	RET
+
+// func Prefetch(addresses *[3]*byte)
+// Requires: MMX+
+TEXT ·Prefetch(SB), NOSPLIT, $0-8
+	MOVQ       addresses+0(FP), AX
+	MOVQ       (AX), CX
+	PREFETCHT0 (CX)
+	MOVQ       8(AX), CX
+	PREFETCHT0 (CX)
+	MOVQ       16(AX), AX
+	PREFETCHT0 (AX)
+	RET

@@ -8,7 +8,7 @@
 // # What is for users
 //
 // [Backend], [Active], [Use], [Detected] and [Machine] report and change that choice.
-// Every other name is an agreement with package quant and those below it, exported only
+// Every other name is an agreement with the other packages of condense, exported only
 // because they are other packages. Those names are frozen: they stay as they are, and are
 // not meant for other programs.
 //
@@ -24,8 +24,8 @@
 //
 // These may use vectors of any width, as no floating-point sum crosses their lanes: [Assign],
 // [Select], [Pick], [Count], [Bounds], [Extreme], [Normalize], [MeanSteps], [BestSplit],
-// [BestSplits], [Sweep], [RoughSorter], [ExpandCoded], and [CheapestColumn], which adds each
-// column's rows in the order listed.
+// [BestSplits], [Sweep], [RoughSorter], [ExpandCoded], and [CheapestColumn], [GatherRows] and
+// [ScatterRows], which add each column's rows in the order listed.
 //
 // The others must keep the lanes of AVX2, whatever the width of their registers. Term i is
 // added to lane i mod 4 for float64, or i mod 8 for float32, in the order of i. The lanes s

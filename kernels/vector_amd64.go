@@ -424,6 +424,33 @@ func mulTileVector(dst, tile, x []float32, vectors, dstStride, xStride int) (don
 	return vectors
 }
 
+// gatherRowsVector stops at a row that the panel lacks. It needs at least one.
+func gatherRowsVector(sum *PanelRow, panel []PanelRow, rows []uint32, w []float32) (done int) {
+	switch {
+	case enabled(levelAVX2):
+		done = asm.GatherRows(sum, panel, rows, w)
+	}
+	return done
+}
+
+// scatterRowsVector stops at a row that the panel lacks. It needs at least one.
+func scatterRowsVector(panel []PanelRow, x *PanelRow, rows []uint32, w []float32) (done int) {
+	switch {
+	case enabled(levelAVX2):
+		done = asm.ScatterRows(panel, x, rows, w)
+	}
+	return done
+}
+
+func prefetchVector(addresses *[3]*byte) (done bool) {
+	switch {
+	case enabled(levelAVX2):
+		asm.Prefetch(addresses)
+		return true
+	}
+	return false
+}
+
 // fitsVectors reports whether a table takes few enough vectors of AVX-512 for that to beat AVX2.
 func (c *Coded) fitsVectors() bool { return c.Bits <= lastPlanar || c.Planes != nil }
 

@@ -66,3 +66,9 @@ func dotEightsVector(*Coded, []float32, int) (sum float32, done int) { return 0,
 func dotGroupsVector(*Coded, []float32, int) (sum float32, done int) { return 0, 0 }
 
 func mulTileVector(_, _, _ []float32, _, _, _ int) (done int) { return 0 }
+
+func gatherRowsVector(*PanelRow, []PanelRow, []uint32, []float32) (done int) { return 0 }
+
+func scatterRowsVector([]PanelRow, *PanelRow, []uint32, []float32) (done int) { return 0 }
+
+func prefetchVector(*[3]*byte) (done bool) { return false }

@@ -13,8 +13,8 @@ import (
 
 // Info describes a model file.
 type Info struct {
-	// Kind is "classifier", "tagger" or "parser", for a model of package
-	// linear, crf or parser.
+	// Kind is "classifier", "tagger", "parser" or "lm", for a model of package
+	// linear, crf, parser or lm.
 	Kind   string   `json:"kind"`
 	Labels []string `json:"labels"`
 	// Attributes holds the model's settings, and how it was trained.

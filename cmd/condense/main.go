@@ -11,9 +11,11 @@ import (
 	"github.com/condense-go/condense/cmd/condense/internal/cpu"
 	"github.com/condense-go/condense/cmd/condense/internal/demo"
 	"github.com/condense-go/condense/cmd/condense/internal/eval"
+	"github.com/condense-go/condense/cmd/condense/internal/export"
 	"github.com/condense-go/condense/cmd/condense/internal/fit"
 	"github.com/condense-go/condense/cmd/condense/internal/inspect"
 	"github.com/condense-go/condense/cmd/condense/internal/kind"
+	"github.com/condense-go/condense/cmd/condense/internal/lm"
 	"github.com/condense-go/condense/cmd/condense/internal/pack"
 	"github.com/condense-go/condense/cmd/condense/internal/parser"
 	"github.com/condense-go/condense/cmd/condense/internal/predict"
@@ -28,6 +30,7 @@ func kinds() []kind.Kind {
 		classifier.Kind(),
 		tagger.Kind(),
 		parser.Kind(),
+		lm.Kind(),
 	}
 }
 
@@ -43,6 +46,7 @@ type commands struct {
 	Train   train.Command   `cmd:"" help:"Train a model whose weights take a few values."`
 	Predict predict.Command `cmd:"" help:"Label the lines of a file with a model."`
 	Eval    eval.Command    `cmd:"" help:"Score a model on labelled lines, and give its size."`
+	Export  export.Command  `cmd:"" help:"Write a language model as an ARPA file."`
 	Demo    demo.Command    `cmd:"" help:"Fit a synthetic sample, to see the program work."`
 	Bench   bench.Command   `cmd:"" help:"Time the kernels and whole fits on this machine."`
 	CPU     cpu.Command     `cmd:"" name:"cpu" help:"Show the processor and the kernels chosen for it."`
@@ -52,7 +56,10 @@ type commands struct {
 
 func newCommands() *commands {
 	all := kinds()
-	return &commands{Inspect: inspect.New(all), Train: train.New(all), Predict: predict.New(all), Eval: eval.New(all)}
+	return &commands{
+		Inspect: inspect.New(all), Train: train.New(all), Predict: predict.New(all), Eval: eval.New(all),
+		Export: export.New(all),
+	}
 }
 
 func (*commands) Description() string {

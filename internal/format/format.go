@@ -72,15 +72,16 @@ var (
 		Name: "model", Description: "a condense model",
 		matches: startsWith(ModelMagic[:5]), Refusal: remedy.UseAsModel.Mark(ErrModel),
 	}
-	// Text is any file that no other row matches. CSV and TSV are how it is written.
+	// Text is any file that no other row matches. CSV, TSV and ARPA are how it is written.
 	Text = &Format{Name: "text"}
 	CSV  = &Format{Description: "CSV text", Extensions: []string{"csv", "txt"}}
 	TSV  = &Format{Description: "tab-separated text", Extensions: []string{"tsv", "tab", "txt"}}
+	ARPA = &Format{Description: "an ARPA file", Extensions: []string{"arpa", "txt"}}
 )
 
 // table is in the order of sniffing.
 var table = []*Format{
-	NPY, Safetensors, NPZ, Sharded, Model, CSV, TSV,
+	NPY, Safetensors, NPZ, Sharded, Model, CSV, TSV, ARPA,
 	refused("version https://git-lfs", "is a Git LFS pointer, not the data; fetch that with git lfs pull"),
 	refused("\x1f\x8b", "is compressed with gzip; decompress it, or pipe it through zcat", "gz", "tgz"),
 	refused("\x89HDF", "HDF5 is not supported; save the array as .npy or .safetensors", "h5", "hdf5"),
@@ -88,7 +89,7 @@ var table = []*Format{
 	refused("GGUF", "GGUF is not supported; use the model's .safetensors file", "gguf"),
 	// These are known only by name. Extensions that name no format, such as .bin, are left out.
 	{Extensions: strings.Fields(`
-		ggml pt pth ckpt onnx tflite pb keras mlmodel pkl pickle joblib msgpack ftz vec arpa crfsuite mat
+		ggml pt pth ckpt onnx tflite pb keras mlmodel pkl pickle joblib msgpack ftz vec crfsuite mat
 		xlsx xlsm ods parquet feather arrow orc avro sqlite db rds rdata dta sav nc
 		json jsonl ndjson geojson xml yaml yml toml html htm md conllu
 		png jpg jpeg gif tif tiff webp svg pdf eps bz2 xz zst lz4 7z tar`)},

@@ -122,12 +122,21 @@ func (t *Tensor) MarshalBinary() ([]byte, error) {
 
 // UnmarshalBinary sets t to a copy of the tensor that MarshalBinary wrote.
 func (t *Tensor) UnmarshalBinary(data []byte) error {
-	parsed, err := parseTensor(bytes.Clone(data))
+	parsed, err := OpenTensor(bytes.Clone(data))
 	if err != nil {
-		return fmt.Errorf("invalid packed tensor: %w", err)
+		return err
 	}
 	*t = *parsed
 	return nil
+}
+
+// OpenTensor opens what [Tensor.MarshalBinary] wrote, without a copy. The tensor refers to data, which must not change.
+func OpenTensor(data []byte) (*Tensor, error) {
+	t, err := parseTensor(data)
+	if err != nil {
+		return nil, fmt.Errorf("invalid packed tensor: %w", err)
+	}
+	return t, nil
 }
 
 func (t *Tensor) checkRow(row int, vector []float32) error {

@@ -80,6 +80,21 @@ func (c Column) appendHeader(data []byte) []byte {
 	return data
 }
 
+// put stores the values in an order, from a bit on and a stride apart. It fetches a batch of them in a loop of its own,
+// in which the cache misses overlap.
+func (c Column) put(rows fields, at, stride uint64, order []int32) {
+	var batch [256]float64
+	for indexes := range slices.Chunk(order, len(batch)) {
+		for i, index := range indexes {
+			batch[i] = c.Values[index]
+		}
+		for _, v := range batch[:len(indexes)] {
+			rows.put(at, c.encode(v))
+			at += stride
+		}
+	}
+}
+
 func (c Column) encode(v float64) uint64 {
 	switch c.storage() {
 	case asFloat32:

@@ -10,7 +10,7 @@ type fields []byte
 func fieldsSize(bits uint64) uint64 { return (bits+63)/64*wordSize + wordSize }
 
 func (f fields) get(at uint64, width int) uint64 {
-	return le.Uint64(f[at/8:]) >> (at % 8) & (1<<width - 1)
+	return le.Uint64(f[at/8:]) >> (at % 8) & (1<<(uint(width)%64) - 1)
 }
 
 // put sets bits that were zero.

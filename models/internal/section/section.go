@@ -38,7 +38,7 @@ type Section interface {
 // ErrUnknownType means that a later release wrote the section.
 var ErrUnknownType = errors.New("has a type that this release does not know: update condense")
 
-// Parse reads a section. Unless it is a packed tensor, the result uses data where it lies.
+// Parse reads a section. The result uses data where it lies.
 func Parse(t Type, data []byte) (Section, error) {
 	switch t {
 	case TableType:

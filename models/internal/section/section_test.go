@@ -81,7 +81,7 @@ func TestColumnsKeepTheNearestLevel(t *testing.T) {
 			require.Equal(t, math.Float64bits(v), math.Float64bits(table.Value(5-i, column)), "%d, %d", i, column)
 		}
 	}
-	require.EqualValues(t, 2+32+3+0, table.rowBits)
+	require.EqualValues(t, 2+32+3+0, table.keys.rowBits-uint64(table.keys.lowBits))
 }
 
 func TestAHashedTableMatchesFalselyAtItsOdds(t *testing.T) {
@@ -122,7 +122,8 @@ func TestALargeTableIsUsedWhereItLies(t *testing.T) {
 	runtime.ReadMemStats(&after)
 	require.Less(t, after.TotalAlloc-before.TotalAlloc, uint64(len(keys))/8)
 	require.Zero(t, testing.AllocsPerRun(10, func() { table.Search(keys[9]) }))
-	data[len(data)-int(fieldsSize(uint64(len(keys))))] = 1
+	rows := fields(data[len(data)-len(table.keys.rows):])
+	rows.put(uint64(table.keys.lowBits), 1)
 	require.Equal(t, 1.0, table.Value(0, 0))
 }
 

@@ -1,12 +1,13 @@
 package section
 
 import (
-	"cmp"
 	"fmt"
+	"iter"
 	"math/bits"
 	"slices"
 
 	"github.com/condense-go/condense/models/internal/hashing"
+	"github.com/condense-go/condense/models/internal/keysort"
 )
 
 const (
@@ -15,7 +16,7 @@ const (
 )
 
 // Table maps 64-bit keys to rows of numbers, which it reads where they lie. Beside its bytes it
-// takes at most half a bit a row.
+// takes at most one bit a row.
 //
 // Rows are in the order of their stored keys. With whole keys, a row's number can be part of
 // another table's keys, which makes a trie: see [Table.Search].
@@ -24,8 +25,6 @@ type Table struct {
 	space   uint64 // of the hashes, or 0 for whole keys
 	keys    keys
 	columns []column
-	rowBits uint64
-	cells   fields
 }
 
 // NewTable stores a row for each key, with a value from each column. There may be no columns.
@@ -41,40 +40,47 @@ func NewTable(keys []uint64, odds uint64, columns ...Column) (*Table, error) {
 	if odds == 0 && len(sorted) < len(keys) {
 		return nil, fmt.Errorf("%d keys of a table occur twice", len(keys)-len(sorted))
 	}
-	data := appendKeys(appendWords(nil, t.space), sorted)
+	lowBits := lowBitsOf(sorted)
+	rowBits := uint64(lowBits)
+	data := appendKeys(appendWords(nil, t.space), sorted, lowBits)
 	data = appendWords(data, uint64(len(columns)))
 	for i, c := range columns {
 		if err := c.validate(len(keys)); err != nil {
 			return nil, fmt.Errorf("column %d: %w", i, err)
 		}
 		data = c.appendHeader(data)
-		t.rowBits += uint64(c.bits())
+		rowBits += uint64(c.bits())
 	}
-	cells := make(fields, fieldsSize(uint64(len(order))*t.rowBits))
-	var at uint64
-	for _, i := range order {
-		for _, c := range columns {
-			cells.put(at, c.encode(c.Values[i]))
-			at += uint64(c.bits())
-		}
+	start := len(data)
+	data = append(data, make([]byte, fieldsSize(uint64(len(sorted))*rowBits))...)
+	rows, offset := fields(data[start:]), uint64(lowBits)
+	for i, key := range sorted {
+		rows.put(uint64(i)*rowBits, key&(1<<lowBits-1))
 	}
-	return parseTable(append(data, cells...))
+	for _, c := range columns {
+		c.put(rows, offset, rowBits, order)
+		offset += uint64(c.bits())
+	}
+	return parseTable(data)
 }
 
 // arrange returns the distinct stored keys in order, and for each the first key that gave it.
 func (t *Table) arrange(keys []uint64) (sorted []uint64, order []int32) {
-	order = make([]int32, len(keys))
-	for i := range order {
-		order[i] = int32(i)
+	if t.space != 0 {
+		keys = slices.Clone(keys)
+		for i, key := range keys {
+			keys[i] = t.storedKey(key)
+		}
 	}
-	compare := func(a, b int32) int { return cmp.Compare(t.storedKey(keys[a]), t.storedKey(keys[b])) }
-	slices.SortFunc(order, func(a, b int32) int { return cmp.Or(compare(a, b), cmp.Compare(a, b)) })
-	order = slices.CompactFunc(order, func(a, b int32) bool { return compare(a, b) == 0 })
-	sorted = make([]uint64, len(order))
-	for row, i := range order {
-		sorted[row] = t.storedKey(keys[i])
+	sorted, order = keysort.Sort(keys)
+	rows := 0
+	for i, key := range sorted {
+		if i == 0 || key != sorted[rows-1] {
+			sorted[rows], order[rows] = key, order[i]
+			rows++
+		}
 	}
-	return sorted, order
+	return sorted[:rows], order[:rows]
 }
 
 func (t *Table) storedKey(key uint64) uint64 {
@@ -89,13 +95,14 @@ func parseTable(data []byte) (*Table, error) {
 	c := &cursor{rest: data}
 	t := &Table{stored: data, space: c.word()}
 	t.keys = readKeys(c)
+	rowBits := uint64(t.keys.lowBits)
 	for count := c.upTo(maxColumns); len(t.columns) < count && c.err == nil; {
 		col := readColumn(c)
-		col.offset = t.rowBits
-		t.rowBits += uint64(col.bits)
+		col.offset = rowBits
+		rowBits += uint64(col.bits)
 		t.columns = append(t.columns, col)
 	}
-	t.cells = c.take(fieldsSize(uint64(t.keys.n) * t.rowBits))
+	t.keys.rows, t.keys.rowBits = c.take(fieldsSize(uint64(t.keys.n)*rowBits)), rowBits
 	return t, c.end()
 }
 
@@ -113,12 +120,15 @@ func (t *Table) Rows() int { return t.keys.n }
 func (t *Table) Search(key uint64) (row int, found bool) { return t.keys.search(t.storedKey(key)) }
 
 // Key returns a row's key, or its hash in a hashed table.
-func (t *Table) Key(row int) uint64 { return t.keys.at(row) }
+func (t *Table) Key(row int) uint64 { return t.keys.at(uint(row)) }
+
+// Keys yields each row and its Key, far more quickly than a call for each.
+func (t *Table) Keys() iter.Seq2[int, uint64] { return t.keys.all }
 
 // Value returns a number of a row.
 func (t *Table) Value(row, column int) float64 {
 	c := &t.columns[column]
-	return c.decode(t.cells.get(uint64(row)*t.rowBits+c.offset, c.bits))
+	return c.decode(t.keys.rows.get(uint64(row)*t.keys.rowBits+c.offset, c.bits))
 }
 
 // FalseMatch is the chance that Search finds a key that was not stored.

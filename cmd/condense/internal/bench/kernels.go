@@ -58,6 +58,9 @@ func kernelCalls() []kernelCall {
 	fewBuckets[len(set)/2] = 0xf
 	var picker kernels.Picker
 	picker.Reset(grid, fewBuckets)
+	var row kernels.PanelRow
+	panel := make([]kernels.PanelRow, n/len(row))
+	rows := filled(len(panel), func() uint32 { return r.Uint32N(uint32(len(panel))) })
 
 	calls := []kernelCall{
 		{"PrefixSum", func() { kernels.PrefixSum(dst, x) }},
@@ -80,6 +83,13 @@ func kernelCalls() []kernelCall {
 		{"Assign float64, k=16", func() { kernels.Assign(codes, x, fewThresholds64) }},
 		{"Assign float32, k=16", func() { kernels.Assign(codes, x32, fewThresholds) }},
 		{"Assign float32, k=256", func() { kernels.Assign(codes, x32, thresholds) }},
+		{"Prefetch", func() {
+			for i := 0; i+2 < n; i += 3 {
+				kernels.Prefetch(&[...]*byte{&codes[i], &codes[i+1], &codes[i+2]})
+			}
+		}},
+		{"GatherRows", func() { kernels.GatherRows(&row, panel, rows, x32[:len(rows)]) }},
+		{"ScatterRows", func() { kernels.ScatterRows(panel, &row, rows, x32[:len(rows)]) }},
 	}
 	return append(calls, packingKernelCalls(r)...)
 }

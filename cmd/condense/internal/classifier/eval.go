@@ -3,7 +3,6 @@ package classifier
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
 
 	"github.com/condense-go/condense/cmd/condense/internal/console"
@@ -23,9 +22,7 @@ func newAccuracy(correct, examples int) accuracy {
 	return accuracy{Accuracy: float64(correct) / float64(examples), Correct: correct, Examples: examples}
 }
 
-func (a accuracy) String() string {
-	return fmt.Sprintf("%.2f%% (%s of %s)", 100*a.Accuracy, show.Count(a.Correct), show.Count(a.Examples))
-}
+func (a accuracy) String() string { return kind.Share(a.Correct, a.Examples) }
 
 // tally counts a model's right answers, and the labels that it could not have given.
 type tally struct {

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
-	"runtime/debug"
 	"slices"
 
 	"github.com/condense-go/condense/cmd/condense/internal/console"
@@ -120,7 +119,7 @@ func (cmd *Command) settings() files.FitSettings {
 // Run fits, writes the outputs and prints the report.
 func (cmd *Command) Run(ctx context.Context, c *console.Console) (err error) {
 	if cmd.Memory > 0 {
-		defer collectWithin(int64(cmd.Memory))()
+		defer cmd.Memory.CollectWithin()()
 	}
 	settings := cmd.settings()
 	settings.Saved, err = readCodebook(ctx, c, cmd.Codebook)
@@ -178,11 +177,3 @@ func (cmd *Command) open(ctx context.Context, c *console.Console) (values, weigh
 	return values, weights, nil
 }
 
-// collectWithin has garbage collected before it takes the program past a limit, until restore is called.
-func collectWithin(limit int64) (restore func()) {
-	// The program's code is resident too. With a heap limit below as much, Go would collect without pause.
-	const program = 16 << 20
-	before := debug.SetMemoryLimit(-1)
-	debug.SetMemoryLimit(min(max(limit-program, program), before))
-	return func() { debug.SetMemoryLimit(before) }
-}

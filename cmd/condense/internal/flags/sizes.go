@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"regexp"
+	"runtime/debug"
 	"strconv"
 	"strings"
 
@@ -20,6 +21,15 @@ func (s *ByteSize) UnmarshalText(text []byte) error {
 	}
 	*s = ByteSize(size)
 	return nil
+}
+
+// CollectWithin has garbage collected before it takes the program past this size, until restore is called.
+func (s ByteSize) CollectWithin() (restore func()) {
+	// The program's code is resident too. With a heap limit below as much, Go would collect without pause.
+	const program = 16 << 20
+	before := debug.SetMemoryLimit(-1)
+	debug.SetMemoryLimit(min(max(int64(s)-program, program), before))
+	return func() { debug.SetMemoryLimit(before) }
 }
 
 // ValueCount is a flag such as 5000, 10M or 1e7.

@@ -97,3 +97,8 @@ func formatWeights(weights []float64) string {
 	}
 	return show.FirstFew(words)
 }
+
+// Share writes how many answers are right.
+func Share(correct, all int) string {
+	return fmt.Sprintf("%.2f%% (%s of %s)", 100*(float64(correct)/float64(all)), show.Count(correct), show.Count(all))
+}

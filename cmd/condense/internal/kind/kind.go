@@ -4,12 +4,14 @@ package kind
 import (
 	"context"
 	"fmt"
+	"io"
 	"slices"
 	"strings"
 
 	"github.com/alecthomas/kong"
 
 	"github.com/condense-go/condense/cmd/condense/internal/console"
+	"github.com/condense-go/condense/internal/format"
 	"github.com/condense-go/condense/models"
 )
 
@@ -24,6 +26,14 @@ type Kind struct {
 	Group         string
 	// Inspect prints what a model file holds.
 	Inspect func(c *console.Console, info *models.Info)
+	// Export is zero unless other tools have a format for such a model.
+	Export Export
+}
+
+// Export is how "condense export" writes a model of one kind.
+type Export struct {
+	Format *format.Format
+	Write  func(ctx context.Context, w io.Writer, model *File) error
 }
 
 // Action is what predict or eval does with a model of one kind.
@@ -84,7 +94,7 @@ func (d *Dispatcher) Describe() string {
 // Dispatch loads a model, and runs the action of its kind on the job's input.
 func (d *Dispatcher) Dispatch(ctx context.Context, c *console.Console, line *kong.Context, path string, job Job) error {
 	if console.StdinTwice(path, job.Input) {
-		return errStdinTwice
+		return ErrStdinTwice
 	}
 	model, err := Load(ctx, c, path)
 	if err != nil {
@@ -104,4 +114,5 @@ func (d *Dispatcher) Dispatch(ctx context.Context, c *console.Console, line *kon
 	return d.action(k).Run(ctx, c, job)
 }
 
-var errStdinTwice = console.Usagef("only one file can be standard input")
+// ErrStdinTwice is the mistake of giving - for two inputs.
+var ErrStdinTwice = console.Usagef("only one file can be standard input")

@@ -63,7 +63,7 @@ func addModelOutput(c *console.Console, path string, inputs []string) (*wholefil
 	case path == "-":
 		return nil, console.Usagef("-o needs a file: the report goes to standard output, unless -o is /dev/stdout")
 	case console.StdinTwice(inputs...):
-		return nil, errStdinTwice
+		return nil, ErrStdinTwice
 	}
 	if err := c.AddInputs(inputs...); err != nil {
 		return nil, err
