@@ -14,7 +14,7 @@ type Choice struct {
 	Score float64 `json:"score"`
 	// Log10 is the probability of the whole sentence.
 	Log10 float64 `json:"log10_probability"`
-	// Similarity is the sum of LSA's cosines with the sentence's other words, or 0 without word vectors.
+	// Similarity is a weighted mean of LSA's cosines with the sentence's other words, or 0 without word vectors.
 	Similarity float64 `json:"similarity"`
 }
 
@@ -102,12 +102,12 @@ func (m *Model) scoreRun(state State, first Word, rest []Word) float64 {
 
 const (
 	// defaultMix was chosen on the dev half of the MSR Sentence Completion Challenge.
-	defaultMix = 24
-	maxMix     = 1024
+	defaultMix = 160
+	maxMix     = 10_000
 )
 
 // mixes are those that dev questions choose among. Of equally good ones the first wins, so the default leads.
-var mixes = []float64{defaultMix, 16, 32, 12, 48, 8, 64, 6, 128, 4, 3, 256, 2, 1.5, 1, maxMix, 0.5, 0.25, 0}
+var mixes = []float64{defaultMix, 120, 240, 80, 320, 60, 640, 40, 30, 1280, 20, 15, 10, maxMix, 5, 2, 1, 0}
 
 // storeMix chooses the mix that answers the most dev questions, with the vectors as they are stored.
 func (b *builder) storeMix(ctx context.Context) error {

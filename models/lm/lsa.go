@@ -18,8 +18,8 @@ const (
 	// leastCount is how often a word must occur to get a vector.
 	leastCount = 5
 	// spareColumns and powerIterations set how near the randomized SVD comes to the exact one.
-	spareColumns    = 20
-	powerIterations = 3
+	spareColumns    = 60
+	powerIterations = 4
 )
 
 const maxVectorBits = 8 // as package packed has
@@ -124,7 +124,11 @@ func (b *builder) storeVectors(ctx context.Context, h *history) error {
 	for _, column := range columns {
 		vectors = appendUnit(vectors, factors.V[int(column)*dimensions:][:dimensions])
 	}
-	b.file.Sections[vectorWordsSection], err = section.NewTable(t.words, 0)
+	weights := make([]float64, len(t.weights))
+	for i, weight := range t.weights {
+		weights[i] = float64(weight)
+	}
+	b.file.Sections[vectorWordsSection], err = section.NewTable(t.words, 0, section.Column{Values: weights})
 	if err != nil {
 		return err
 	}

@@ -11,6 +11,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"runtime"
+	"slices"
 
 	"gonum.org/v1/gonum/mat"
 )
@@ -61,7 +62,7 @@ func Truncated(ctx context.Context, a *Sparse, s Settings) (Factors, error) {
 	if w.threads == 0 {
 		w.threads = runtime.GOMAXPROCS(0)
 	}
-	basis := randomTall(a.Columns, width)
+	basis := randomStart(a, width)
 	image := newTall(a.Columns, width)
 	for pass := 0; ; pass++ {
 		if s.Progress != nil {
@@ -86,13 +87,23 @@ type workers struct {
 	threads int
 }
 
-func randomTall(rows, width int) *tall {
+// randomStart scales each random row by the square of its entry on the diagonal of AᵀA, as two passes with the diagonal
+// alone would. Where the columns differ much in length, as those of words do, that gains as much as two real passes.
+// The greatest entries are cut to one size, which keeps the start well conditioned.
+func randomStart(a *Sparse, width int) *tall {
+	diagonal := make([]float64, a.Columns)
+	for i, column := range a.Indexes {
+		diagonal[column] += float64(a.Values[i]) * float64(a.Values[i])
+	}
+	greatest := max(slices.Sorted(slices.Values(diagonal))[a.Columns-width], math.SmallestNonzeroFloat64)
 	r := rand.New(rand.NewPCG(1, 2))
-	t := newTall(rows, width)
-	for column := range width {
-		panel := t.panels[column/panelWidth]
+	t := newTall(a.Columns, width)
+	for p, panel := range t.panels {
 		for row := range panel {
-			panel[row][column%panelWidth] = r.Float32() - 0.5
+			share := float32(min(diagonal[row]/greatest, 1))
+			for column := range min(panelWidth, width-p*panelWidth) {
+				panel[row][column] = (r.Float32() - 0.5) * share * share
+			}
 		}
 	}
 	return t
