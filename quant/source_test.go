@@ -11,13 +11,14 @@ import (
 )
 
 func sourceOf[T Value](x []T, weights []float64) Source[T] {
-	return Source[T]{Len: int64(len(x)), Weighted: weights != nil, Read: func(into []T, w []float64, start int64) error {
+	read := func(into []T, w []float64, start int64) error {
 		copy(into, x[start:])
 		if weights != nil {
 			copy(w, weights[start:])
 		}
 		return nil
-	}}
+	}
+	return Source[T]{Len: int64(len(x)), Weighted: weights != nil, Read: read}
 }
 
 func requireSourceAsFit[T Value](t *testing.T, x []T, w []float64, k int, opts ...Option) {

@@ -14,6 +14,7 @@ import (
 	"github.com/condense-go/condense/models/corpus"
 	"github.com/condense-go/condense/models/crf"
 	"github.com/condense-go/condense/models/linear"
+	"github.com/condense-go/condense/models/lm"
 	"github.com/condense-go/condense/models/parser"
 	"github.com/condense-go/condense/quant"
 	"github.com/condense-go/condense/quant/packed"
@@ -55,6 +56,7 @@ func TestZeroValuesDoNotPanic(t *testing.T) {
 		new(linear.Model), new(crf.Model), new(parser.Model),
 		(*linear.Model)(nil), (*crf.Model)(nil), (*parser.Model)(nil),
 		new(linear.Settings), new(crf.Settings), new(parser.Settings), new(quant.Settings),
+		new(lm.Model), (*lm.Model)(nil), new(lm.Trainer), new(lm.Settings),
 		new(files.File), (*files.File)(nil), new(files.FitResult), new(files.PackSettings), new(files.SettingError),
 	} {
 		value := reflect.ValueOf(zero)
@@ -74,7 +76,8 @@ func TestNilArgumentsDoNotPanic(t *testing.T) {
 		corpus.ReadDataset, corpus.ReadTreebank, corpus.EachLine, corpus.Entities,
 		corpus.AppendCoNLLU, linear.CrossValidate, solver.ParseMethod, quant.ParseMethod, quant.ParseObjective,
 		files.Open, files.OpenFS, files.OpenReader, files.OpenReaderAt, files.Fit, files.Pack, files.Unpack,
-		linear.Train, linear.Load, crf.Train, crf.Load, parser.Train, parser.Load,
+		linear.Train, linear.Load, crf.Train, crf.Load, parser.Train, parser.Load, packed.OpenTensor,
+		lm.NewTrainer, lm.Load, lm.ParseQuestion, lm.ReadQuestions, lm.ReadAnswers,
 	} {
 		callWithZeros(t, reflect.TypeOf(f).String(), reflect.ValueOf(f))
 	}

@@ -20,7 +20,7 @@ var errBadKey = malformed("an n-gram has no context")
 // WriteARPA writes the n-grams as an ARPA file, each order sorted by the bytes of its words. A quantized model
 // writes its levels, so the file scores as the model does. Word vectors have no place in the format.
 func (m *Model) WriteARPA(ctx context.Context, w io.Writer) error {
-	if len(m.orders) == 0 {
+	if m.Order() == 0 {
 		return modelfile.ErrZero
 	}
 	if w == nil {

@@ -21,6 +21,7 @@ type Choice struct {
 // Complete scores a question's options, in their order. It also returns the index of the best, which is the first on a
 // tie, and −1 if there are none.
 func (m *Model) Complete(q Question) (choices []Choice, best int) {
+	m = m.orZero()
 	for i, similarity := range m.similarities(q) {
 		log10, _ := m.ScoreSentence(m.Split(q.Before + q.Options[i] + q.After))
 		choices = append(choices, Choice{q.Options[i], log10 + m.mix*similarity, log10, similarity})
@@ -41,7 +42,7 @@ func bestChoice(choices []Choice, mix float64) (best int) {
 // Likeliest returns up to count words that best fill the gap between two texts, the best first. It tries the whole
 // vocabulary but for <s>, </s> and <unk>. Only the n-grams judge, as LSA would favour rare words that do not fit.
 func (m *Model) Likeliest(before, after string, count int) []Choice {
-	if len(m.orders) == 0 || count < 1 {
+	if m.Order() == 0 || count < 1 {
 		return nil
 	}
 	var rest []Word

@@ -58,6 +58,16 @@ type Model struct {
 	mix     float64
 }
 
+var zeroModel Model
+
+// orZero lets a nil Model act as the zero one.
+func (m *Model) orZero() *Model {
+	if m == nil {
+		return &zeroModel
+	}
+	return m
+}
+
 type storedOrder struct {
 	*section.Table
 	keySpace // for unigrams, it has no contexts
@@ -140,23 +150,23 @@ func (m *Model) openOrders(f *modelfile.File) error {
 
 // MarshalBinary returns the model file.
 func (m *Model) MarshalBinary() ([]byte, error) {
-	if m.data == nil {
+	if m.orZero().data == nil {
 		return nil, modelfile.ErrZero
 	}
 	return bytes.Clone(m.data), nil
 }
 
 // Order is the most words in an n-gram.
-func (m *Model) Order() int { return len(m.orders) }
+func (m *Model) Order() int { return len(m.orZero().orders) }
 
 // Counts returns the number of n-grams of each order. The first is the size of the vocabulary.
 func (m *Model) Counts() []int {
-	counts := make([]int, len(m.orders))
-	for i, order := range m.orders {
-		counts[i] = order.Rows()
+	counts := make([]int, m.Order())
+	for i := range counts {
+		counts[i] = m.orders[i].Rows()
 	}
 	return counts
 }
 
 // Mix is the weight of LSA's score beside the log10 probability, or 0 for a model without word vectors.
-func (m *Model) Mix() float64 { return m.mix }
+func (m *Model) Mix() float64 { return m.orZero().mix }

@@ -40,7 +40,7 @@ var ErrQuestions = errors.New("this is a question, not a sentence")
 // For a quantized model it also goes once through all the n-grams, and takes memory for each distinct context of
 // the text.
 func (m *Model) Evaluate(ctx context.Context, r io.Reader) (Perplexity, error) {
-	if len(m.orders) == 0 {
+	if m.Order() == 0 {
 		return Perplexity{}, modelfile.ErrZero
 	}
 	text, err := openText(ctx, r)

@@ -13,6 +13,7 @@ type State struct {
 // Word returns the number of a word, spelt exactly as in training. For any other text it returns that of <unk>,
 // and false. It allocates nothing.
 func (m *Model) Word(text string) (word Word, known bool) {
+	m = m.orZero()
 	word, found := m.find(text)
 	if !found {
 		return m.unknown, false
@@ -34,7 +35,7 @@ func (m *Model) find(text string) (word Word, found bool) {
 
 // Text returns a word's spelling.
 func (m *Model) Text(word Word) string {
-	if m.words == nil || uint64(word) >= uint64(m.words.Len()) {
+	if m.Order() == 0 || uint64(word) >= uint64(m.words.Len()) {
 		return unknownText
 	}
 	return string(m.words.At(int(word)))
@@ -42,17 +43,17 @@ func (m *Model) Text(word Word) string {
 
 // Start returns the state at the start of a sentence, after <s>.
 func (m *Model) Start() State {
-	_, state := m.Score(State{}, m.start)
+	_, state := m.Score(State{}, m.orZero().start)
 	return state
 }
 
 // End returns </s>, the word that ends every sentence.
-func (m *Model) End() Word { return m.end }
+func (m *Model) End() Word { return m.orZero().end }
 
 // Score returns the log10 probability of a word after a state, and the state after the word. A number outside the
 // vocabulary counts as <unk>. It allocates nothing.
 func (m *Model) Score(state State, word Word) (log10 float64, next State) {
-	if len(m.orders) == 0 {
+	if m.Order() == 0 {
 		return neverLog, next
 	}
 	if uint64(word) >= m.orders[0].words {
@@ -96,6 +97,7 @@ func (o *storedOrder) hasContext(entry uint32) bool { return uint64(entry-1) < o
 // ScoreSentence returns the log10 probability of a sentence's words and of its end, and how many words are unknown.
 // [Model.Split] gives the words of raw text.
 func (m *Model) ScoreSentence(words []string) (log10 float64, unknown int) {
+	m = m.orZero()
 	state := m.Start()
 	for _, text := range words {
 		word := m.inSentence(text)

@@ -119,7 +119,7 @@ func (s spelling) recase(word string) string {
 
 // Verbatim returns the same model, but one that takes text as it stands: it splits at spaces alone, and keeps case.
 func (m *Model) Verbatim() *Model {
-	verbatim := *m
+	verbatim := *m.orZero()
 	verbatim.verbatim = true
 	return &verbatim
 }
@@ -131,7 +131,7 @@ func (m *Model) Split(sentence string) (words []string) {
 	for rest := withoutMarkers(sentence); rest != ""; {
 		var field string
 		field, rest = cutWord(rest)
-		words = m.appendField(words, field)
+		words = m.orZero().appendField(words, field)
 	}
 	return words
 }

@@ -160,7 +160,27 @@ func TestUnmarshalNamesTheFault(t *testing.T) {
 		require.NoError(t, new(Tensor).UnmarshalBinary(data))
 		damage(data)
 		require.ErrorContains(t, new(Tensor).UnmarshalBinary(data), want)
+		_, err = OpenTensor(data)
+		require.ErrorContains(t, err, want)
 	}
+}
+
+func TestOpenTensorUsesItsDataInPlace(t *testing.T) {
+	file, err := Open(versionOne)
+	require.NoError(t, err)
+	blocks, err := file.Tensor("blocks")
+	require.NoError(t, err)
+	data, err := blocks.MarshalBinary()
+	require.NoError(t, err)
+	opened, err := OpenTensor(data)
+	require.NoError(t, err)
+	var copied Tensor
+	require.NoError(t, copied.UnmarshalBinary(data))
+	require.Equal(t, decoded(t, blocks), decoded(t, opened))
+
+	clear(data[len(data)/2:])
+	require.NotEqual(t, decoded(t, blocks), decoded(t, opened))
+	require.Equal(t, decoded(t, blocks), decoded(t, &copied))
 }
 
 // use decodes and multiplies a tensor that was accepted.

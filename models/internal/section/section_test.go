@@ -2,6 +2,7 @@ package section
 
 import (
 	"math"
+	"math/bits"
 	"math/rand/v2"
 	"runtime"
 	"slices"
@@ -55,10 +56,31 @@ func TestSearchAgreesWithBinarySearch(t *testing.T) {
 			}
 			probes = append(probes, key-1, key, key+1, r.Uint64()>>r.IntN(64))
 		}
+		var listed []uint64
+		for row, key := range table.Keys() {
+			listed = append(listed[:row], key)
+		}
+		require.True(t, slices.Equal(keys, listed), "Keys lists others than those stored")
 		for _, key := range probes {
+			table.Prefetch(key) // which must stay inside the table
 			want, isKey := slices.BinarySearch(keys, key)
 			if row, found := table.Search(key); row != want || found != isKey {
 				t.Fatalf("key %d among %d gave %d %v, not %d %v", key, len(keys), row, found, want, isKey)
+			}
+		}
+	}
+}
+
+func TestSelectInWord(t *testing.T) {
+	r := rand.New(rand.NewPCG(3, 4))
+	words := []uint64{1, 1 << 63, math.MaxUint64}
+	for range 300 {
+		words = append(words, r.Uint64()&r.Uint64(), r.Uint64()|r.Uint64(), r.Uint64()<<r.IntN(64))
+	}
+	for _, word := range words {
+		for rank, rest := 0, word; rest != 0; rank, rest = rank+1, rest&(rest-1) {
+			if place := selectInWord(word, rank); place != bits.TrailingZeros64(rest) {
+				t.Fatalf("one number %d of %b is not at %d", rank, word, place)
 			}
 		}
 	}

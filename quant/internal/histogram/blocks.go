@@ -47,7 +47,9 @@ func (f *Front) makeBuckets() {
 
 // isBlock reports whether a point's position is that of a block.
 func (f *Front) isBlock(x float64) bool {
-	_, found := slices.BinarySearchFunc(f.blocks, x, func(b block, x float64) int { return cmp.Compare(b.mean.High, x) })
+	_, found := slices.BinarySearchFunc(f.blocks, x, func(b block, x float64) int {
+		return cmp.Compare(b.mean.High, x)
+	})
 	return found
 }
 

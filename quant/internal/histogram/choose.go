@@ -21,10 +21,10 @@ func (f *Front) choose() {
 		for b := s.lo; s.live && b < s.hi; b++ {
 			f.mark(b)
 		}
-		if !s.live && !(sparesFirst && s.lo <= first) {
+		if !s.live && (!sparesFirst || s.lo > first) {
 			f.markToWeight(s.lo, s.hi, 1)
 		}
-		if !s.live && !(sparesLast && s.hi > last) {
+		if !s.live && (!sparesLast || s.hi <= last) {
 			f.markToWeight(s.hi-1, s.lo-1, -1)
 		}
 	}

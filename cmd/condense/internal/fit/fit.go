@@ -176,4 +176,3 @@ func (cmd *Command) open(ctx context.Context, c *console.Console) (values, weigh
 	}
 	return values, weights, nil
 }
-

@@ -29,7 +29,9 @@ func (f *evalFlags) run(ctx context.Context, c *console.Console, job kind.Job) e
 		return scoreQuestions(ctx, c, job, model, f.Answers)
 	}
 	meter := c.StartMeter("scoring")
-	p, err := console.Read(ctx, c, job.Input, func(r io.Reader) (lm.Perplexity, error) { return model.Evaluate(ctx, r) })
+	p, err := console.Read(ctx, c, job.Input, func(r io.Reader) (lm.Perplexity, error) {
+		return model.Evaluate(ctx, r)
+	})
 	meter.Stop()
 	switch {
 	case errors.Is(err, lm.ErrQuestions):

@@ -30,7 +30,8 @@ func answersBeside(questions string) string {
 // readQuestions reads questions and their answers, which the flag names.
 func readQuestions(ctx context.Context, c *console.Console, path, answers, flag string) ([]lm.Question, error) {
 	if answers == "" {
-		return nil, console.UsageError{Err: console.InFile(path, fmt.Errorf("questions need their answers: give %s", flag))}
+		err := fmt.Errorf("questions need their answers: give %s", flag)
+		return nil, console.UsageError{Err: console.InFile(path, err)}
 	}
 	questions, err := console.Read(ctx, c, path, func(r io.Reader) ([]lm.Question, error) {
 		return lm.ReadQuestions(ctx, r)

@@ -18,7 +18,7 @@ import (
 )
 
 type trainCommand struct {
-	Text   []string `arg:"" help:"Texts with a sentence a line, or one ARPA file; plain or gzipped. - is standard input."`
+	Text   []string `arg:"" help:"Texts with a sentence a line, or one ARPA file; plain or gzipped. - is stdin."`
 	Output string   `single:"" short:"o" required:"" placeholder:"MODEL" help:"Write the model here."`
 
 	Order *int   `placeholder:"N" help:"The most words in an n-gram, from 1 to 6 (default: 3)."`
@@ -28,9 +28,9 @@ type trainCommand struct {
 
 	LSA        int    `name:"lsa" placeholder:"DIM" help:"Add word vectors of so many dimensions, for filling gaps."`
 	Dev        string `single:"" placeholder:"QUESTIONS" help:"Choose on these questions how much the vectors count."`
-	DevAnswers string `single:"" placeholder:"FILE" help:"Their answers (default: \"answers\" for \"questions\" in its name)."`
+	DevAnswers string `single:"" placeholder:"FILE" help:"Their answers, unless they lie beside them."`
 
-	Memory  flags.ByteSize `default:"8GB" placeholder:"SIZE" help:"Use at most this much memory, or fail (default: 8GB)."`
+	Memory  flags.ByteSize `default:"8GB" placeholder:"SIZE" help:"The most memory to use (default: 8GB)."`
 	Threads int            `placeholder:"N" help:"The most threads to use (default: all). The model is the same."`
 	JSON    bool           `help:"Print JSON."`
 }
@@ -38,6 +38,7 @@ type trainCommand struct {
 func (*trainCommand) Help() string {
 	return `The model is interpolated modified Kneser-Ney, as KenLM's lmplz estimates it. Words are what
 stands between spaces, so split and case the text first. "condense export" writes an ARPA file.
+The answers to dev.questions.txt are looked for in dev.answers.txt.
 
 Examples:
 
