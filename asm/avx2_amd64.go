@@ -208,3 +208,8 @@ func ScatterRows(panel [][64]float32, x *[64]float32, rows []uint32, w []float32
 //
 //go:noescape
 func Prefetch(addresses *[3]*byte)
+
+// PrefixMoments needs a positive multiple of 4 points.
+//
+//go:noescape
+func PrefixMoments(weight []float64, moment []float64, squares []float64, x []float64, w []float64, centre float64, scale float64, weightScale float64, bias float64, state *[5]float64)

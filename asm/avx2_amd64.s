@@ -13402,3 +13402,87 @@ TEXT ·Prefetch(SB), NOSPLIT, $0-8
 	MOVQ       16(AX), AX
 	PREFETCHT0 (AX)
 	RET
+
+// func PrefixMoments(weight []float64, moment []float64, squares []float64, x []float64, w []float64, centre float64, scale float64, weightScale float64, bias float64, state *[5]float64)
+// Requires: AVX
+TEXT ·PrefixMoments(SB), NOSPLIT, $0-160
+	MOVQ         weight_base+0(FP), AX
+	MOVQ         moment_base+24(FP), CX
+	MOVQ         squares_base+48(FP), DX
+	MOVQ         state+152(FP), BX
+	MOVQ         x_base+72(FP), SI
+	MOVQ         w_base+96(FP), DI
+	VBROADCASTSD centre+120(FP), Y0
+	VBROADCASTSD bias+144(FP), Y1
+	VBROADCASTSD scale+128(FP), Y2
+	VBROADCASTSD weightScale+136(FP), Y3
+	VMOVUPD      (BX), X4
+	VMOVUPD      16(BX), X5
+	VMOVSD       32(BX), X6
+	MOVQ         x_len+80(FP), R8
+	XORL         R9, R9
+
+points:
+	VMOVUPD      (SI)(R9*8), Y7
+	VSUBPD       Y0, Y7, Y7
+	VMULPD       Y2, Y7, Y7
+	VMULPD       (DI)(R9*8), Y3, Y8
+	VMULPD       Y7, Y8, Y9
+	VMULPD       Y7, Y9, Y7
+	VMOVUPD      Y7, (DX)(R9*8)
+	VUNPCKLPD    Y9, Y8, Y7
+	VUNPCKHPD    Y9, Y8, Y8
+	VADDPD       X7, X4, X9
+	VSUBPD       X4, X9, X4
+	VSUBPD       X4, X7, X4
+	VADDPD       X4, X5, X5
+	VMOVAPD      X9, X4
+	VSUBPD       X1, X9, X9
+	VADDPD       X5, X9, X9
+	VMOVLPD      X9, (AX)(R9*8)
+	VMOVHPD      X9, (CX)(R9*8)
+	VADDSD       (DX)(R9*8), X6, X6
+	VMOVSD       X6, (DX)(R9*8)
+	VADDPD       X8, X4, X9
+	VSUBPD       X4, X9, X4
+	VSUBPD       X4, X8, X4
+	VADDPD       X4, X5, X5
+	VMOVAPD      X9, X4
+	VSUBPD       X1, X9, X9
+	VADDPD       X5, X9, X9
+	VMOVLPD      X9, 8(AX)(R9*8)
+	VMOVHPD      X9, 8(CX)(R9*8)
+	VADDSD       8(DX)(R9*8), X6, X6
+	VMOVSD       X6, 8(DX)(R9*8)
+	VEXTRACTF128 $0x01, Y7, X7
+	VADDPD       X7, X4, X9
+	VSUBPD       X4, X9, X4
+	VSUBPD       X4, X7, X4
+	VADDPD       X4, X5, X5
+	VMOVAPD      X9, X4
+	VSUBPD       X1, X9, X9
+	VADDPD       X5, X9, X9
+	VMOVLPD      X9, 16(AX)(R9*8)
+	VMOVHPD      X9, 16(CX)(R9*8)
+	VADDSD       16(DX)(R9*8), X6, X6
+	VMOVSD       X6, 16(DX)(R9*8)
+	VEXTRACTF128 $0x01, Y8, X8
+	VADDPD       X8, X4, X7
+	VSUBPD       X4, X7, X4
+	VSUBPD       X4, X8, X4
+	VADDPD       X4, X5, X5
+	VMOVAPD      X7, X4
+	VSUBPD       X1, X7, X7
+	VADDPD       X5, X7, X7
+	VMOVLPD      X7, 24(AX)(R9*8)
+	VMOVHPD      X7, 24(CX)(R9*8)
+	VADDSD       24(DX)(R9*8), X6, X6
+	VMOVSD       X6, 24(DX)(R9*8)
+	ADDQ         $0x00000004, R9
+	CMPQ         R9, R8
+	JLT          points
+	VMOVUPD      X4, (BX)
+	VMOVUPD      X5, 16(BX)
+	VMOVSD       X6, 32(BX)
+	VZEROUPPER
+	RET

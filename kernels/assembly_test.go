@@ -66,6 +66,7 @@ func assemblyCalls(t *testing.T) map[string]func() {
 		"SuffixSum":         func() { SuffixSum(f64, x64) },
 		"WeightedSuffixSum": func() { WeightedSuffixSum(f64, x64, x64) },
 		"MeanSteps":         func() { MeanSteps(f64, f64, x64, x64, x64, x64) },
+		"PrefixMoments":     func() { PrefixMoments(f64, f64, f64, x64, x64, 0, 1, 1, 1) },
 		"BestSplit":         func() { BestSplit(x64, x64, x64, 0, 1) },
 		"BestSplits":        func() { BestSplits(f64, make([]int32, n), x64, x64, x64, x64, x64) },
 		"Sweep": func() {

@@ -39,6 +39,7 @@
 //   - [PrefixSum] and [WeightedPrefixSum] take terms a, b, c, d after a sum t to t+a, t+(a+b),
 //     t+((a+b)+c) and t+((a+b)+(c+d)). They add the last len mod 4 terms one at a time.
 //     [SuffixSum] and [WeightedSuffixSum] are the mirror image.
+//   - [PrefixMoments] adds one term at a time.
 //   - [Histogram] adds to each bucket in the order of the input, and its squares in four lanes.
 //   - [SquaredError] adds each chunk of 32,768 values in four lanes, and then the chunks in order.
 //   - [NearestLevels] adds the whole groups of 8 in eight lanes, the rest in eight new lanes,

@@ -95,6 +95,25 @@ func TestMeanSteps(t *testing.T) {
 	})
 }
 
+func TestPrefixMoments(t *testing.T) {
+	everywhere(t, func(t *testing.T, r *rand.Rand, n int, side guarded.Side) []float64 {
+		a := fill(5, func() []float64 { return guarded.Copy(t, side, fill(n, r.Float64)) })
+		PrefixMoments(a[0], a[1], a[2], a[3], a[4], 0.25, 2, 0.5, 1e12) // a bias that needs the compensation
+		var want [3]float64
+		for i, x := range a[3] {
+			term := a[4][i] / 2
+			for power := range want {
+				want[power] += term
+				term *= 2*x - 0.5
+				if math.Abs(a[power][i]-want[power]) > 1e-12*float64(i+1) {
+					t.Fatalf("sum %d of power %d is %g, not %g", i, power, a[power][i], want[power])
+				}
+			}
+		}
+		return slices.Concat(a[:3]...)
+	})
+}
+
 func plainSplit(base, dist, inv []float64, d, u float64) (best int, least float64) {
 	least = math.Inf(1)
 	for j := range base {

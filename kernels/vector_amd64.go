@@ -132,6 +132,14 @@ func meanStepsVector(step, inv, lever, w, before, after []float64) (done int) {
 	return done
 }
 
+func prefixMomentsVector(m *moments, weight, moment, squares, x, w []float64) (done int) {
+	if enabled(levelAVX2) && len(x) >= 4 {
+		done = len(x) &^ 3
+		asm.PrefixMoments(weight, moment, squares, x[:done], w, m.centre, m.scale, m.weightScale, m.bias, &m.state)
+	}
+	return done
+}
+
 // bestSplitVector does all or none of at least one candidate.
 func bestSplitVector(base, dist, inv []float64, d, u float64) (j int, cost float64, done int) {
 	switch {

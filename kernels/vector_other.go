@@ -21,6 +21,8 @@ func suffixSumVector(_, _, _ []float64, _ float64) (done int) { return 0 }
 
 func meanStepsVector(_, _, _, _, _, _ []float64) (done int) { return 0 }
 
+func prefixMomentsVector(_ *moments, _, _, _, _, _ []float64) (done int) { return 0 }
+
 func bestSplitVector(_, _, _ []float64, _, _ float64) (j int, cost float64, done int) { return 0, 0, 0 }
 
 func bestSplitsVector(_ []float64, _ []int32, _, _, _, _, _ []float64) (done int) { return 0 }

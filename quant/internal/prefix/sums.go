@@ -73,7 +73,8 @@ func (s *sums) load(p Points, k int) bool {
 	grow.To(&s.weight, size)[0] = 0
 	grow.To(&s.moment, size)[0] = 0
 	grow.To(&s.squares, size)[0] = 0
-	s.accumulate(weightScale)
+	kernels.PrefixMoments(s.weight[1:m+1], s.moment[1:m+1], s.squares[1:m+1], p.X, p.W,
+		p.X[p.Centre], s.scale, weightScale, s.bias())
 	s.pad()
 	s.boundErrors(lightest * weightScale)
 	return true
@@ -81,32 +82,6 @@ func (s *sums) load(p Points, k int) bool {
 
 // bias is above twice any sum: a scaled weight is below 2, and so is a position.
 func (s *sums) bias() float64 { return 8 * float64(len(s.points.X)) }
-
-// accumulate makes the sums. Those of weights and moments are compensated: they start at the bias,
-// so that Dekker's Fast2Sum finds each addition's error.
-func (s *sums) accumulate(weightScale float64) {
-	x := s.points.X
-	w := s.points.W[:len(x)]
-	centre, scale := x[s.points.Centre], s.scale
-	weights, moments := s.weight[1:][:len(x)], s.moment[1:][:len(x)]
-	squares := s.squares[1:][:len(x)]
-	bias := s.bias()
-	high, heavy := bias, bias
-	var low, light, square float64
-	for i, v := range x {
-		y, mass := (v-centre)*scale, float64(w[i]*weightScale)
-		term := float64(mass * y)
-		next := high + term
-		low += term - (next - high)
-		high = next
-		next = heavy + mass
-		light += mass - (next - heavy)
-		heavy = next
-		square += float64(term * y)
-		weights[i], moments[i] = heavy-bias+light, high-bias+low
-		squares[i] = square
-	}
-}
 
 func (s *sums) pad() {
 	for i := s.last + 1; i <= s.last+kernels.SweepRoom; i++ {

@@ -40,7 +40,7 @@ func kernelCalls() []kernelCall {
 	falling := slices.Clone(rising)
 	slices.Reverse(falling)
 	dst := make([]float64, n)
-	dst2 := make([]float64, n)
+	dst2, dst3 := make([]float64, n), make([]float64, n)
 	splits := make([]int32, n)
 	codes := make([]uint8, n)
 
@@ -68,6 +68,7 @@ func kernelCalls() []kernelCall {
 		{"WeightedPrefixSum", func() { kernels.WeightedPrefixSum(dst, x, w) }},
 		{"WeightedSuffixSum", func() { kernels.WeightedSuffixSum(dst, x, w) }},
 		{"MeanSteps", func() { kernels.MeanSteps(dst, dst2, x, w, v, rising) }},
+		{"PrefixMoments", func() { kernels.PrefixMoments(dst, dst2, dst3, x, w, 0, 1, 1, 1e6) }},
 		{"BestSplit", func() { _, dst[0] = kernels.BestSplit(x, w, v, 0.5, 2) }},
 		{"BestSplits", func() { kernels.BestSplits(dst, splits, rising, falling, rising, rising, falling) }},
 		{"Sweep", sweepCall(rising)},
