@@ -88,8 +88,8 @@ func BenchmarkTrain(b *testing.B) {
 	})
 }
 
-// scoringRounds is how often the held-out text is scored, by each program.
-const scoringRounds = 20
+// The programs take turns, and in each they score the held-out text so many times.
+const scoringTurns, scoringRounds = 9, 10
 
 // BenchmarkScore times words that are already numbers, as kenlm_benchmark does. KenLM gets the same n-grams.
 func BenchmarkScore(b *testing.B) {
@@ -109,17 +109,26 @@ func BenchmarkScore(b *testing.B) {
 		}
 	}
 	b.Run("words", func(b *testing.B) {
-		for b.Loop() {
+		times := map[string][]float64{}
+		for range scoringTurns {
 			ours := seconds(func() { scoreRounds(model, words) }) / float64(scoringRounds*len(words))
-			b.ReportMetric(1e9*ours, "ns/word")
+			times[""] = append(times[""], ours)
 			for name := range peers {
 				if hasKenLM() {
-					b.ReportMetric(ours/kenLMSecondsPerWord(b, filepath.Join(folder, name), text), "time/"+name)
+					times[name] = append(times[name], kenLMSecondsPerWord(b, filepath.Join(folder, name), text))
 				}
 			}
 		}
+		ours := median(times[""])
+		delete(times, "")
+		b.ReportMetric(1e9*ours, "ns/word")
+		for name, theirs := range times {
+			b.ReportMetric(ours/median(theirs), "time/"+name)
+		}
 	})
 }
+
+func median(x []float64) float64 { return slices.Sorted(slices.Values(x))[len(x)/2] }
 
 func scoreRounds(model *lm.Model, words []lm.Word) (sum float64) {
 	start := model.Start()

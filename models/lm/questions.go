@@ -58,12 +58,12 @@ func ParseQuestion(line string) (Question, error) {
 // The lines of the MSR Sentence Completion Challenge's files.
 var (
 	// "1) I could _____ to it." and then "a) swear"
-	humanQuestion = regexp.MustCompile(`^(\d+)\)\s+(.*___.*)$`)
-	humanOption   = regexp.MustCompile(`^([a-zA-Z])\)\s+(.+)$`)
+	humanQuestion = regexp.MustCompile(`^(\d+)\)[\s\pZ]+(.*___.*)$`)
+	humanOption   = regexp.MustCompile(`^([a-zA-Z])\)[\s\pZ]+(.+)$`)
 	// "1a) I could [swear] to it ."
-	machineOption = regexp.MustCompile(`^(\d+)([a-zA-Z])\)\s+([^[]*)\[([^]]+)\](.*)$`)
+	machineOption = regexp.MustCompile(`^(\d+)([a-zA-Z])\)[\s\pZ]+([^[]*)\[([^]]+)\](.*)$`)
 	// "1) [a] swear"
-	humanAnswer = regexp.MustCompile(`^(\d+)\)\s+\[([a-zA-Z])\]\s*(.*)$`)
+	humanAnswer = regexp.MustCompile(`^(\d+)\)[\s\pZ]+\[([a-zA-Z])\][\s\pZ]*(.*)$`)
 )
 
 func looksLikeQuestion(line string) bool {

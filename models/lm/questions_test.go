@@ -40,6 +40,7 @@ func TestEveryFormatGivesTheSameQuestions(t *testing.T) {
 			for _, files := range [][2]string{
 				{questions, answers},
 				{saved("A quiz\n" + questions), saved(answers)},
+				{strings.ReplaceAll(questions, ") ", ")\u00a0"), answers},
 				{gzipped(t, questions), strings.ToUpper(answers)},
 			} {
 				got, err := readAnswered(t, files[0], files[1])

@@ -7,6 +7,8 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/condense-go/condense/models/internal/text"
 )
 
@@ -186,7 +188,7 @@ func (m *Model) respell(word string) (spelt string, known bool) {
 		return word, true
 	}
 	word = m.spelling.recase(word)
-	for _, spelt := range []string{word, plainQuotes.Replace(word)} {
+	for _, spelt := range []string{word, norm.NFC.String(plainQuotes.Replace(word))} {
 		if _, found := m.find(spelt); found {
 			return spelt, true
 		}

@@ -16,6 +16,7 @@ func TestInputIsSplitAsTheTrainingTextWas(t *testing.T) {
 		{prepared, "Mr. Holmes said, “It isn’t a well-known case!”", "mr. holmes said , it isn't a well-known case"},
 		{prepared, "(MR. HOLMES); so.", "mr. holmes ; so"},
 		{prepared, "<s> a Zebra, e.g.x </s>", "a zebra , e.g.x"},
+		{"un café\n", "Un\u00a0cafe\u0301.", "un café"},
 		{strings.ToUpper(prepared), "a dog, so", "A DOG , SO"},
 		{"The dog ran .\nA Dog did n't run ?\n", "The Dog didn't RUN.", "The Dog did n't RUN ."},
 		{"it ran, and it ran.\nthe dog ran and ran!\n", "It ran, dog.", "it ran, dog."},
