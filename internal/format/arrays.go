@@ -52,7 +52,7 @@ func readSafetensors(r io.ReaderAt, size int64) (Contents, error) {
 	for _, t := range header.Tensors {
 		contents.Arrays = append(contents.Arrays, Array{
 			Name: t.Name, Type: t.Type, Spelling: t.DType, Shape: t.Shape,
-			Data: io.NewSectionReader(r, t.Offset, t.Size),
+			Data:     io.NewSectionReader(r, t.Offset, t.Size),
 			OpenData: func() (io.Reader, error) { return io.NewSectionReader(r, t.Offset, t.Size), nil },
 		})
 	}
