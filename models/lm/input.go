@@ -2,10 +2,8 @@ package lm
 
 import (
 	"bufio"
-	"compress/gzip"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"strings"
 
@@ -28,20 +26,7 @@ func openText(ctx context.Context, r io.Reader) (*bufio.Reader, error) {
 	if r == nil {
 		return nil, errors.New("the reader is nil")
 	}
-	raw := bufio.NewReaderSize(r, headSize)
-	magic, err := peek(raw, 2)
-	if err != nil {
-		return nil, err
-	}
-	r = raw
-	if string(magic) == "\x1f\x8b" {
-		unzipped, err := gzip.NewReader(raw)
-		if err != nil {
-			return nil, gzipError(err)
-		}
-		r = gzipReader{unzipped}
-	}
-	return bufio.NewReaderSize(textio.Decode(textio.Cancellable(ctx, r)), headSize), nil
+	return bufio.NewReaderSize(textio.Decode(textio.Cancellable(ctx, textio.Gunzip(r))), headSize), nil
 }
 
 // peek returns the next n bytes, or all that are left.
@@ -52,21 +37,6 @@ func peek(r *bufio.Reader, n int) ([]byte, error) {
 	}
 	return head, err
 }
-
-// gzipReader names gzip in its errors.
-type gzipReader struct{ io.Reader }
-
-func (r gzipReader) Read(p []byte) (int, error) {
-	n, err := r.Reader.Read(p)
-	if err != nil && err != io.EOF {
-		err = gzipError(err)
-	}
-	return n, err
-}
-
-var errGzip = errors.New("the gzip data is damaged or cut short")
-
-func gzipError(err error) error { return fmt.Errorf("%w: %w", errGzip, err) }
 
 var errNotText = errors.New("it holds a zero byte, so the file is neither text nor gzipped text")
 
@@ -84,7 +54,7 @@ func eachLine(r io.Reader, f func(number int, line string) error) (last int, err
 		}
 		return atLine(number, f(number, line))
 	})
-	if errors.Is(err, errGzip) {
+	if errors.Is(err, textio.ErrGzip) {
 		err = atLine(last, err)
 	}
 	return last, err
