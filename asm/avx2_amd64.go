@@ -213,3 +213,28 @@ func Prefetch(addresses *[3]*byte)
 //
 //go:noescape
 func PrefixMoments(weight []float64, moment []float64, squares []float64, x []float64, w []float64, centre float64, scale float64, weightScale float64, bias float64, state *[5]float64)
+
+// AddRows32 needs at least one row.
+//
+//go:noescape
+func AddRows32(dst []float32, matrix []float32, x []float32)
+
+// AddOuter32 needs at least one row.
+//
+//go:noescape
+func AddOuter32(matrix []float32, x []float32, y []float32)
+
+// AddRows64 needs at least one row.
+//
+//go:noescape
+func AddRows64(dst []float64, matrix []float64, x []float64)
+
+// AddOuter64 needs at least one row.
+//
+//go:noescape
+func AddOuter64(matrix []float64, x []float64, y []float64)
+
+// SumProducts needs a term and a multiple of 4 sums. It returns how many are done: all, or none if a term is out of range.
+//
+//go:noescape
+func SumProducts(dst []float64, x []float64, y []float64, terms [][2]uint32) int

@@ -13486,3 +13486,1230 @@ points:
 	VMOVSD       X6, 32(BX)
 	VZEROUPPER
 	RET
+
+// func AddRows32(dst []float32, matrix []float32, x []float32)
+// Requires: AVX
+TEXT ·AddRows32(SB), NOSPLIT, $0-72
+	MOVQ   dst_base+0(FP), AX
+	MOVQ   dst_len+8(FP), CX
+	IMUL3Q $0x04, CX, CX
+	XORL   DX, DX
+	MOVQ   CX, BX
+
+strip0:
+	CMPQ    BX, $0x00000100
+	JLT     strip1
+	VMOVUPS (AX)(DX*1), Y0
+	VMOVUPS 32(AX)(DX*1), Y1
+	VMOVUPS 64(AX)(DX*1), Y2
+	VMOVUPS 96(AX)(DX*1), Y3
+	VMOVUPS 128(AX)(DX*1), Y4
+	VMOVUPS 160(AX)(DX*1), Y5
+	VMOVUPS 192(AX)(DX*1), Y6
+	VMOVUPS 224(AX)(DX*1), Y7
+	MOVQ    matrix_base+24(FP), SI
+	MOVQ    x_base+48(FP), DI
+	ADDQ    DX, SI
+	MOVQ    x_len+56(FP), R8
+	XORL    R9, R9
+
+strip0Row:
+	VBROADCASTSS (DI)(R9*4), Y8
+	VMULPS       (SI), Y8, Y9
+	VADDPS       Y9, Y0, Y0
+	VMULPS       32(SI), Y8, Y9
+	VADDPS       Y9, Y1, Y1
+	VMULPS       64(SI), Y8, Y9
+	VADDPS       Y9, Y2, Y2
+	VMULPS       96(SI), Y8, Y9
+	VADDPS       Y9, Y3, Y3
+	VMULPS       128(SI), Y8, Y9
+	VADDPS       Y9, Y4, Y4
+	VMULPS       160(SI), Y8, Y9
+	VADDPS       Y9, Y5, Y5
+	VMULPS       192(SI), Y8, Y9
+	VADDPS       Y9, Y6, Y6
+	VMULPS       224(SI), Y8, Y8
+	VADDPS       Y8, Y7, Y7
+	ADDQ         CX, SI
+	ADDQ         $0x00000001, R9
+	CMPQ         R9, R8
+	JLT          strip0Row
+	VMOVUPS      Y0, (AX)(DX*1)
+	VMOVUPS      Y1, 32(AX)(DX*1)
+	VMOVUPS      Y2, 64(AX)(DX*1)
+	VMOVUPS      Y3, 96(AX)(DX*1)
+	VMOVUPS      Y4, 128(AX)(DX*1)
+	VMOVUPS      Y5, 160(AX)(DX*1)
+	VMOVUPS      Y6, 192(AX)(DX*1)
+	VMOVUPS      Y7, 224(AX)(DX*1)
+	ADDQ         $0x00000100, DX
+	SUBQ         $0x00000100, BX
+	JNZ          strip0
+	JMP          strip6
+
+strip1:
+	CMPQ    BX, $0x00000080
+	JLT     strip2
+	VMOVUPS (AX)(DX*1), Y0
+	VMOVUPS 32(AX)(DX*1), Y1
+	VMOVUPS 64(AX)(DX*1), Y2
+	VMOVUPS 96(AX)(DX*1), Y3
+	MOVQ    matrix_base+24(FP), SI
+	MOVQ    x_base+48(FP), DI
+	ADDQ    DX, SI
+	MOVQ    x_len+56(FP), R8
+	XORL    R9, R9
+
+strip1Row:
+	VBROADCASTSS (DI)(R9*4), Y4
+	VMULPS       (SI), Y4, Y5
+	VADDPS       Y5, Y0, Y0
+	VMULPS       32(SI), Y4, Y5
+	VADDPS       Y5, Y1, Y1
+	VMULPS       64(SI), Y4, Y5
+	VADDPS       Y5, Y2, Y2
+	VMULPS       96(SI), Y4, Y4
+	VADDPS       Y4, Y3, Y3
+	ADDQ         CX, SI
+	ADDQ         $0x00000001, R9
+	CMPQ         R9, R8
+	JLT          strip1Row
+	VMOVUPS      Y0, (AX)(DX*1)
+	VMOVUPS      Y1, 32(AX)(DX*1)
+	VMOVUPS      Y2, 64(AX)(DX*1)
+	VMOVUPS      Y3, 96(AX)(DX*1)
+	ADDQ         $0x00000080, DX
+	SUBQ         $0x00000080, BX
+	JNZ          strip1
+	JMP          strip6
+
+strip2:
+	CMPQ    BX, $0x00000040
+	JLT     strip3
+	VMOVUPS (AX)(DX*1), Y0
+	VMOVUPS 32(AX)(DX*1), Y1
+	MOVQ    matrix_base+24(FP), SI
+	MOVQ    x_base+48(FP), DI
+	ADDQ    DX, SI
+	MOVQ    x_len+56(FP), R8
+	XORL    R9, R9
+
+strip2Row:
+	VBROADCASTSS (DI)(R9*4), Y2
+	VMULPS       (SI), Y2, Y3
+	VADDPS       Y3, Y0, Y0
+	VMULPS       32(SI), Y2, Y2
+	VADDPS       Y2, Y1, Y1
+	ADDQ         CX, SI
+	ADDQ         $0x00000001, R9
+	CMPQ         R9, R8
+	JLT          strip2Row
+	VMOVUPS      Y0, (AX)(DX*1)
+	VMOVUPS      Y1, 32(AX)(DX*1)
+	ADDQ         $0x00000040, DX
+	SUBQ         $0x00000040, BX
+	JNZ          strip2
+	JMP          strip6
+
+strip3:
+	CMPQ    BX, $0x00000020
+	JLT     strip4
+	VMOVUPS (AX)(DX*1), Y0
+	MOVQ    matrix_base+24(FP), SI
+	MOVQ    x_base+48(FP), DI
+	ADDQ    DX, SI
+	MOVQ    x_len+56(FP), R8
+	XORL    R9, R9
+
+strip3Row:
+	VBROADCASTSS (DI)(R9*4), Y1
+	VMULPS       (SI), Y1, Y1
+	VADDPS       Y1, Y0, Y0
+	ADDQ         CX, SI
+	ADDQ         $0x00000001, R9
+	CMPQ         R9, R8
+	JLT          strip3Row
+	VMOVUPS      Y0, (AX)(DX*1)
+	ADDQ         $0x00000020, DX
+	SUBQ         $0x00000020, BX
+	JNZ          strip3
+	JMP          strip6
+
+strip4:
+	CMPQ    BX, $0x00000010
+	JLT     strip5
+	VMOVUPS (AX)(DX*1), X0
+	MOVQ    matrix_base+24(FP), SI
+	MOVQ    x_base+48(FP), DI
+	ADDQ    DX, SI
+	MOVQ    x_len+56(FP), R8
+	XORL    R9, R9
+
+strip4Row:
+	VBROADCASTSS (DI)(R9*4), Y1
+	VMULPS       (SI), X1, X1
+	VADDPS       X1, X0, X0
+	ADDQ         CX, SI
+	ADDQ         $0x00000001, R9
+	CMPQ         R9, R8
+	JLT          strip4Row
+	VMOVUPS      X0, (AX)(DX*1)
+	ADDQ         $0x00000010, DX
+	SUBQ         $0x00000010, BX
+	JNZ          strip4
+	JMP          strip6
+
+strip5:
+	CMPQ   BX, $0x00000004
+	JLT    strip6
+	VMOVSS (AX)(DX*1), X0
+	MOVQ   matrix_base+24(FP), SI
+	MOVQ   x_base+48(FP), DI
+	ADDQ   DX, SI
+	MOVQ   x_len+56(FP), R8
+	XORL   R9, R9
+
+strip5Row:
+	VBROADCASTSS (DI)(R9*4), Y1
+	VMULSS       (SI), X1, X1
+	VADDSS       X1, X0, X0
+	ADDQ         CX, SI
+	ADDQ         $0x00000001, R9
+	CMPQ         R9, R8
+	JLT          strip5Row
+	VMOVSS       X0, (AX)(DX*1)
+	ADDQ         $0x00000004, DX
+	SUBQ         $0x00000004, BX
+	JNZ          strip5
+
+strip6:
+	VZEROUPPER
+	RET
+
+// func AddOuter32(matrix []float32, x []float32, y []float32)
+// Requires: AVX
+TEXT ·AddOuter32(SB), NOSPLIT, $0-72
+	MOVQ   y_base+48(FP), AX
+	MOVQ   y_len+56(FP), CX
+	IMUL3Q $0x04, CX, CX
+	XORL   DX, DX
+	MOVQ   CX, BX
+
+strip0:
+	CMPQ    BX, $0x00000100
+	JLT     strip1
+	VMOVUPS (AX)(DX*1), Y0
+	VMOVUPS 32(AX)(DX*1), Y1
+	VMOVUPS 64(AX)(DX*1), Y2
+	VMOVUPS 96(AX)(DX*1), Y3
+	VMOVUPS 128(AX)(DX*1), Y4
+	VMOVUPS 160(AX)(DX*1), Y5
+	VMOVUPS 192(AX)(DX*1), Y6
+	VMOVUPS 224(AX)(DX*1), Y7
+	MOVQ    matrix_base+0(FP), SI
+	MOVQ    x_base+24(FP), DI
+	ADDQ    DX, SI
+	MOVQ    x_len+32(FP), R8
+	XORL    R9, R9
+
+strip0Row:
+	VBROADCASTSS (DI)(R9*4), Y8
+	VMULPS       Y0, Y8, Y9
+	VADDPS       (SI), Y9, Y9
+	VMOVUPS      Y9, (SI)
+	VMULPS       Y1, Y8, Y9
+	VADDPS       32(SI), Y9, Y9
+	VMOVUPS      Y9, 32(SI)
+	VMULPS       Y2, Y8, Y9
+	VADDPS       64(SI), Y9, Y9
+	VMOVUPS      Y9, 64(SI)
+	VMULPS       Y3, Y8, Y9
+	VADDPS       96(SI), Y9, Y9
+	VMOVUPS      Y9, 96(SI)
+	VMULPS       Y4, Y8, Y9
+	VADDPS       128(SI), Y9, Y9
+	VMOVUPS      Y9, 128(SI)
+	VMULPS       Y5, Y8, Y9
+	VADDPS       160(SI), Y9, Y9
+	VMOVUPS      Y9, 160(SI)
+	VMULPS       Y6, Y8, Y9
+	VADDPS       192(SI), Y9, Y9
+	VMOVUPS      Y9, 192(SI)
+	VMULPS       Y7, Y8, Y8
+	VADDPS       224(SI), Y8, Y8
+	VMOVUPS      Y8, 224(SI)
+	ADDQ         CX, SI
+	ADDQ         $0x00000001, R9
+	CMPQ         R9, R8
+	JLT          strip0Row
+	ADDQ         $0x00000100, DX
+	SUBQ         $0x00000100, BX
+	JNZ          strip0
+	JMP          strip6
+
+strip1:
+	CMPQ    BX, $0x00000080
+	JLT     strip2
+	VMOVUPS (AX)(DX*1), Y0
+	VMOVUPS 32(AX)(DX*1), Y1
+	VMOVUPS 64(AX)(DX*1), Y2
+	VMOVUPS 96(AX)(DX*1), Y3
+	MOVQ    matrix_base+0(FP), SI
+	MOVQ    x_base+24(FP), DI
+	ADDQ    DX, SI
+	MOVQ    x_len+32(FP), R8
+	XORL    R9, R9
+
+strip1Row:
+	VBROADCASTSS (DI)(R9*4), Y4
+	VMULPS       Y0, Y4, Y5
+	VADDPS       (SI), Y5, Y5
+	VMOVUPS      Y5, (SI)
+	VMULPS       Y1, Y4, Y5
+	VADDPS       32(SI), Y5, Y5
+	VMOVUPS      Y5, 32(SI)
+	VMULPS       Y2, Y4, Y5
+	VADDPS       64(SI), Y5, Y5
+	VMOVUPS      Y5, 64(SI)
+	VMULPS       Y3, Y4, Y4
+	VADDPS       96(SI), Y4, Y4
+	VMOVUPS      Y4, 96(SI)
+	ADDQ         CX, SI
+	ADDQ         $0x00000001, R9
+	CMPQ         R9, R8
+	JLT          strip1Row
+	ADDQ         $0x00000080, DX
+	SUBQ         $0x00000080, BX
+	JNZ          strip1
+	JMP          strip6
+
+strip2:
+	CMPQ    BX, $0x00000040
+	JLT     strip3
+	VMOVUPS (AX)(DX*1), Y0
+	VMOVUPS 32(AX)(DX*1), Y1
+	MOVQ    matrix_base+0(FP), SI
+	MOVQ    x_base+24(FP), DI
+	ADDQ    DX, SI
+	MOVQ    x_len+32(FP), R8
+	XORL    R9, R9
+
+strip2Row:
+	VBROADCASTSS (DI)(R9*4), Y2
+	VMULPS       Y0, Y2, Y3
+	VADDPS       (SI), Y3, Y3
+	VMOVUPS      Y3, (SI)
+	VMULPS       Y1, Y2, Y2
+	VADDPS       32(SI), Y2, Y2
+	VMOVUPS      Y2, 32(SI)
+	ADDQ         CX, SI
+	ADDQ         $0x00000001, R9
+	CMPQ         R9, R8
+	JLT          strip2Row
+	ADDQ         $0x00000040, DX
+	SUBQ         $0x00000040, BX
+	JNZ          strip2
+	JMP          strip6
+
+strip3:
+	CMPQ    BX, $0x00000020
+	JLT     strip4
+	VMOVUPS (AX)(DX*1), Y0
+	MOVQ    matrix_base+0(FP), SI
+	MOVQ    x_base+24(FP), DI
+	ADDQ    DX, SI
+	MOVQ    x_len+32(FP), R8
+	XORL    R9, R9
+
+strip3Row:
+	VBROADCASTSS (DI)(R9*4), Y1
+	VMULPS       Y0, Y1, Y1
+	VADDPS       (SI), Y1, Y1
+	VMOVUPS      Y1, (SI)
+	ADDQ         CX, SI
+	ADDQ         $0x00000001, R9
+	CMPQ         R9, R8
+	JLT          strip3Row
+	ADDQ         $0x00000020, DX
+	SUBQ         $0x00000020, BX
+	JNZ          strip3
+	JMP          strip6
+
+strip4:
+	CMPQ    BX, $0x00000010
+	JLT     strip5
+	VMOVUPS (AX)(DX*1), X0
+	MOVQ    matrix_base+0(FP), SI
+	MOVQ    x_base+24(FP), DI
+	ADDQ    DX, SI
+	MOVQ    x_len+32(FP), R8
+	XORL    R9, R9
+
+strip4Row:
+	VBROADCASTSS (DI)(R9*4), Y1
+	VMULPS       X0, X1, X1
+	VADDPS       (SI), X1, X1
+	VMOVUPS      X1, (SI)
+	ADDQ         CX, SI
+	ADDQ         $0x00000001, R9
+	CMPQ         R9, R8
+	JLT          strip4Row
+	ADDQ         $0x00000010, DX
+	SUBQ         $0x00000010, BX
+	JNZ          strip4
+	JMP          strip6
+
+strip5:
+	CMPQ   BX, $0x00000004
+	JLT    strip6
+	VMOVSS (AX)(DX*1), X0
+	MOVQ   matrix_base+0(FP), SI
+	MOVQ   x_base+24(FP), DI
+	ADDQ   DX, SI
+	MOVQ   x_len+32(FP), R8
+	XORL   R9, R9
+
+strip5Row:
+	VBROADCASTSS (DI)(R9*4), Y1
+	VMULSS       X0, X1, X1
+	VADDSS       (SI), X1, X1
+	VMOVSS       X1, (SI)
+	ADDQ         CX, SI
+	ADDQ         $0x00000001, R9
+	CMPQ         R9, R8
+	JLT          strip5Row
+	ADDQ         $0x00000004, DX
+	SUBQ         $0x00000004, BX
+	JNZ          strip5
+
+strip6:
+	VZEROUPPER
+	RET
+
+// func AddRows64(dst []float64, matrix []float64, x []float64)
+// Requires: AVX
+TEXT ·AddRows64(SB), NOSPLIT, $0-72
+	MOVQ   dst_base+0(FP), AX
+	MOVQ   dst_len+8(FP), CX
+	IMUL3Q $0x08, CX, CX
+	XORL   DX, DX
+	MOVQ   CX, BX
+
+strip0:
+	CMPQ    BX, $0x00000100
+	JLT     strip1
+	VMOVUPS (AX)(DX*1), Y0
+	VMOVUPS 32(AX)(DX*1), Y1
+	VMOVUPS 64(AX)(DX*1), Y2
+	VMOVUPS 96(AX)(DX*1), Y3
+	VMOVUPS 128(AX)(DX*1), Y4
+	VMOVUPS 160(AX)(DX*1), Y5
+	VMOVUPS 192(AX)(DX*1), Y6
+	VMOVUPS 224(AX)(DX*1), Y7
+	MOVQ    matrix_base+24(FP), SI
+	MOVQ    x_base+48(FP), DI
+	ADDQ    DX, SI
+	MOVQ    x_len+56(FP), R8
+	XORL    R9, R9
+
+strip0Row:
+	VBROADCASTSD (DI)(R9*8), Y8
+	VMULPD       (SI), Y8, Y9
+	VADDPD       Y9, Y0, Y0
+	VMULPD       32(SI), Y8, Y9
+	VADDPD       Y9, Y1, Y1
+	VMULPD       64(SI), Y8, Y9
+	VADDPD       Y9, Y2, Y2
+	VMULPD       96(SI), Y8, Y9
+	VADDPD       Y9, Y3, Y3
+	VMULPD       128(SI), Y8, Y9
+	VADDPD       Y9, Y4, Y4
+	VMULPD       160(SI), Y8, Y9
+	VADDPD       Y9, Y5, Y5
+	VMULPD       192(SI), Y8, Y9
+	VADDPD       Y9, Y6, Y6
+	VMULPD       224(SI), Y8, Y8
+	VADDPD       Y8, Y7, Y7
+	ADDQ         CX, SI
+	ADDQ         $0x00000001, R9
+	CMPQ         R9, R8
+	JLT          strip0Row
+	VMOVUPS      Y0, (AX)(DX*1)
+	VMOVUPS      Y1, 32(AX)(DX*1)
+	VMOVUPS      Y2, 64(AX)(DX*1)
+	VMOVUPS      Y3, 96(AX)(DX*1)
+	VMOVUPS      Y4, 128(AX)(DX*1)
+	VMOVUPS      Y5, 160(AX)(DX*1)
+	VMOVUPS      Y6, 192(AX)(DX*1)
+	VMOVUPS      Y7, 224(AX)(DX*1)
+	ADDQ         $0x00000100, DX
+	SUBQ         $0x00000100, BX
+	JNZ          strip0
+	JMP          strip6
+
+strip1:
+	CMPQ    BX, $0x00000080
+	JLT     strip2
+	VMOVUPS (AX)(DX*1), Y0
+	VMOVUPS 32(AX)(DX*1), Y1
+	VMOVUPS 64(AX)(DX*1), Y2
+	VMOVUPS 96(AX)(DX*1), Y3
+	MOVQ    matrix_base+24(FP), SI
+	MOVQ    x_base+48(FP), DI
+	ADDQ    DX, SI
+	MOVQ    x_len+56(FP), R8
+	XORL    R9, R9
+
+strip1Row:
+	VBROADCASTSD (DI)(R9*8), Y4
+	VMULPD       (SI), Y4, Y5
+	VADDPD       Y5, Y0, Y0
+	VMULPD       32(SI), Y4, Y5
+	VADDPD       Y5, Y1, Y1
+	VMULPD       64(SI), Y4, Y5
+	VADDPD       Y5, Y2, Y2
+	VMULPD       96(SI), Y4, Y4
+	VADDPD       Y4, Y3, Y3
+	ADDQ         CX, SI
+	ADDQ         $0x00000001, R9
+	CMPQ         R9, R8
+	JLT          strip1Row
+	VMOVUPS      Y0, (AX)(DX*1)
+	VMOVUPS      Y1, 32(AX)(DX*1)
+	VMOVUPS      Y2, 64(AX)(DX*1)
+	VMOVUPS      Y3, 96(AX)(DX*1)
+	ADDQ         $0x00000080, DX
+	SUBQ         $0x00000080, BX
+	JNZ          strip1
+	JMP          strip6
+
+strip2:
+	CMPQ    BX, $0x00000040
+	JLT     strip3
+	VMOVUPS (AX)(DX*1), Y0
+	VMOVUPS 32(AX)(DX*1), Y1
+	MOVQ    matrix_base+24(FP), SI
+	MOVQ    x_base+48(FP), DI
+	ADDQ    DX, SI
+	MOVQ    x_len+56(FP), R8
+	XORL    R9, R9
+
+strip2Row:
+	VBROADCASTSD (DI)(R9*8), Y2
+	VMULPD       (SI), Y2, Y3
+	VADDPD       Y3, Y0, Y0
+	VMULPD       32(SI), Y2, Y2
+	VADDPD       Y2, Y1, Y1
+	ADDQ         CX, SI
+	ADDQ         $0x00000001, R9
+	CMPQ         R9, R8
+	JLT          strip2Row
+	VMOVUPS      Y0, (AX)(DX*1)
+	VMOVUPS      Y1, 32(AX)(DX*1)
+	ADDQ         $0x00000040, DX
+	SUBQ         $0x00000040, BX
+	JNZ          strip2
+	JMP          strip6
+
+strip3:
+	CMPQ    BX, $0x00000020
+	JLT     strip4
+	VMOVUPS (AX)(DX*1), Y0
+	MOVQ    matrix_base+24(FP), SI
+	MOVQ    x_base+48(FP), DI
+	ADDQ    DX, SI
+	MOVQ    x_len+56(FP), R8
+	XORL    R9, R9
+
+strip3Row:
+	VBROADCASTSD (DI)(R9*8), Y1
+	VMULPD       (SI), Y1, Y1
+	VADDPD       Y1, Y0, Y0
+	ADDQ         CX, SI
+	ADDQ         $0x00000001, R9
+	CMPQ         R9, R8
+	JLT          strip3Row
+	VMOVUPS      Y0, (AX)(DX*1)
+	ADDQ         $0x00000020, DX
+	SUBQ         $0x00000020, BX
+	JNZ          strip3
+	JMP          strip6
+
+strip4:
+	CMPQ    BX, $0x00000010
+	JLT     strip5
+	VMOVUPS (AX)(DX*1), X0
+	MOVQ    matrix_base+24(FP), SI
+	MOVQ    x_base+48(FP), DI
+	ADDQ    DX, SI
+	MOVQ    x_len+56(FP), R8
+	XORL    R9, R9
+
+strip4Row:
+	VBROADCASTSD (DI)(R9*8), Y1
+	VMULPD       (SI), X1, X1
+	VADDPD       X1, X0, X0
+	ADDQ         CX, SI
+	ADDQ         $0x00000001, R9
+	CMPQ         R9, R8
+	JLT          strip4Row
+	VMOVUPS      X0, (AX)(DX*1)
+	ADDQ         $0x00000010, DX
+	SUBQ         $0x00000010, BX
+	JNZ          strip4
+	JMP          strip6
+
+strip5:
+	CMPQ   BX, $0x00000008
+	JLT    strip6
+	VMOVSD (AX)(DX*1), X0
+	MOVQ   matrix_base+24(FP), SI
+	MOVQ   x_base+48(FP), DI
+	ADDQ   DX, SI
+	MOVQ   x_len+56(FP), R8
+	XORL   R9, R9
+
+strip5Row:
+	VBROADCASTSD (DI)(R9*8), Y1
+	VMULSD       (SI), X1, X1
+	VADDSD       X1, X0, X0
+	ADDQ         CX, SI
+	ADDQ         $0x00000001, R9
+	CMPQ         R9, R8
+	JLT          strip5Row
+	VMOVSD       X0, (AX)(DX*1)
+	ADDQ         $0x00000008, DX
+	SUBQ         $0x00000008, BX
+	JNZ          strip5
+
+strip6:
+	VZEROUPPER
+	RET
+
+// func AddOuter64(matrix []float64, x []float64, y []float64)
+// Requires: AVX
+TEXT ·AddOuter64(SB), NOSPLIT, $0-72
+	MOVQ   y_base+48(FP), AX
+	MOVQ   y_len+56(FP), CX
+	IMUL3Q $0x08, CX, CX
+	XORL   DX, DX
+	MOVQ   CX, BX
+
+strip0:
+	CMPQ    BX, $0x00000100
+	JLT     strip1
+	VMOVUPS (AX)(DX*1), Y0
+	VMOVUPS 32(AX)(DX*1), Y1
+	VMOVUPS 64(AX)(DX*1), Y2
+	VMOVUPS 96(AX)(DX*1), Y3
+	VMOVUPS 128(AX)(DX*1), Y4
+	VMOVUPS 160(AX)(DX*1), Y5
+	VMOVUPS 192(AX)(DX*1), Y6
+	VMOVUPS 224(AX)(DX*1), Y7
+	MOVQ    matrix_base+0(FP), SI
+	MOVQ    x_base+24(FP), DI
+	ADDQ    DX, SI
+	MOVQ    x_len+32(FP), R8
+	XORL    R9, R9
+
+strip0Row:
+	VBROADCASTSD (DI)(R9*8), Y8
+	VMULPD       Y0, Y8, Y9
+	VADDPD       (SI), Y9, Y9
+	VMOVUPS      Y9, (SI)
+	VMULPD       Y1, Y8, Y9
+	VADDPD       32(SI), Y9, Y9
+	VMOVUPS      Y9, 32(SI)
+	VMULPD       Y2, Y8, Y9
+	VADDPD       64(SI), Y9, Y9
+	VMOVUPS      Y9, 64(SI)
+	VMULPD       Y3, Y8, Y9
+	VADDPD       96(SI), Y9, Y9
+	VMOVUPS      Y9, 96(SI)
+	VMULPD       Y4, Y8, Y9
+	VADDPD       128(SI), Y9, Y9
+	VMOVUPS      Y9, 128(SI)
+	VMULPD       Y5, Y8, Y9
+	VADDPD       160(SI), Y9, Y9
+	VMOVUPS      Y9, 160(SI)
+	VMULPD       Y6, Y8, Y9
+	VADDPD       192(SI), Y9, Y9
+	VMOVUPS      Y9, 192(SI)
+	VMULPD       Y7, Y8, Y8
+	VADDPD       224(SI), Y8, Y8
+	VMOVUPS      Y8, 224(SI)
+	ADDQ         CX, SI
+	ADDQ         $0x00000001, R9
+	CMPQ         R9, R8
+	JLT          strip0Row
+	ADDQ         $0x00000100, DX
+	SUBQ         $0x00000100, BX
+	JNZ          strip0
+	JMP          strip6
+
+strip1:
+	CMPQ    BX, $0x00000080
+	JLT     strip2
+	VMOVUPS (AX)(DX*1), Y0
+	VMOVUPS 32(AX)(DX*1), Y1
+	VMOVUPS 64(AX)(DX*1), Y2
+	VMOVUPS 96(AX)(DX*1), Y3
+	MOVQ    matrix_base+0(FP), SI
+	MOVQ    x_base+24(FP), DI
+	ADDQ    DX, SI
+	MOVQ    x_len+32(FP), R8
+	XORL    R9, R9
+
+strip1Row:
+	VBROADCASTSD (DI)(R9*8), Y4
+	VMULPD       Y0, Y4, Y5
+	VADDPD       (SI), Y5, Y5
+	VMOVUPS      Y5, (SI)
+	VMULPD       Y1, Y4, Y5
+	VADDPD       32(SI), Y5, Y5
+	VMOVUPS      Y5, 32(SI)
+	VMULPD       Y2, Y4, Y5
+	VADDPD       64(SI), Y5, Y5
+	VMOVUPS      Y5, 64(SI)
+	VMULPD       Y3, Y4, Y4
+	VADDPD       96(SI), Y4, Y4
+	VMOVUPS      Y4, 96(SI)
+	ADDQ         CX, SI
+	ADDQ         $0x00000001, R9
+	CMPQ         R9, R8
+	JLT          strip1Row
+	ADDQ         $0x00000080, DX
+	SUBQ         $0x00000080, BX
+	JNZ          strip1
+	JMP          strip6
+
+strip2:
+	CMPQ    BX, $0x00000040
+	JLT     strip3
+	VMOVUPS (AX)(DX*1), Y0
+	VMOVUPS 32(AX)(DX*1), Y1
+	MOVQ    matrix_base+0(FP), SI
+	MOVQ    x_base+24(FP), DI
+	ADDQ    DX, SI
+	MOVQ    x_len+32(FP), R8
+	XORL    R9, R9
+
+strip2Row:
+	VBROADCASTSD (DI)(R9*8), Y2
+	VMULPD       Y0, Y2, Y3
+	VADDPD       (SI), Y3, Y3
+	VMOVUPS      Y3, (SI)
+	VMULPD       Y1, Y2, Y2
+	VADDPD       32(SI), Y2, Y2
+	VMOVUPS      Y2, 32(SI)
+	ADDQ         CX, SI
+	ADDQ         $0x00000001, R9
+	CMPQ         R9, R8
+	JLT          strip2Row
+	ADDQ         $0x00000040, DX
+	SUBQ         $0x00000040, BX
+	JNZ          strip2
+	JMP          strip6
+
+strip3:
+	CMPQ    BX, $0x00000020
+	JLT     strip4
+	VMOVUPS (AX)(DX*1), Y0
+	MOVQ    matrix_base+0(FP), SI
+	MOVQ    x_base+24(FP), DI
+	ADDQ    DX, SI
+	MOVQ    x_len+32(FP), R8
+	XORL    R9, R9
+
+strip3Row:
+	VBROADCASTSD (DI)(R9*8), Y1
+	VMULPD       Y0, Y1, Y1
+	VADDPD       (SI), Y1, Y1
+	VMOVUPS      Y1, (SI)
+	ADDQ         CX, SI
+	ADDQ         $0x00000001, R9
+	CMPQ         R9, R8
+	JLT          strip3Row
+	ADDQ         $0x00000020, DX
+	SUBQ         $0x00000020, BX
+	JNZ          strip3
+	JMP          strip6
+
+strip4:
+	CMPQ    BX, $0x00000010
+	JLT     strip5
+	VMOVUPS (AX)(DX*1), X0
+	MOVQ    matrix_base+0(FP), SI
+	MOVQ    x_base+24(FP), DI
+	ADDQ    DX, SI
+	MOVQ    x_len+32(FP), R8
+	XORL    R9, R9
+
+strip4Row:
+	VBROADCASTSD (DI)(R9*8), Y1
+	VMULPD       X0, X1, X1
+	VADDPD       (SI), X1, X1
+	VMOVUPS      X1, (SI)
+	ADDQ         CX, SI
+	ADDQ         $0x00000001, R9
+	CMPQ         R9, R8
+	JLT          strip4Row
+	ADDQ         $0x00000010, DX
+	SUBQ         $0x00000010, BX
+	JNZ          strip4
+	JMP          strip6
+
+strip5:
+	CMPQ   BX, $0x00000008
+	JLT    strip6
+	VMOVSD (AX)(DX*1), X0
+	MOVQ   matrix_base+0(FP), SI
+	MOVQ   x_base+24(FP), DI
+	ADDQ   DX, SI
+	MOVQ   x_len+32(FP), R8
+	XORL   R9, R9
+
+strip5Row:
+	VBROADCASTSD (DI)(R9*8), Y1
+	VMULSD       X0, X1, X1
+	VADDSD       (SI), X1, X1
+	VMOVSD       X1, (SI)
+	ADDQ         CX, SI
+	ADDQ         $0x00000001, R9
+	CMPQ         R9, R8
+	JLT          strip5Row
+	ADDQ         $0x00000008, DX
+	SUBQ         $0x00000008, BX
+	JNZ          strip5
+
+strip6:
+	VZEROUPPER
+	RET
+
+// func SumProducts(dst []float64, x []float64, y []float64, terms [][2]uint32) int
+// Requires: AVX
+TEXT ·SumProducts(SB), NOSPLIT, $0-104
+	MOVQ   dst_len+8(FP), AX
+	MOVQ   x_len+32(FP), CX
+	MOVQ   y_len+56(FP), DX
+	SUBQ   AX, CX
+	SUBQ   AX, DX
+	MOVQ   dst_len+8(FP), AX
+	IMUL3Q $0x08, AX, AX
+	XORL   BX, BX
+
+strip0:
+	CMPQ    AX, $0x00000100
+	JLT     strip1
+	MOVQ    dst_base+0(FP), SI
+	MOVQ    x_base+24(FP), DI
+	MOVQ    y_base+48(FP), R8
+	ADDQ    BX, SI
+	ADDQ    BX, DI
+	ADDQ    BX, R8
+	VMOVUPS (SI), Y0
+	VMOVUPS 32(SI), Y1
+	VMOVUPS 64(SI), Y2
+	VMOVUPS 96(SI), Y3
+	VMOVUPS 128(SI), Y4
+	VMOVUPS 160(SI), Y5
+	VMOVUPS 192(SI), Y6
+	VMOVUPS 224(SI), Y7
+	MOVQ    terms_base+72(FP), R9
+	MOVQ    terms_len+80(FP), R10
+	XORL    R11, R11
+
+strip0Term:
+	MOVL    (R9)(R11*8), R12
+	CMPQ    R12, CX
+	JGT     outside
+	MOVL    4(R9)(R11*8), R13
+	CMPQ    R13, DX
+	JGT     outside
+	VMOVUPD (DI)(R12*8), Y8
+	VMULPD  (R8)(R13*8), Y8, Y8
+	VADDPD  Y8, Y0, Y0
+	VMOVUPD 32(DI)(R12*8), Y8
+	VMULPD  32(R8)(R13*8), Y8, Y8
+	VADDPD  Y8, Y1, Y1
+	VMOVUPD 64(DI)(R12*8), Y8
+	VMULPD  64(R8)(R13*8), Y8, Y8
+	VADDPD  Y8, Y2, Y2
+	VMOVUPD 96(DI)(R12*8), Y8
+	VMULPD  96(R8)(R13*8), Y8, Y8
+	VADDPD  Y8, Y3, Y3
+	VMOVUPD 128(DI)(R12*8), Y8
+	VMULPD  128(R8)(R13*8), Y8, Y8
+	VADDPD  Y8, Y4, Y4
+	VMOVUPD 160(DI)(R12*8), Y8
+	VMULPD  160(R8)(R13*8), Y8, Y8
+	VADDPD  Y8, Y5, Y5
+	VMOVUPD 192(DI)(R12*8), Y8
+	VMULPD  192(R8)(R13*8), Y8, Y8
+	VADDPD  Y8, Y6, Y6
+	VMOVUPD 224(DI)(R12*8), Y8
+	VMULPD  224(R8)(R13*8), Y8, Y8
+	VADDPD  Y8, Y7, Y7
+	ADDQ    $0x00000001, R11
+	CMPQ    R11, R10
+	JLT     strip0Term
+	VMOVUPS Y0, (SI)
+	VMOVUPS Y1, 32(SI)
+	VMOVUPS Y2, 64(SI)
+	VMOVUPS Y3, 96(SI)
+	VMOVUPS Y4, 128(SI)
+	VMOVUPS Y5, 160(SI)
+	VMOVUPS Y6, 192(SI)
+	VMOVUPS Y7, 224(SI)
+	ADDQ    $0x00000100, BX
+	SUBQ    $0x00000100, AX
+	JNZ     strip0
+	JMP     strip8
+
+strip1:
+	CMPQ    AX, $0x000000e0
+	JLT     strip2
+	MOVQ    dst_base+0(FP), SI
+	MOVQ    x_base+24(FP), DI
+	MOVQ    y_base+48(FP), R8
+	ADDQ    BX, SI
+	ADDQ    BX, DI
+	ADDQ    BX, R8
+	VMOVUPS (SI), Y0
+	VMOVUPS 32(SI), Y1
+	VMOVUPS 64(SI), Y2
+	VMOVUPS 96(SI), Y3
+	VMOVUPS 128(SI), Y4
+	VMOVUPS 160(SI), Y5
+	VMOVUPS 192(SI), Y6
+	MOVQ    terms_base+72(FP), R9
+	MOVQ    terms_len+80(FP), R10
+	XORL    R11, R11
+
+strip1Term:
+	MOVL    (R9)(R11*8), R12
+	CMPQ    R12, CX
+	JGT     outside
+	MOVL    4(R9)(R11*8), R13
+	CMPQ    R13, DX
+	JGT     outside
+	VMOVUPD (DI)(R12*8), Y7
+	VMULPD  (R8)(R13*8), Y7, Y7
+	VADDPD  Y7, Y0, Y0
+	VMOVUPD 32(DI)(R12*8), Y7
+	VMULPD  32(R8)(R13*8), Y7, Y7
+	VADDPD  Y7, Y1, Y1
+	VMOVUPD 64(DI)(R12*8), Y7
+	VMULPD  64(R8)(R13*8), Y7, Y7
+	VADDPD  Y7, Y2, Y2
+	VMOVUPD 96(DI)(R12*8), Y7
+	VMULPD  96(R8)(R13*8), Y7, Y7
+	VADDPD  Y7, Y3, Y3
+	VMOVUPD 128(DI)(R12*8), Y7
+	VMULPD  128(R8)(R13*8), Y7, Y7
+	VADDPD  Y7, Y4, Y4
+	VMOVUPD 160(DI)(R12*8), Y7
+	VMULPD  160(R8)(R13*8), Y7, Y7
+	VADDPD  Y7, Y5, Y5
+	VMOVUPD 192(DI)(R12*8), Y7
+	VMULPD  192(R8)(R13*8), Y7, Y7
+	VADDPD  Y7, Y6, Y6
+	ADDQ    $0x00000001, R11
+	CMPQ    R11, R10
+	JLT     strip1Term
+	VMOVUPS Y0, (SI)
+	VMOVUPS Y1, 32(SI)
+	VMOVUPS Y2, 64(SI)
+	VMOVUPS Y3, 96(SI)
+	VMOVUPS Y4, 128(SI)
+	VMOVUPS Y5, 160(SI)
+	VMOVUPS Y6, 192(SI)
+	ADDQ    $0x000000e0, BX
+	SUBQ    $0x000000e0, AX
+	JNZ     strip1
+	JMP     strip8
+
+strip2:
+	CMPQ    AX, $0x000000c0
+	JLT     strip3
+	MOVQ    dst_base+0(FP), SI
+	MOVQ    x_base+24(FP), DI
+	MOVQ    y_base+48(FP), R8
+	ADDQ    BX, SI
+	ADDQ    BX, DI
+	ADDQ    BX, R8
+	VMOVUPS (SI), Y0
+	VMOVUPS 32(SI), Y1
+	VMOVUPS 64(SI), Y2
+	VMOVUPS 96(SI), Y3
+	VMOVUPS 128(SI), Y4
+	VMOVUPS 160(SI), Y5
+	MOVQ    terms_base+72(FP), R9
+	MOVQ    terms_len+80(FP), R10
+	XORL    R11, R11
+
+strip2Term:
+	MOVL    (R9)(R11*8), R12
+	CMPQ    R12, CX
+	JGT     outside
+	MOVL    4(R9)(R11*8), R13
+	CMPQ    R13, DX
+	JGT     outside
+	VMOVUPD (DI)(R12*8), Y6
+	VMULPD  (R8)(R13*8), Y6, Y6
+	VADDPD  Y6, Y0, Y0
+	VMOVUPD 32(DI)(R12*8), Y6
+	VMULPD  32(R8)(R13*8), Y6, Y6
+	VADDPD  Y6, Y1, Y1
+	VMOVUPD 64(DI)(R12*8), Y6
+	VMULPD  64(R8)(R13*8), Y6, Y6
+	VADDPD  Y6, Y2, Y2
+	VMOVUPD 96(DI)(R12*8), Y6
+	VMULPD  96(R8)(R13*8), Y6, Y6
+	VADDPD  Y6, Y3, Y3
+	VMOVUPD 128(DI)(R12*8), Y6
+	VMULPD  128(R8)(R13*8), Y6, Y6
+	VADDPD  Y6, Y4, Y4
+	VMOVUPD 160(DI)(R12*8), Y6
+	VMULPD  160(R8)(R13*8), Y6, Y6
+	VADDPD  Y6, Y5, Y5
+	ADDQ    $0x00000001, R11
+	CMPQ    R11, R10
+	JLT     strip2Term
+	VMOVUPS Y0, (SI)
+	VMOVUPS Y1, 32(SI)
+	VMOVUPS Y2, 64(SI)
+	VMOVUPS Y3, 96(SI)
+	VMOVUPS Y4, 128(SI)
+	VMOVUPS Y5, 160(SI)
+	ADDQ    $0x000000c0, BX
+	SUBQ    $0x000000c0, AX
+	JNZ     strip2
+	JMP     strip8
+
+strip3:
+	CMPQ    AX, $0x000000a0
+	JLT     strip4
+	MOVQ    dst_base+0(FP), SI
+	MOVQ    x_base+24(FP), DI
+	MOVQ    y_base+48(FP), R8
+	ADDQ    BX, SI
+	ADDQ    BX, DI
+	ADDQ    BX, R8
+	VMOVUPS (SI), Y0
+	VMOVUPS 32(SI), Y1
+	VMOVUPS 64(SI), Y2
+	VMOVUPS 96(SI), Y3
+	VMOVUPS 128(SI), Y4
+	MOVQ    terms_base+72(FP), R9
+	MOVQ    terms_len+80(FP), R10
+	XORL    R11, R11
+
+strip3Term:
+	MOVL    (R9)(R11*8), R12
+	CMPQ    R12, CX
+	JGT     outside
+	MOVL    4(R9)(R11*8), R13
+	CMPQ    R13, DX
+	JGT     outside
+	VMOVUPD (DI)(R12*8), Y5
+	VMULPD  (R8)(R13*8), Y5, Y5
+	VADDPD  Y5, Y0, Y0
+	VMOVUPD 32(DI)(R12*8), Y5
+	VMULPD  32(R8)(R13*8), Y5, Y5
+	VADDPD  Y5, Y1, Y1
+	VMOVUPD 64(DI)(R12*8), Y5
+	VMULPD  64(R8)(R13*8), Y5, Y5
+	VADDPD  Y5, Y2, Y2
+	VMOVUPD 96(DI)(R12*8), Y5
+	VMULPD  96(R8)(R13*8), Y5, Y5
+	VADDPD  Y5, Y3, Y3
+	VMOVUPD 128(DI)(R12*8), Y5
+	VMULPD  128(R8)(R13*8), Y5, Y5
+	VADDPD  Y5, Y4, Y4
+	ADDQ    $0x00000001, R11
+	CMPQ    R11, R10
+	JLT     strip3Term
+	VMOVUPS Y0, (SI)
+	VMOVUPS Y1, 32(SI)
+	VMOVUPS Y2, 64(SI)
+	VMOVUPS Y3, 96(SI)
+	VMOVUPS Y4, 128(SI)
+	ADDQ    $0x000000a0, BX
+	SUBQ    $0x000000a0, AX
+	JNZ     strip3
+	JMP     strip8
+
+strip4:
+	CMPQ    AX, $0x00000080
+	JLT     strip5
+	MOVQ    dst_base+0(FP), SI
+	MOVQ    x_base+24(FP), DI
+	MOVQ    y_base+48(FP), R8
+	ADDQ    BX, SI
+	ADDQ    BX, DI
+	ADDQ    BX, R8
+	VMOVUPS (SI), Y0
+	VMOVUPS 32(SI), Y1
+	VMOVUPS 64(SI), Y2
+	VMOVUPS 96(SI), Y3
+	MOVQ    terms_base+72(FP), R9
+	MOVQ    terms_len+80(FP), R10
+	XORL    R11, R11
+
+strip4Term:
+	MOVL    (R9)(R11*8), R12
+	CMPQ    R12, CX
+	JGT     outside
+	MOVL    4(R9)(R11*8), R13
+	CMPQ    R13, DX
+	JGT     outside
+	VMOVUPD (DI)(R12*8), Y4
+	VMULPD  (R8)(R13*8), Y4, Y4
+	VADDPD  Y4, Y0, Y0
+	VMOVUPD 32(DI)(R12*8), Y4
+	VMULPD  32(R8)(R13*8), Y4, Y4
+	VADDPD  Y4, Y1, Y1
+	VMOVUPD 64(DI)(R12*8), Y4
+	VMULPD  64(R8)(R13*8), Y4, Y4
+	VADDPD  Y4, Y2, Y2
+	VMOVUPD 96(DI)(R12*8), Y4
+	VMULPD  96(R8)(R13*8), Y4, Y4
+	VADDPD  Y4, Y3, Y3
+	ADDQ    $0x00000001, R11
+	CMPQ    R11, R10
+	JLT     strip4Term
+	VMOVUPS Y0, (SI)
+	VMOVUPS Y1, 32(SI)
+	VMOVUPS Y2, 64(SI)
+	VMOVUPS Y3, 96(SI)
+	ADDQ    $0x00000080, BX
+	SUBQ    $0x00000080, AX
+	JNZ     strip4
+	JMP     strip8
+
+strip5:
+	CMPQ    AX, $0x00000060
+	JLT     strip6
+	MOVQ    dst_base+0(FP), SI
+	MOVQ    x_base+24(FP), DI
+	MOVQ    y_base+48(FP), R8
+	ADDQ    BX, SI
+	ADDQ    BX, DI
+	ADDQ    BX, R8
+	VMOVUPS (SI), Y0
+	VMOVUPS 32(SI), Y1
+	VMOVUPS 64(SI), Y2
+	MOVQ    terms_base+72(FP), R9
+	MOVQ    terms_len+80(FP), R10
+	XORL    R11, R11
+
+strip5Term:
+	MOVL    (R9)(R11*8), R12
+	CMPQ    R12, CX
+	JGT     outside
+	MOVL    4(R9)(R11*8), R13
+	CMPQ    R13, DX
+	JGT     outside
+	VMOVUPD (DI)(R12*8), Y3
+	VMULPD  (R8)(R13*8), Y3, Y3
+	VADDPD  Y3, Y0, Y0
+	VMOVUPD 32(DI)(R12*8), Y3
+	VMULPD  32(R8)(R13*8), Y3, Y3
+	VADDPD  Y3, Y1, Y1
+	VMOVUPD 64(DI)(R12*8), Y3
+	VMULPD  64(R8)(R13*8), Y3, Y3
+	VADDPD  Y3, Y2, Y2
+	ADDQ    $0x00000001, R11
+	CMPQ    R11, R10
+	JLT     strip5Term
+	VMOVUPS Y0, (SI)
+	VMOVUPS Y1, 32(SI)
+	VMOVUPS Y2, 64(SI)
+	ADDQ    $0x00000060, BX
+	SUBQ    $0x00000060, AX
+	JNZ     strip5
+	JMP     strip8
+
+strip6:
+	CMPQ    AX, $0x00000040
+	JLT     strip7
+	MOVQ    dst_base+0(FP), SI
+	MOVQ    x_base+24(FP), DI
+	MOVQ    y_base+48(FP), R8
+	ADDQ    BX, SI
+	ADDQ    BX, DI
+	ADDQ    BX, R8
+	VMOVUPS (SI), Y0
+	VMOVUPS 32(SI), Y1
+	MOVQ    terms_base+72(FP), R9
+	MOVQ    terms_len+80(FP), R10
+	XORL    R11, R11
+
+strip6Term:
+	MOVL    (R9)(R11*8), R12
+	CMPQ    R12, CX
+	JGT     outside
+	MOVL    4(R9)(R11*8), R13
+	CMPQ    R13, DX
+	JGT     outside
+	VMOVUPD (DI)(R12*8), Y2
+	VMULPD  (R8)(R13*8), Y2, Y2
+	VADDPD  Y2, Y0, Y0
+	VMOVUPD 32(DI)(R12*8), Y2
+	VMULPD  32(R8)(R13*8), Y2, Y2
+	VADDPD  Y2, Y1, Y1
+	ADDQ    $0x00000001, R11
+	CMPQ    R11, R10
+	JLT     strip6Term
+	VMOVUPS Y0, (SI)
+	VMOVUPS Y1, 32(SI)
+	ADDQ    $0x00000040, BX
+	SUBQ    $0x00000040, AX
+	JNZ     strip6
+	JMP     strip8
+
+strip7:
+	CMPQ    AX, $0x00000020
+	JLT     strip8
+	MOVQ    dst_base+0(FP), SI
+	MOVQ    x_base+24(FP), DI
+	MOVQ    y_base+48(FP), R8
+	ADDQ    BX, SI
+	ADDQ    BX, DI
+	ADDQ    BX, R8
+	VMOVUPS (SI), Y0
+	MOVQ    terms_base+72(FP), R9
+	MOVQ    terms_len+80(FP), R10
+	XORL    R11, R11
+
+strip7Term:
+	MOVL    (R9)(R11*8), R12
+	CMPQ    R12, CX
+	JGT     outside
+	MOVL    4(R9)(R11*8), R13
+	CMPQ    R13, DX
+	JGT     outside
+	VMOVUPD (DI)(R12*8), Y1
+	VMULPD  (R8)(R13*8), Y1, Y1
+	VADDPD  Y1, Y0, Y0
+	ADDQ    $0x00000001, R11
+	CMPQ    R11, R10
+	JLT     strip7Term
+	VMOVUPS Y0, (SI)
+	ADDQ    $0x00000020, BX
+	SUBQ    $0x00000020, AX
+	JNZ     strip7
+
+strip8:
+	MOVQ dst_len+8(FP), AX
+	MOVQ AX, ret+96(FP)
+	VZEROUPPER
+	RET
+
+outside:
+	XORL AX, AX
+	MOVQ AX, ret+96(FP)
+	VZEROUPPER
+	RET

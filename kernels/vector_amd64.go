@@ -450,6 +450,43 @@ func scatterRowsVector(panel []PanelRow, x *PanelRow, rows []uint32, w []float32
 	return done
 }
 
+func addRowsVector[T Float](dst, matrix, x []T) (done bool) {
+	switch {
+	case enabled(levelAVX2):
+		switch dst := any(dst).(type) {
+		case []float32:
+			asm.AddRows32(dst, any(matrix).([]float32), any(x).([]float32))
+		case []float64:
+			asm.AddRows64(dst, any(matrix).([]float64), any(x).([]float64))
+		}
+		return true
+	}
+	return false
+}
+
+func addOuterVector[T Float](matrix, x, y []T) (done bool) {
+	switch {
+	case enabled(levelAVX2):
+		switch matrix := any(matrix).(type) {
+		case []float32:
+			asm.AddOuter32(matrix, any(x).([]float32), any(y).([]float32))
+		case []float64:
+			asm.AddOuter64(matrix, any(x).([]float64), any(y).([]float64))
+		}
+		return true
+	}
+	return false
+}
+
+// sumProductsVector does all or none.
+func sumProductsVector(dst, x, y []float64, terms []Term) (done int) {
+	switch {
+	case enabled(levelAVX2):
+		done = asm.SumProducts(dst, x, y, terms)
+	}
+	return done
+}
+
 func prefetchVector(addresses *[3]*byte) (done bool) {
 	switch {
 	case enabled(levelAVX2):

@@ -73,4 +73,10 @@ func gatherRowsVector(*PanelRow, []PanelRow, []uint32, []float32) (done int) { r
 
 func scatterRowsVector([]PanelRow, *PanelRow, []uint32, []float32) (done int) { return 0 }
 
+func addRowsVector[T Float](_, _, _ []T) (done bool) { return false }
+
+func addOuterVector[T Float](_, _, _ []T) (done bool) { return false }
+
+func sumProductsVector(_, _, _ []float64, _ []Term) (done int) { return 0 }
+
 func prefetchVector(*[3]*byte) (done bool) { return false }

@@ -58,6 +58,8 @@ func kernelCalls() []kernelCall {
 	fewBuckets[len(set)/2] = 0xf
 	var picker kernels.Picker
 	picker.Reset(grid, fewBuckets)
+	const side = 32 // of a small matrix
+	terms := filled(n/side, func() kernels.Term { return kernels.Term{r.Uint32N(n - side), r.Uint32N(n - side)} })
 	var row kernels.PanelRow
 	panel := make([]kernels.PanelRow, n/len(row))
 	rows := filled(len(panel), func() uint32 { return r.Uint32N(uint32(len(panel))) })
@@ -91,6 +93,9 @@ func kernelCalls() []kernelCall {
 		}},
 		{"GatherRows", func() { kernels.GatherRows(&row, panel, rows, x32[:len(rows)]) }},
 		{"ScatterRows", func() { kernels.ScatterRows(panel, &row, rows, x32[:len(rows)]) }},
+		{"AddRows", func() { kernels.AddRows(dst[:side], x, w[:n/side]) }},
+		{"AddOuter", func() { kernels.AddOuter(dst, w[:n/side], x[:side]) }},
+		{"SumProducts", func() { kernels.SumProducts(dst[:side], x, w, terms) }},
 	}
 	return append(calls, packingKernelCalls(r)...)
 }
