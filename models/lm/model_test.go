@@ -115,6 +115,17 @@ func TestPerplexityCountsEndsAndUnknownWords(t *testing.T) {
 	require.Equal(t, []int64{2, 5, 1}, []int64{p.Sentences, p.Tokens, p.Unknown})
 }
 
+func TestALineThatIsRespeltCountsAsItsWords(t *testing.T) {
+	model := train(t, lm.Settings{}, "a b c\nb c a\na c\n")
+	want := evaluate(t, model, "a x b\nc y\n")
+	want.Respelt = 1
+	got := evaluate(t, model, "a x b\nC Y\n")
+	require.Equal(t, want.Respelt, got.Respelt)
+	require.Equal(t, want.Unknown, got.Unknown)
+	require.InEpsilonSlice(t, []float64{want.Perplexity, want.WithoutUnknown, want.Renormalized},
+		[]float64{got.Perplexity, got.WithoutUnknown, got.Renormalized}, 1e-12)
+}
+
 func TestOtherFilesAreNamed(t *testing.T) {
 	data := []byte(readFile(t, "testdata/lm-v2.model"))
 	for message, file := range map[string][]byte{

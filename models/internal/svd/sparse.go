@@ -34,3 +34,19 @@ func (w workers) normalProduct(dst *tall, a *Sparse, x *tall) error {
 		return nil
 	})
 }
+
+// Times returns A·x. Both x and the result have so many columns, and lie row after row.
+func (a *Sparse) Times(x []float32, columns int) []float32 {
+	product := make([]float32, len(a.Ends)*columns)
+	start := 0
+	for row, end := range a.Ends {
+		sums := product[row*columns:][:columns]
+		for i := start; i < end; i++ {
+			for j, v := range x[int(a.Indexes[i])*columns:][:columns] {
+				sums[j] += a.Values[i] * v
+			}
+		}
+		start = end
+	}
+	return product
+}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"math"
 	"math/rand/v2"
+	"runtime"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -104,4 +105,25 @@ func TestFailures(t *testing.T) {
 	cancel()
 	_, err := Truncated(ctx, sparseOf(counts(9, 9)), Settings{Rank: 1})
 	require.ErrorIs(t, err, context.Canceled)
+}
+
+func TestTimesAgreesWithADenseProduct(t *testing.T) {
+	a, x := counts(30, 20), counts(20, 3)
+	var want mat.Dense
+	want.Mul(a, x)
+	var narrow []float32
+	for _, v := range x.RawMatrix().Data {
+		narrow = append(narrow, float32(v))
+	}
+	require.InDeltaSlice(t, want.RawMatrix().Data, sparseOf(a).Times(narrow, 3), 0)
+}
+
+func TestBytesIsNearWhatIsAllocated(t *testing.T) {
+	a, s := sparseOf(counts(100, 20_000)), Settings{Rank: 40, Spare: 10, Iterations: 1, Threads: 1}
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	_, err := Truncated(t.Context(), a, s)
+	runtime.ReadMemStats(&after)
+	require.NoError(t, err)
+	require.InEpsilon(t, s.Bytes(a.Columns), after.TotalAlloc-before.TotalAlloc, 0.5)
 }
