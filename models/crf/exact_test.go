@@ -158,3 +158,48 @@ func TestLearner(t *testing.T) {
 		return l, dense
 	})
 }
+
+// With many labels the lattice runs on kernels, and the curvature in pieces.
+func TestManyLabelsMatchBruteForce(t *testing.T) {
+	var sentences []corpus.Tagged
+	for i := range manyLabels + 1 {
+		first, second := string(rune('a'+i)), string(rune('b'+i))
+		sentences = append(sentences, corpus.Tagged{Tokens: []string{"x", first}, Tags: []string{first, second}})
+	}
+	d, err := newDesign(t.Context(), sentences, Settings{})
+	require.NoError(t, err)
+	weights, err := d.candidates(1)
+	require.NoError(t, err)
+	l := newLearner(newLikelihood(d, weights, 2), 0, 1)
+	n, w := len(l.labels), randomWeights(l.size(), 1, 0.3)
+
+	loss, expected, variances := 0.0, make([]float64, n*n), make([]float64, n*n)
+	for _, s := range sentences {
+		z, chances := 0.0, make([]float64, n*n)
+		everyPath(l, w, s, func(tags []string, score float64) {
+			pair := slices.Index(l.labels, tags[0])*n + slices.Index(l.labels, tags[1])
+			chances[pair] = math.Exp(score)
+			z += chances[pair]
+			if slices.Equal(tags, s.Tags) {
+				loss -= score
+				expected[pair]--
+			}
+		})
+		loss += math.Log(z)
+		first, second := make([]float64, n), make([]float64, n)
+		for pair, p := range chances {
+			expected[pair] += p / z
+			first[pair/n] += p / z
+			second[pair%n] += p / z
+		}
+		for pair := range variances {
+			p := first[pair/n] * second[pair%n]
+			variances[pair] += p * (1 - p)
+		}
+	}
+	require.InEpsilon(t, loss, l.loss(w), 1e-12)
+	l.likelihood.gradient(l.g)
+	require.InDeltaSlice(t, expected, chainOf(l.g, n).transitions, 1e-12)
+	l.curvature(l.h, w)
+	require.InDeltaSlice(t, variances, chainOf(l.h, n).transitions, 1e-12)
+}

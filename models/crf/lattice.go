@@ -2,9 +2,9 @@ package crf
 
 import (
 	"math"
-	"slices"
 
 	"github.com/condense-go/condense/internal/grow"
+	"github.com/condense-go/condense/kernels"
 )
 
 // lattice is the memory of the forward-backward algorithm. It works with products
@@ -22,7 +22,7 @@ type lattice struct {
 // holds the exponentials of the chain's weights. To pairs it adds each
 // transition's expected count, divided by its factor.
 // It takes O(T·n²) time for T tokens and n labels.
-func (l *lattice) marginals(scores []float64, factors chain, pairs []float64) (logZ float64) {
+func (l *lattice) marginals(scores []float64, factors *decoder, pairs []float64) (logZ float64) {
 	logZ, product := l.runForward(scores, factors)
 	last := dot(l.forward[len(scores)-len(factors.end):], factors.end)
 	l.runBackward(scores, factors, pairs, last)
@@ -32,7 +32,7 @@ func (l *lattice) marginals(scores []float64, factors chain, pairs []float64) (l
 // runForward fills forward and scales, and replaces each token's scores with their
 // potentials, exp(score − the token's best). The scaling has taken out a factor of
 // exp(logZ)·product.
-func (l *lattice) runForward(scores []float64, factors chain) (logZ, product float64) {
+func (l *lattice) runForward(scores []float64, factors *decoder) (logZ, product float64) {
 	// To save logarithms, the sums are multiplied up while their product stays within
 	// these bounds, which leave float64 ample room for the next.
 	const minProduct, maxProduct = 1e-50, 1e50
@@ -46,14 +46,9 @@ func (l *lattice) runForward(scores []float64, factors chain) (logZ, product flo
 		if t == 0 {
 			copy(forward, factors.start)
 		} else {
-			clear(forward)
-			for from, p := range l.forward[(t-1)*n:][:n] {
-				for y, factor := range factors.transitions[from*n:][:n] {
-					forward[y] += p * factor
-				}
-			}
+			factors.stepForward(forward, l.forward[(t-1)*n:][:n])
 		}
-		top, sum := slices.Max(row), 0.0
+		top, sum := greatest(row), 0.0
 		for y, score := range row {
 			row[y] = 1
 			if score != top {
@@ -79,7 +74,7 @@ func (l *lattice) runForward(scores []float64, factors chain) (logZ, product flo
 
 // runBackward replaces the potentials with the chances, and adds to pairs. last is
 // the product of the last forward row with the end factors.
-func (l *lattice) runBackward(potentials []float64, factors chain, pairs []float64, last float64) {
+func (l *lattice) runBackward(potentials []float64, factors *decoder, pairs []float64, last float64) {
 	n := len(factors.bias)
 	backward, ahead := grow.To(&l.backward, n)[:n], grow.To(&l.ahead, n)[:n]
 	for y := range backward {
@@ -94,13 +89,42 @@ func (l *lattice) runBackward(potentials []float64, factors chain, pairs []float
 		if t == 0 {
 			break
 		}
-		for from, p := range l.forward[(t-1)*n:][:n] {
-			sum, counts := 0.0, pairs[from*n:][:n]
-			for y, factor := range factors.transitions[from*n:][:n] {
-				sum += factor * ahead[y]
-				counts[y] += p * ahead[y]
-			}
-			backward[from] = sum
+		factors.stepBackward(backward, pairs, l.forward[(t-1)*n:][:n], ahead)
+	}
+}
+
+// stepForward sets forward to before·transitions.
+func (d *decoder) stepForward(forward, before []float64) {
+	n := len(forward)
+	if n >= manyLabels {
+		clear(forward)
+		kernels.AddRows(forward, d.transitions, before)
+		return
+	}
+	for y := range forward {
+		sum := 0.0
+		for from, factor := range d.incoming[y*n:][:n] {
+			sum += before[from] * factor
 		}
+		forward[y] = sum
+	}
+}
+
+// stepBackward sets backward to transitions·ahead, and adds before ⊗ ahead to pairs.
+func (d *decoder) stepBackward(backward, pairs, before, ahead []float64) {
+	n := len(backward)
+	if n >= manyLabels {
+		kernels.AddOuter(pairs, before, ahead)
+		clear(backward)
+		kernels.AddRows(backward, d.incoming, ahead)
+		return
+	}
+	for from, p := range before {
+		sum, counts := 0.0, pairs[from*n:][:n]
+		for y, factor := range d.transitions[from*n:][:n] {
+			sum += factor * ahead[y]
+			counts[y] += p * ahead[y]
+		}
+		backward[from] = sum
 	}
 }

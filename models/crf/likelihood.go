@@ -3,6 +3,8 @@ package crf
 import (
 	"math"
 	"sort"
+
+	"github.com/condense-go/condense/internal/parallel"
 )
 
 // likelihood is the negative log-likelihood of a design's tags. Its vector
@@ -77,7 +79,8 @@ func (l *likelihood) loss(w []float64) (loss float64) {
 			}
 		}
 	}
-	eachPiece(l.threads, len(l.shards), func(k int) { l.runShard(&l.shards[k], chainOf(w, n)) })
+	factors := newDecoder(chainOf(l.factors, n))
+	eachPiece(l.threads, len(l.shards), func(k int) { l.runShard(&l.shards[k], chainOf(w, n), &factors) })
 	for k := range l.shards {
 		loss += l.shards[k].loss
 	}
@@ -86,9 +89,9 @@ func (l *likelihood) loss(w []float64) (loss float64) {
 
 // runShard sums log Z less the score of the right tags over a shard's sentences. Each
 // derivative is an expected count less the count in the right tags.
-func (l *likelihood) runShard(s *shard, c chain) {
+func (l *likelihood) runShard(s *shard, c chain, factors *decoder) {
 	n := len(l.labels)
-	factors, g := chainOf(l.factors, n), chainOf(s.gradient, n)
+	g := chainOf(s.gradient, n)
 	clear(s.gradient)
 	clear(s.pairs)
 	loss := 0.0
@@ -156,20 +159,17 @@ func (l *likelihood) curvature(h, w []float64) {
 	n := len(l.labels)
 	clear(h[:len(l.factors)])
 	c := chainOf(h, n)
+	// Turn the derivatives back into chances.
+	for t, y := range l.gold {
+		l.cells[t*n+int(y)]++
+	}
+	eachPiece(l.threads, (n+manyLabels-1)/manyLabels, func(piece int) {
+		first, end := parallel.Bounds(piece, manyLabels, n)
+		copy(c.transitions[first*n:], l.transitionVariances(first, end))
+	})
 	for s, end := range l.bounds[1:] {
-		// Turn the derivatives back into chances.
-		for t := l.bounds[s]; t < end; t++ {
-			l.cells[t*n+int(l.gold[t])]++
-		}
-		// Backwards, since a transition needs the chances of the token before.
 		for t := end - 1; t >= l.bounds[s]; t-- {
 			row := l.cells[t*n:][:n]
-			for from := 0; from < n && t > l.bounds[s]; from++ {
-				for y, p := range row {
-					p *= l.cells[(t-1)*n+from]
-					c.transitions[from*n+y] += max(0, p*(1-p))
-				}
-			}
 			for y, p := range row {
 				row[y] = max(0, p*(1-p))
 			}
@@ -179,4 +179,26 @@ func (l *likelihood) curvature(h, w []float64) {
 		addTo(c.end, l.cells[(end-1)*n:])
 	}
 	l.gather(h)
+}
+
+// transitionVariances returns the rows of the transitions that leave the labels from first to end. The cells must
+// hold chances.
+func (l *likelihood) transitionVariances(first, end int) []float64 {
+	n := len(l.labels)
+	variances := make([]float64, (end-first)*n)
+	for s, stop := range l.bounds[1:] {
+		for t := stop - 1; t > l.bounds[s]; t-- {
+			row := l.cells[t*n:][:n]
+			for from, before := range l.cells[(t-1)*n:][first:end] {
+				sums := variances[from*n:][:len(row)]
+				for y, p := range row {
+					p *= before
+					if p > 0 && p < 1 {
+						sums[y] += p * (1 - p)
+					}
+				}
+			}
+		}
+	}
+	return variances
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/condense-go/condense/internal/parallel"
+	"github.com/condense-go/condense/kernels"
 )
 
 // eachPiece is parallel.For for work that cannot fail. It is too short to need
@@ -54,10 +55,30 @@ func dot(a, b []float64) float64 {
 	return even + odd
 }
 
+// manyLabels is the length of a row from which a kernel is worth its call.
+const manyLabels = 8
+
+var one = []float64{1}
+
 // addTo adds x, which may be longer, to dst.
 func addTo(dst, x []float64) {
 	x = x[:len(dst)]
+	if len(dst) >= manyLabels {
+		kernels.AddRows(dst, x, one)
+		return
+	}
 	for i := range dst {
 		dst[i] += x[i]
 	}
+}
+
+// greatest is slices.Max without its slow care for NaN and −0.
+func greatest(x []float64) float64 {
+	top := x[0]
+	for _, v := range x[1:] {
+		if v > top {
+			top = v
+		}
+	}
+	return top
 }
