@@ -15,11 +15,13 @@ func sumProducts() {
 	for count := mostVectors; count > 0; count-- {
 		all = append(all, strip{float64s, count, 32})
 	}
-	sums, lastX, lastY := length("dst"), length("x"), length("y")
+	sums := length("dst")
+	lastX, lastY := length("x"), length("y")
 	g.SUBQ(sums, lastX)
 	g.SUBQ(sums, lastY)
 	eachStrip(all, byteLength("dst", float64s), func(label string, s strip, offset reg.Register) {
-		dst, x, y := pointer("dst"), pointer("x"), pointer("y")
+		dst := pointer("dst")
+		x, y := pointer("x"), pointer("y")
 		for _, base := range []reg.Register{dst, x, y} {
 			g.ADDQ(offset, base)
 		}

@@ -27,7 +27,7 @@ func addRows[T Float](dst, matrix, x []T) {
 	}
 	for i, factor := range x {
 		for j, v := range matrix[i*len(dst):][:len(dst)] {
-			dst[j] += T(factor * v)
+			dst[j] += T(factor * v) //nolint:unconvert // it prevents fusing
 		}
 	}
 }
@@ -52,7 +52,7 @@ func addOuter[T Float](matrix, x, y []T) {
 	for i, factor := range x {
 		row := matrix[i*len(y):][:len(y)]
 		for j, v := range y {
-			row[j] += T(factor * v)
+			row[j] += T(factor * v) //nolint:unconvert // it prevents fusing
 		}
 	}
 }

@@ -24,10 +24,10 @@ func checkRowsAndOuter[T Float](t *testing.T, r *rand.Rand, n int, side guarded.
 	wantY, wantMatrix := slices.Clone(y), slices.Clone(matrix)
 	for j := range width {
 		for i := range rows {
-			wantY[j] += T(x[i] * matrix[i*width+j])
+			wantY[j] += T(x[i] * matrix[i*width+j]) //nolint:unconvert // it prevents fusing
 		}
 		for i := range rows {
-			wantMatrix[i*width+j] += T(x[i] * wantY[j])
+			wantMatrix[i*width+j] += T(x[i] * wantY[j]) //nolint:unconvert // it prevents fusing
 		}
 	}
 	AddRows(y, matrix, x)
@@ -46,7 +46,8 @@ func TestSumProducts(t *testing.T) {
 		normal := func(n int) []float64 { return guarded.Copy(t, side, fill(n, r.NormFloat64)) }
 		dst := normal(n % 20 * 4)
 		x, y := normal(len(dst)+spare), normal(len(dst)+2*spare)
-		terms := fill(capped(n, 2*termChunk+1), func() Term { return Term{r.Uint32N(spare + 1), r.Uint32N(2*spare + 1)} })
+		draw := func() Term { return Term{r.Uint32N(spare + 1), r.Uint32N(2*spare + 1)} }
+		terms := fill(capped(n, 2*termChunk+1), draw)
 		want := slices.Clone(dst)
 		for i := range want {
 			for _, term := range terms {

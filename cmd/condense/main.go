@@ -13,6 +13,7 @@ import (
 	"github.com/condense-go/condense/cmd/condense/internal/eval"
 	"github.com/condense-go/condense/cmd/condense/internal/export"
 	"github.com/condense-go/condense/cmd/condense/internal/fit"
+	"github.com/condense-go/condense/cmd/condense/internal/grammar"
 	"github.com/condense-go/condense/cmd/condense/internal/inspect"
 	"github.com/condense-go/condense/cmd/condense/internal/kind"
 	"github.com/condense-go/condense/cmd/condense/internal/lm"
@@ -31,6 +32,7 @@ func kinds() []kind.Kind {
 		tagger.Kind(),
 		parser.Kind(),
 		lm.Kind(),
+		grammar.Kind(),
 	}
 }
 

@@ -13,6 +13,7 @@ import (
 	"github.com/condense-go/condense/models"
 	"github.com/condense-go/condense/models/corpus"
 	"github.com/condense-go/condense/models/crf"
+	"github.com/condense-go/condense/models/grammar"
 	"github.com/condense-go/condense/models/linear"
 	"github.com/condense-go/condense/models/lm"
 	"github.com/condense-go/condense/models/parser"
@@ -57,6 +58,8 @@ func TestZeroValuesDoNotPanic(t *testing.T) {
 		(*linear.Model)(nil), (*crf.Model)(nil), (*parser.Model)(nil),
 		new(linear.Settings), new(crf.Settings), new(parser.Settings), new(quant.Settings),
 		new(lm.Model), (*lm.Model)(nil), new(lm.Trainer), new(lm.Settings),
+		new(grammar.Model), (*grammar.Model)(nil), new(grammar.Settings),
+		new(corpus.Phrase), new(corpus.PhraseReader), new(corpus.BracketScore),
 		new(files.File), (*files.File)(nil), new(files.FitResult), new(files.PackSettings), new(files.SettingError),
 	} {
 		value := reflect.ValueOf(zero)
@@ -78,6 +81,7 @@ func TestNilArgumentsDoNotPanic(t *testing.T) {
 		files.Open, files.OpenFS, files.OpenReader, files.OpenReaderAt, files.Fit, files.Pack, files.Unpack,
 		linear.Train, linear.Load, crf.Train, crf.Load, parser.Train, parser.Load, packed.OpenTensor,
 		lm.NewTrainer, lm.Load, lm.ParseQuestion, lm.ReadQuestions, lm.ReadAnswers,
+		grammar.Train, grammar.Load, corpus.NewPhraseReader,
 	} {
 		callWithZeros(t, reflect.TypeOf(f).String(), reflect.ValueOf(f))
 	}

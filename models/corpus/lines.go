@@ -34,7 +34,8 @@ type lines struct {
 	number  int
 }
 
-var errNoInput = errors.New("the reader has no input: make it with a function such as NewReader")
+var errNoInput = errors.New(
+	"the reader has no input: make it with NewReader, NewColumnReader, NewTreeReader or NewPhraseReader")
 
 // newLines returns nil if r is nil.
 func newLines(r io.Reader) *lines {

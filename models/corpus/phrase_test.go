@@ -86,8 +86,8 @@ func TestFaultsOfBracketsNameTheLine(t *testing.T) {
 	const good = "( (S (A a)))\n"
 	whole := gzipped(t, good)
 	for text, want := range map[string]string{
-		good + "(S (A a)\n(S (A a))\n":           "line 2: the brackets are unbalanced: the tree that starts here has 1",
-		good + "( (S (A a))\n" + good:            "line 3: the brackets are unbalanced: a new tree starts before that of",
+		good + "(S (A a)\n(S (A a))\n":           "line 2: the brackets are unbalanced: the tree that starts here",
+		good + "( (S (A a))\n" + good:            "line 3: the brackets are unbalanced: a new tree starts before",
 		"(TOP (A a)\n(TOP (A a)))":               "line 2: the brackets are unbalanced: a new tree",
 		good + "(S (A a)))":                      "line 2: the brackets are unbalanced: a ) closes nothing",
 		good + "(":                               "line 2: the brackets are unbalanced",
@@ -153,7 +153,7 @@ func TestBracketScoreIsEVALBs(t *testing.T) {
 	read := func(name string) []corpus.Phrase {
 		f, err := os.Open(shareddata.Path(t, "constituency", name))
 		require.NoError(t, err)
-		defer f.Close()
+		defer func() { require.NoError(t, f.Close()) }()
 		trees, err := corpus.NewPhraseReader(f).ReadAll()
 		require.NoError(t, err)
 		return trees

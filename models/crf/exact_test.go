@@ -173,7 +173,8 @@ func TestManyLabelsMatchBruteForce(t *testing.T) {
 	l := newLearner(newLikelihood(d, weights, 2), 0, 1)
 	n, w := len(l.labels), randomWeights(l.size(), 1, 0.3)
 
-	loss, expected, variances := 0.0, make([]float64, n*n), make([]float64, n*n)
+	loss := 0.0
+	expected, variances := make([]float64, n*n), make([]float64, n*n)
 	for _, s := range sentences {
 		z, chances := 0.0, make([]float64, n*n)
 		everyPath(l, w, s, func(tags []string, score float64) {

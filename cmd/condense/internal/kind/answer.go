@@ -10,6 +10,9 @@ import (
 // Questions is the input of predict. It flushes the output before each read, so that a
 // program can ask one question at a time.
 type Questions struct {
+	// BeforeWaiting, if set, prints the answers that a kind has put off.
+	BeforeWaiting func() error
+
 	console *console.Console
 	input   io.Reader
 	// mayWait is set if the input is no regular file, so that whoever writes it may wait for each answer.
@@ -17,6 +20,11 @@ type Questions struct {
 }
 
 func (q *Questions) Read(p []byte) (int, error) {
+	if q.mayWait && q.BeforeWaiting != nil {
+		if err := q.BeforeWaiting(); err != nil {
+			return 0, err
+		}
+	}
 	if err := q.console.Flush(); err != nil {
 		return 0, err
 	}

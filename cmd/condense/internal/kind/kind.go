@@ -21,9 +21,9 @@ type Kind struct {
 	Name string
 	// Train points to a struct whose one field is the kind's subcommand of "condense train".
 	Train any
-	// Predict and Eval are its part of those commands. Group is the title of their flags in --help.
+	// Predict and Eval are its part of those commands. Groups are the titles in --help of the flags it takes.
 	Predict, Eval Action
-	Group         string
+	Groups        []string
 	// Inspect prints what a model file holds.
 	Inspect func(c *console.Console, info *models.Info)
 	// Export is zero unless other tools have a format for such a model.
@@ -38,7 +38,7 @@ type Export struct {
 
 // Action is what predict or eval does with a model of one kind.
 type Action struct {
-	// Flags points to a struct of the flags that only this kind takes, each in its Group. It may be nil.
+	// Flags points to a struct of the flags that only this kind takes, each in one of its Groups. It may be nil.
 	Flags any
 	Run   func(ctx context.Context, c *console.Console, job Job) error
 	// Help and Examples go into the command's --help.
@@ -51,6 +51,8 @@ type Job struct {
 	Model *File
 	Input string // a path, or "-"
 	JSON  bool
+	// Tokens is zero for eval.
+	Tokens TokenFlags
 }
 
 // Find returns the kind of a model file.
@@ -105,7 +107,7 @@ func (d *Dispatcher) Dispatch(ctx context.Context, c *console.Console, line *kon
 		return err
 	}
 	for _, flag := range line.Flags() {
-		if flag.Group != nil && flag.Group.Title != k.Group && !flag.Target.IsZero() {
+		if flag.Group != nil && !slices.Contains(k.Groups, flag.Group.Title) && !flag.Target.IsZero() {
 			return console.Usagef("the model is a %s, so it takes none of the flags that --help lists for %s",
 				k.Name, strings.ToLower(flag.Group.Title))
 		}

@@ -15,6 +15,8 @@ type Command struct {
 	Model string `arg:"" help:"A model from condense train."`
 	File  string `arg:"" optional:"" default:"-" help:"Lines with or without labels; by default, standard input."`
 	JSON  bool   `help:"Print one JSON object for each example or sentence."`
+
+	kind.TokenFlags `group:"Taggers and grammars"`
 	kind.Dispatcher
 }
 
@@ -28,5 +30,5 @@ func (cmd *Command) Help() string { return cmd.Describe() }
 
 // Run answers each line or sentence of the input.
 func (cmd *Command) Run(ctx context.Context, c *console.Console, line *kong.Context) error {
-	return cmd.Dispatch(ctx, c, line, cmd.Model, kind.Job{Input: cmd.File, JSON: cmd.JSON})
+	return cmd.Dispatch(ctx, c, line, cmd.Model, kind.Job{Input: cmd.File, JSON: cmd.JSON, Tokens: cmd.TokenFlags})
 }

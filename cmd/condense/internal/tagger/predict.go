@@ -2,8 +2,6 @@ package tagger
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"io"
 	"reflect"
 
@@ -15,8 +13,7 @@ import (
 )
 
 type predictFlags struct {
-	Text        bool `group:"Taggers" help:"Read a raw sentence a line, and split it into tokens."`
-	columnFlags `group:"Taggers"`
+	featureFlags `group:"Taggers"`
 }
 
 // taggedSentence is a line of JSON. Offsets count the bytes of Text.
@@ -37,20 +34,20 @@ type tagging struct {
 }
 
 func (f *predictFlags) run(ctx context.Context, c *console.Console, job kind.Job) error {
-	model, given, err := f.load(job)
+	model, given, err := columnFlags{job.Tokens.ColumnFlags, f.featureFlags}.load(job)
 	if err != nil {
 		return err
 	}
 	trained, _ := model.Columns()
 	switch {
-	case f.Text && !reflect.ValueOf(given).IsZero():
-		return console.Usagef("--text has no columns to choose from")
-	case f.Text && len(trained.Features) > 0:
+	case job.Tokens.Text && !reflect.ValueOf(given).IsZero():
+		return kind.ErrTextHasNoColumns
+	case job.Tokens.Text && len(trained.Features) > 0:
 		return console.Usagef("the model needs feature columns, which --text lacks")
 	}
 	t := &tagging{console: c, model: model, asJSON: job.JSON, spelling: show.JSONNames(model.Labels())}
 	return job.Answer(ctx, c, func(input *kind.Questions) error {
-		if f.Text {
+		if job.Tokens.Text {
 			return t.tagText(input)
 		}
 		return t.tagColumns(input, given)
@@ -79,7 +76,7 @@ func (t *tagging) tagColumns(r io.Reader, given corpus.Columns) error {
 	reader.Eager = true
 	shape, err := t.answerUpToRows(reader)
 	if err != nil {
-		return withTextHint(err)
+		return kind.WithTextHint(err)
 	}
 	reader.Columns = t.model.ColumnsFor(shape, given, false)
 	replaced := 0
@@ -89,7 +86,7 @@ func (t *tagging) tagColumns(r io.Reader, given corpus.Columns) error {
 	for {
 		s, err := reader.Read()
 		if err != nil {
-			return withTextHint(err)
+			return kind.WithTextHint(err)
 		}
 		if t.asJSON {
 			err = t.printTokensAsJSON(s)
@@ -100,17 +97,6 @@ func (t *tagging) tagColumns(r io.Reader, given corpus.Columns) error {
 			return err
 		}
 	}
-}
-
-// withTextHint explains an error of reading columns. The end of the input is none.
-func withTextHint(err error) error {
-	if err == io.EOF {
-		return nil
-	}
-	if fault, ok := errors.AsType[*corpus.LineError](err); ok && fault.Line <= 3 {
-		return fmt.Errorf("%w\nIf each line is a raw sentence, give --text", err)
-	}
-	return err
 }
 
 // printColumns writes a sentence back, with its tags in a column that they replace, or in a new one for 0.

@@ -4,8 +4,6 @@ package tagger
 import (
 	"slices"
 
-	"github.com/condense-go/condense/cmd/condense/internal/console"
-	"github.com/condense-go/condense/cmd/condense/internal/flags"
 	"github.com/condense-go/condense/cmd/condense/internal/kind"
 	"github.com/condense-go/condense/models/corpus"
 	"github.com/condense-go/condense/models/crf"
@@ -15,7 +13,7 @@ import (
 func Kind() kind.Kind {
 	predicting, evaluating := new(predictFlags), new(evalFlags)
 	return kind.Kind{
-		Name: "tagger", Group: "Taggers", Inspect: kind.InspectCondensed,
+		Name: "tagger", Groups: []string{"Taggers", kind.TokenGroup}, Inspect: kind.InspectCondensed,
 		Train: &struct {
 			Tagger trainCommand `cmd:"" help:"Train a CRF tagger on CoNLL columns or CoNLL-U."`
 		}{},
@@ -37,24 +35,21 @@ func Kind() kind.Kind {
 
 // columnFlags say where a tagger finds its input.
 type columnFlags struct {
-	TokenColumn *int `single:"" placeholder:"N" help:"The tokens' column, from 1 (default: the model's; 1, or FORM)."`
-	TagColumn   *int `single:"" placeholder:"N" help:"The tags' column (default: the model's; the last, or UPOS)."`
+	kind.ColumnFlags
+	featureFlags
+}
 
+type featureFlags struct {
 	FeatureColumns []int `placeholder:"N" help:"Other columns that the tagger may see (default: the model's; none)."`
 }
 
 func (f columnFlags) columns() (corpus.Columns, error) {
-	given := slices.Clone(f.FeatureColumns)
-	for _, column := range []*int{f.TokenColumn, f.TagColumn} {
-		if column != nil {
-			given = append(given, *column)
-		}
+	if len(f.FeatureColumns) > 0 && slices.Min(f.FeatureColumns) < 1 {
+		return corpus.Columns{}, kind.ErrColumnBelowOne
 	}
-	if len(given) > 0 && slices.Min(given) < 1 {
-		return corpus.Columns{}, console.Usagef("columns count from 1")
-	}
-	token, tag := flags.ValueOf(f.TokenColumn), flags.ValueOf(f.TagColumn)
-	return corpus.Columns{Token: token, Tag: tag, Features: f.FeatureColumns}, nil
+	columns, err := f.Columns()
+	columns.Features = f.FeatureColumns
+	return columns, err
 }
 
 // load returns the job's model, and the columns that the flags give.
