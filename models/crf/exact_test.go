@@ -154,7 +154,7 @@ func TestLearner(t *testing.T) {
 	learnertest.Run(t, func(t *testing.T) (solver.Learner, []float64) {
 		l, _ := smallLearner(t, 0.02, 0.3)
 		dense := make([]float64, l.size())
-		require.NoError(t, l.converge(t.Context(), dense))
+		require.NoError(t, l.converge(t.Context(), dense, defaultMaxSteps))
 		return l, dense
 	})
 }
@@ -203,4 +203,18 @@ func TestManyLabelsMatchBruteForce(t *testing.T) {
 	require.InDeltaSlice(t, expected, chainOf(l.g, n).transitions, 1e-12)
 	l.curvature(l.h, w)
 	require.InDeltaSlice(t, variances, chainOf(l.h, n).transitions, 1e-12)
+}
+
+func TestMaxStepsEndsTheDenseTrainingEarly(t *testing.T) {
+	var losses []float64
+	for _, steps := range []int{1, 3, firstRun + 1} {
+		l, _ := smallLearner(t, 0, 0.01)
+		w := make([]float64, l.size())
+		require.NoError(t, l.converge(t.Context(), w, steps))
+		losses = append(losses, l.loss(w))
+	}
+	require.IsDecreasing(t, losses)
+	_, sentences := smallLearner(t, 0, 1)
+	require.NotEqual(t, train(t, sentences, Settings{Dense: true}).bias,
+		train(t, sentences, Settings{Dense: true, MaxSteps: 1}).bias)
 }

@@ -27,8 +27,8 @@ const (
 	tolerance = 1e-3
 	// firstRun is the number of steps before the dense training first restarts.
 	firstRun = 10
-	// runLimit ends the doubling of that number, after 1,270 steps in all.
-	runLimit = 1000
+	// defaultMaxSteps allows for seven runs, as that number doubles.
+	defaultMaxSteps = 1270
 	// l1Curvature is the curvature that an L1 of 1 counts as. L1 has none, but a weight
 	// needs some to bound its step where the loss is flat and there is no L2.
 	l1Curvature = 0.25
@@ -54,8 +54,10 @@ func (l *learner) Learn(ctx context.Context, w []float64, p solver.Penalty) erro
 
 // converge trains the dense model. The curvature changes much at first, so
 // OWL-QN restarts with a new preconditioner after runs of doubling length.
-func (l *learner) converge(ctx context.Context, w []float64) error {
-	for steps := firstRun; steps < runLimit; steps *= 2 {
+func (l *learner) converge(ctx context.Context, w []float64, stepsLeft int) error {
+	for run := firstRun; stepsLeft > 0; run *= 2 {
+		steps := min(run, stepsLeft)
+		stepsLeft -= steps
 		taken, err := l.descend(ctx, w, solver.Penalty{}, steps)
 		if err != nil || taken < steps {
 			return err

@@ -1,6 +1,7 @@
 package crf
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 
@@ -17,6 +18,8 @@ type Settings struct {
 	// L1 and L2 add L1·‖w‖₁ + L2/2·‖w‖² to the negative log-likelihood, which
 	// is summed over the sentences. If both are 0, they are 0.02 and 0.3.
 	L1, L2 float64
+	// MaxSteps, unless 0, ends the dense training after so many steps, though it has not converged.
+	MaxSteps int
 	// Dense leaves the weights as they are trained.
 	Dense bool
 	// Solver says how to condense them. Its Start and Unconstrained must be
@@ -62,6 +65,8 @@ func (s Settings) Validate() error {
 	}
 	belowOne := func(column int) bool { return column < 1 }
 	switch {
+	case s.MaxSteps < 0:
+		return errors.New("the steps cannot be negative")
 	case s.Start != nil && (s.Dense || s.Start.file == nil || !s.Start.file.Table.Dense()):
 		return errors.New("the start must be a dense model, and the result a condensed one")
 	case s.Columns.Token < 0 || s.Columns.Tag < 0 || slices.ContainsFunc(s.Columns.Features, belowOne):
@@ -74,6 +79,7 @@ func (s Settings) withDefaults() Settings {
 	if s.L1+s.L2 == 0 {
 		s.L1, s.L2 = defaultL1, defaultL2
 	}
+	s.MaxSteps = cmp.Or(s.MaxSteps, defaultMaxSteps)
 	s.Threads = training.Threads(s.Threads)
 	return s
 }

@@ -38,7 +38,7 @@ func Train(ctx context.Context, sentences []corpus.Tagged, s Settings) (*Model, 
 	if s.Start != nil {
 		err = l.recall(w, s.Start, attributes)
 	} else if s.Dense || !training.StartsFromZero(s.Solver) {
-		err = l.converge(ctx, w)
+		err = l.converge(ctx, w, s.MaxSteps)
 	}
 	if err != nil {
 		return nil, err

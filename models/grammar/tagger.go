@@ -20,6 +20,9 @@ const (
 	maxTags = 1000
 )
 
+// taggerSettings were tuned on CRAFT's dev trees. They take half the time of the defaults, for 0.07% more wrong tags.
+var taggerSettings = crf.Settings{L1: 0.1, L2: 0.3, MaxSteps: 70, Solver: solver.Settings{MaxIterations: 12}}
+
 // addTagger trains a condensed tagger, and stores its file as a section.
 func addTagger(ctx context.Context, file *modelfile.File, sentences []corpus.Tagged, s Settings) error {
 	words, tags := countTagged(sentences)
@@ -33,7 +36,8 @@ func addTagger(ctx context.Context, file *modelfile.File, sentences []corpus.Tag
 			words, tags, len(sentences)))
 	}
 	s.Progress("training the tagger")
-	settings := crf.Settings{Threads: s.Threads}
+	settings := taggerSettings
+	settings.Threads = s.Threads
 	settings.Solver.Progress = func(i solver.Iteration) {
 		s.Progress(fmt.Sprintf("condensing the tagger, %d/%d", i.Number, i.Limit))
 	}

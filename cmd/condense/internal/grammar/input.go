@@ -38,13 +38,13 @@ func holdsTrees(r io.Reader) (trees bool, whole io.Reader, err error) {
 }
 
 // eachTagged reads trees or rows.
-func eachTagged(r io.Reader, columns corpus.Columns, model *grammar.Model, visit func(sentence) error) error {
+func (f parseFlags) eachTagged(r io.Reader, columns corpus.Columns, visit func(sentence) error) error {
 	trees, r, err := holdsTrees(textio.Decode(r))
 	switch {
 	case err != nil:
 		return err
 	case !trees:
-		return eachInRows(r, columns, model, visit)
+		return f.eachInRows(r, columns, visit)
 	case columns.Token+columns.Tag > 0:
 		return console.Usagef("trees have no columns to choose from")
 	}
@@ -72,19 +72,20 @@ func eachTree(r io.Reader, visit func(sentence) error) error {
 	}
 }
 
-func eachInRows(r io.Reader, columns corpus.Columns, model *grammar.Model, visit func(sentence) error) error {
+func (f parseFlags) eachInRows(r io.Reader, columns corpus.Columns, visit func(sentence) error) error {
 	reader := corpus.NewColumnReader(r)
 	reader.Columns = columns
 	shape, err := reader.Shape()
-	reader.RequireTags = shape.Width > 1 || columns.Tag > 0
+	reader.RequireTags = !f.Retag
 	switch {
 	case err != nil:
 		return kind.WithTextHint(err)
+	case f.Retag:
 	case shape.Width > 2 && !shape.CoNLLU && columns.Tag == 0:
 		return fmt.Errorf("the rows have %d columns, and not a word and its tag: give --tag-column\n%s",
 			shape.Width, kind.TextHint)
-	case shape.Width == 1 && !model.HasTagger():
-		return grammar.ErrNoTagger
+	case shape.Width == 1:
+		return errors.New("the rows have no tags: put a tab or space between a word and its tag, or give --retag")
 	}
 	for {
 		tagged, err := reader.Read()

@@ -50,7 +50,7 @@ func (f *parseFlags) predict(ctx context.Context, c *console.Console, job kind.J
 		if job.Tokens.Text {
 			err = eachRawLine(textio.Gunzip(input), model, add)
 		} else {
-			err = eachTagged(textio.Gunzip(input), columns, model, add)
+			err = f.eachTagged(textio.Gunzip(input), columns, add)
 		}
 		err = cmp.Or(err, b.flush(ctx)) // what stands before a fault is answered too
 		b.report(c, job.Input)
