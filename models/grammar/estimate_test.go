@@ -156,7 +156,22 @@ func TestASampleHoldsItsShareOfTheWords(t *testing.T) {
 	}
 	words, tags := countTagged(sentences)
 	require.Equal(t, 2, tags)
+	require.InDelta(t, 1, affordableShare(1_000_000, 48), 0.02)
+	require.InDelta(t, 0.06, affordableShare(1_000_000, 300), 1e-9)
 	sampled, _ := countTagged(evenSample(sentences, 0.1))
 	require.InDelta(t, words/10, sampled, 10)
 	require.Equal(t, sentences[:1], evenSample(sentences, 1e-9))
+}
+
+func TestOnlyFrequentPartsAreToldApartByTheirFirstChild(t *testing.T) {
+	tree := func(middle string) corpus.Phrase {
+		leaf := corpus.Phrase{Label: "x", Word: "w"}
+		return corpus.Phrase{Label: "S", Children: []corpus.Phrase{leaf, {Label: middle, Word: "w"}, leaf}}
+	}
+	for uses, parts := range map[int]int32{partUses - 1: 1, partUses: 2} {
+		trees := append(slices.Repeat([]corpus.Phrase{tree("x")}, uses), tree("y"), tree("z"))
+		_, g, err := binarize(t.Context(), trees)
+		require.NoError(t, err)
+		require.Equal(t, 1+parts, g.firstPreterminal)
+	}
 }

@@ -30,7 +30,7 @@ func addTagger(ctx context.Context, file *modelfile.File, sentences []corpus.Tag
 		s.Note(fmt.Sprintf("the model has no tagger: that needs 2 to %d tags, and the trees have %d", maxTags, tags))
 		return nil
 	}
-	if share := maxTaggerWork / (float64(words) * float64(tags) * float64(tags+linearTagWork)); share < 1 {
+	if share := affordableShare(words, tags); share < 1 {
 		sentences = evenSample(sentences, share)
 		s.Note(fmt.Sprintf("to bound its time on %d words of %d tags, the tagger learns from only %d of the trees",
 			words, tags, len(sentences)))
@@ -51,6 +51,10 @@ func addTagger(ctx context.Context, file *modelfile.File, sentences []corpus.Tag
 	}
 	file.Sections[taggerSection], err = section.NewStrings([]string{string(data)})
 	return err
+}
+
+func affordableShare(words, tags int) float64 {
+	return maxTaggerWork / (float64(words) * float64(tags) * float64(tags+linearTagWork))
 }
 
 // countTagged counts words, and distinct tags.
