@@ -90,7 +90,7 @@ func TestEverySentenceGetsATree(t *testing.T) {
 
 func TestStatesLearnWhatTagsCannotTell(t *testing.T) {
 	trees := readTrees(t, string(readFile(t, "testdata/harbour.trees")))
-	trees = slices.Repeat(trees, 10)
+	trees = slices.Repeat(trees, 20)
 	exact := func(s grammar.Settings) int {
 		s.NoTagger = true
 		model := train(t, trees, s)
@@ -101,8 +101,9 @@ func TestStatesLearnWhatTagsCannotTell(t *testing.T) {
 		return score.Exact
 	}
 	// "of" joins a noun, and "with" a verb.
-	require.Greater(t, exact(grammar.Settings{}), exact(grammar.Settings{States: 1})+5)
-	require.Equal(t, 100, exact(grammar.Settings{Method: grammar.EM, States: 4}))
+	require.Less(t, exact(grammar.Settings{States: 1}), 90)
+	require.Equal(t, 100, exact(grammar.Settings{States: 3}))
+	require.Equal(t, 100, exact(grammar.Settings{Method: grammar.EM, States: 4, Iterations: 15}))
 }
 
 func TestATreebankOfOneTreeGivesItBack(t *testing.T) {

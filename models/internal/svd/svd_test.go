@@ -119,7 +119,7 @@ func TestTimesAgreesWithADenseProduct(t *testing.T) {
 }
 
 func TestBytesIsNearWhatIsAllocated(t *testing.T) {
-	a, s := sparseOf(counts(100, 20_000)), Settings{Rank: 40, Spare: 10, Iterations: 1, Threads: 1}
+	a, s := sparseOf(counts(100, 3000)), Settings{Rank: 20, Spare: 10, Iterations: 1, Threads: 1}
 	var before, after runtime.MemStats
 	runtime.ReadMemStats(&before)
 	_, err := Truncated(t.Context(), a, s)

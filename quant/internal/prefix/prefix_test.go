@@ -89,7 +89,10 @@ func randomPoints(r *rand.Rand, shape string, n int) Points {
 }
 
 func TestPartitionIsOptimalOrDeclined(t *testing.T) {
-	const trials = 100
+	trials := 100
+	if testing.Short() {
+		trials = 24
+	}
 	for shape := range shapes {
 		t.Run(shape, func(t *testing.T) {
 			var s Solver

@@ -98,7 +98,7 @@ func plainLikelihood(d *Data, mixture []component) (sum, magnitudes float64) {
 }
 
 func TestLikelihoodIsThePlainSum(t *testing.T) {
-	for seed := range uint64(150) {
+	for seed := range seeds(150) {
 		x, w, r := drawValues(t, seed, 30_000)
 		d := dataOf(t, x, w)
 		thresholds := drawThresholds(r, d)
@@ -179,7 +179,7 @@ func wideExplained(d *Data, levels, thresholds []float64) float64 {
 }
 
 func TestExplainedIsThePlainSum(t *testing.T) {
-	for seed := range uint64(90) {
+	for seed := range seeds(90) {
 		x, w, r := drawValues(t, seed, 3000)
 		d := dataOf(t, x, w)
 		thresholds := drawThresholds(r, d)
@@ -190,7 +190,7 @@ func TestExplainedIsThePlainSum(t *testing.T) {
 }
 
 func TestPowersOfTwoChangeNoBit(t *testing.T) {
-	for seed := range uint64(45) {
+	for seed := range seeds(45) {
 		x, w, r := drawValues(t, seed, 10_000)
 		thresholds := drawThresholds(r, dataOf(t, x, w))
 		scores := func(octaves int) [2]float64 {
@@ -246,4 +246,12 @@ func TestEachStepCanBeCancelled(t *testing.T) {
 	require.Equal(t, want, got)
 	_, _, err = d.BIC(cancelled, nil) // while it sums
 	require.ErrorIs(t, err, context.Canceled)
+}
+
+// seeds are fewer in a short run, which may be emulated.
+func seeds(n uint64) uint64 {
+	if testing.Short() {
+		return n / 6
+	}
+	return n
 }
