@@ -91,7 +91,7 @@ func randomPoints(r *rand.Rand, shape string, n int) Points {
 func TestPartitionIsOptimalOrDeclined(t *testing.T) {
 	trials := 100
 	if testing.Short() {
-		trials = 24
+		trials = 48
 	}
 	for shape := range shapes {
 		t.Run(shape, func(t *testing.T) {
