@@ -13,7 +13,7 @@ RELEASE = condense-$(VERSION)-$(shell $(GO) env GOOS)-$(shell $(GO) env GOARCH)
 
 export CGO_ENABLED = 0
 
-.PHONY: build run test fuzz generate lint dist bench compare classifiers taggers paper clean
+.PHONY: build run test fuzz generate lint dist bench compare classifiers taggers paper synonyms clean
 
 build:
 	$(GO) build -o bin/ ./cmd/condense
@@ -66,6 +66,12 @@ taggers: build
 
 paper: build
 	$(GO) run ./cmd/paper $(ARGS)
+
+# The built-in model of synonyms. LISTINGS is a folder with NAME.jsonl.gz and NAME.names.tsv for each of these.
+CATEGORIES = camera headphone monitor phone
+synonyms:
+	$(GO) run ./cmd/condense train synonyms $(CATEGORIES:%=$(LISTINGS)/%.jsonl.gz) \
+		$(CATEGORIES:%=--names $(LISTINGS)/%.names.tsv) -o models/attributes/builtin.model
 
 clean:
 	rm -rf bin dist

@@ -5,6 +5,7 @@ package main
 import (
 	"github.com/alecthomas/kong"
 
+	"github.com/condense-go/condense/cmd/condense/internal/attributes"
 	"github.com/condense-go/condense/cmd/condense/internal/bench"
 	"github.com/condense-go/condense/cmd/condense/internal/classifier"
 	"github.com/condense-go/condense/cmd/condense/internal/cli"
@@ -33,6 +34,7 @@ func kinds() []kind.Kind {
 		parser.Kind(),
 		lm.Kind(),
 		grammar.Kind(),
+		attributes.Kind(),
 	}
 }
 
@@ -49,6 +51,9 @@ type commands struct {
 	Predict predict.Command `cmd:"" help:"Label the lines of a file with a model."`
 	Eval    eval.Command    `cmd:"" help:"Score a model on labelled lines, and give its size."`
 	Export  export.Command  `cmd:"" help:"Write a language model as an ARPA file."`
+
+	Attributes attributes.Command `cmd:"" help:"Turn product listings into a table of their attributes."`
+
 	Demo    demo.Command    `cmd:"" help:"Fit a synthetic sample, to see the program work."`
 	Bench   bench.Command   `cmd:"" help:"Time the kernels and whole fits on this machine."`
 	CPU     cpu.Command     `cmd:"" name:"cpu" help:"Show the processor and the kernels chosen for it."`

@@ -11,6 +11,7 @@ import (
 
 	"github.com/condense-go/condense/files"
 	"github.com/condense-go/condense/models"
+	"github.com/condense-go/condense/models/attributes"
 	"github.com/condense-go/condense/models/corpus"
 	"github.com/condense-go/condense/models/crf"
 	"github.com/condense-go/condense/models/grammar"
@@ -59,6 +60,8 @@ func TestZeroValuesDoNotPanic(t *testing.T) {
 		new(linear.Settings), new(crf.Settings), new(parser.Settings), new(quant.Settings),
 		new(lm.Model), (*lm.Model)(nil), new(lm.Trainer), new(lm.Settings),
 		new(grammar.Model), (*grammar.Model)(nil), new(grammar.Settings),
+		new(attributes.Model), (*attributes.Model)(nil), new(attributes.Catalog), new(attributes.Examples),
+		new(attributes.File), new(attributes.Settings), new(attributes.PairScore),
 		new(corpus.Phrase), new(corpus.PhraseReader), new(corpus.BracketScore),
 		new(files.File), (*files.File)(nil), new(files.FitResult), new(files.PackSettings), new(files.SettingError),
 	} {
@@ -82,6 +85,7 @@ func TestNilArgumentsDoNotPanic(t *testing.T) {
 		linear.Train, linear.Load, crf.Train, crf.Load, parser.Train, parser.Load, packed.OpenTensor,
 		lm.NewTrainer, lm.Load, lm.ParseQuestion, lm.ReadQuestions, lm.ReadAnswers,
 		grammar.Train, grammar.Load, corpus.NewPhraseReader,
+		attributes.Find, attributes.Load, attributes.NewExamples, attributes.ReadLabels, attributes.Slice,
 	} {
 		callWithZeros(t, reflect.TypeOf(f).String(), reflect.ValueOf(f))
 	}

@@ -191,3 +191,30 @@ func ungroup(digits []byte, whole string) (_ []byte, ok bool) {
 
 // asThousands rereads a doubtful value, which has at most six digits.
 func asThousands(value float64) float64 { return math.Round(value * 1000) }
+
+// Numbers reads cells that belong together, and gives NaN for one that is no number. 1,234 and 1.234 go by the decimal
+// mark that the other cells show, and by a point if they show none or both.
+func Numbers(cells []string) []float64 {
+	parsed, shown := make([]number, len(cells)), Unknown
+	for i, cell := range cells {
+		n, err := parseCell(cell)
+		if err != nil {
+			n = number{value: math.NaN()}
+		}
+		if !n.doubtful {
+			shown |= n.mark
+		}
+		parsed[i] = n
+	}
+	if shown != Comma {
+		shown = Point
+	}
+	values := make([]float64, len(cells))
+	for i, n := range parsed {
+		values[i] = n.value
+		if n.doubtful && n.mark != shown {
+			values[i] = asThousands(n.value)
+		}
+	}
+	return values
+}

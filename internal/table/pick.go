@@ -2,11 +2,8 @@ package table
 
 import (
 	"context"
-	"fmt"
 
 	"golang.org/x/sync/errgroup"
-
-	"github.com/condense-go/condense/internal/remedy"
 )
 
 const (
@@ -67,10 +64,8 @@ func (t *Table) splitIntoBatches(ctx context.Context, column, weights int, full,
 		if line <= t.HeaderLine || isBlank(cells) {
 			return nil
 		}
-		if len(cells) > len(t.Names) && !isBlank(cells[len(t.Names):]) {
-			return remedy.GiveSeparator.Mark(fmt.Errorf(
-				"line %d: %d cells, but the header on line %d has %d; put quotes around a cell that holds %q",
-				line, len(cells), t.HeaderLine, len(t.Names), t.separator))
+		if err := t.checkWidth(cells, line); err != nil {
+			return err
 		}
 		for _, cell := range cells {
 			text += len(cell)

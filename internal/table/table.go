@@ -1,5 +1,6 @@
 // Package table reads columns of numbers from CSV and TSV files as people and
 // spreadsheets save them, and writes such a file back with one more column.
+// It also reads and writes whole rows of text.
 package table
 
 import (

@@ -88,11 +88,7 @@ func (w *writer) write(cells []string, line int) error {
 	}
 	w.next += lineCount(cells)
 	w.breaks.restore(cells, line)
-	for i, cell := range cells {
-		if isFormula(cell) {
-			cells[i] = "'" + cell
-		}
-	}
+	disarmFormulas(cells)
 	if err := w.csv.Write(cells); err != nil {
 		return err
 	}
@@ -154,4 +150,34 @@ func isFormula(cell string) bool {
 		}
 	}
 	return false
+}
+
+// RowWriter writes a new table in UTF-8, with no cell that a spreadsheet would run as a formula.
+type RowWriter struct{ csv *csv.Writer }
+
+// NewRowWriter returns a writer that must be flushed.
+func NewRowWriter(w io.Writer, separator rune) RowWriter {
+	out := csv.NewWriter(w)
+	out.Comma = separator
+	return RowWriter{out}
+}
+
+// Write may change the cells.
+func (w RowWriter) Write(cells []string) error {
+	disarmFormulas(cells)
+	return w.csv.Write(cells)
+}
+
+// Flush ends the table.
+func (w RowWriter) Flush() error {
+	w.csv.Flush()
+	return w.csv.Error()
+}
+
+func disarmFormulas(cells []string) {
+	for i, cell := range cells {
+		if cell != "" && isFormula(cell) {
+			cells[i] = "'" + cell
+		}
+	}
 }

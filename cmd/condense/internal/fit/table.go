@@ -1,14 +1,13 @@
 package fit
 
 import (
-	"cmp"
 	"fmt"
 	"strings"
 
 	"github.com/alecthomas/kong"
 
+	"github.com/condense-go/condense/cmd/condense/internal/flags"
 	"github.com/condense-go/condense/files"
-	"github.com/condense-go/condense/internal/table"
 )
 
 // tableFlags say how to read a table. Any of them makes text a table.
@@ -16,7 +15,8 @@ type tableFlags struct {
 	Column        columnName `placeholder:"NAME" help:"The table's column of values (default: the only numeric one)."`
 	WeightsColumn columnName `placeholder:"NAME" help:"The table's column of weights."`
 	Decimal       decimal    `placeholder:"MARK" help:"The decimal mark, point or comma (default: the column decides)."`
-	Separator     separator  `placeholder:"CHAR" help:"What separates cells, such as ';' or tab (default: detected)."`
+
+	Separator flags.Separator `placeholder:"CHAR" help:"What separates cells, such as ';' or tab (default: detected)."`
 }
 
 func (f *tableFlags) table() files.TableSettings {
@@ -49,17 +49,6 @@ func (d *decimal) UnmarshalText(text []byte) error {
 	*d = marks[strings.ToLower(string(text))]
 	if *d == "" {
 		return fmt.Errorf("%q is not point or comma", text)
-	}
-	return nil
-}
-
-type separator string
-
-func (s *separator) UnmarshalText(text []byte) error {
-	names := map[string]separator{"tab": "\t", `\t`: "\t", "comma": ",", "semicolon": ";", "space": " "}
-	*s = cmp.Or(names[strings.ToLower(string(text))], separator(text))
-	if !table.IsSeparator(string(*s)) {
-		return fmt.Errorf("%q is not one character such as ';', or tab", text)
 	}
 	return nil
 }
