@@ -54,9 +54,9 @@ type commands struct {
 
 	Attributes attributes.Command `cmd:"" help:"Turn product listings into a table of their attributes."`
 
-	Demo    demo.Command    `cmd:"" help:"Fit a synthetic sample, to see the program work."`
-	Bench   bench.Command   `cmd:"" help:"Time the kernels and whole fits on this machine."`
-	CPU     cpu.Command     `cmd:"" name:"cpu" help:"Show the processor and the kernels chosen for it."`
+	Demo  demo.Command  `cmd:"" help:"Fit a synthetic sample, to see the program work."`
+	Bench bench.Command `cmd:"" help:"Time the kernels and whole fits on this machine."`
+	CPU   cpu.Command   `cmd:"" name:"cpu" help:"Show the processor and the kernels chosen for it."`
 
 	Version kong.VersionFlag `help:"Show the version."`
 }

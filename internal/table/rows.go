@@ -41,8 +41,10 @@ func OpenText(open func() io.Reader, separator rune, names ...string) (*Table, e
 }
 
 func countNamed(cells, names []string) (named int) {
+	const longestName = 500 // so that no description is folded
 	for _, name := range names {
-		if slices.ContainsFunc(cells, func(cell string) bool { return len(cell) < 8*len(name) && fold(cell) == fold(name) }) {
+		isName := func(cell string) bool { return len(cell) < longestName && fold(cell) == fold(name) }
+		if name != "" && slices.ContainsFunc(cells, isName) {
 			named++
 		}
 	}

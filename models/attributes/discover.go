@@ -182,22 +182,20 @@ func (d *discoverer) extract(category uint32, text string, visit func(name, valu
 	var open site // whose value has not ended
 	var name string
 	finish := func(end int) {
-		value := strings.TrimLeftFunc(text[open.valueStart:end], func(c rune) bool { return unicode.IsSpace(c) || c == '*' })
-		size := valueSize(value)
-		if open.pattern == numberPattern {
-			size = codeSize(value)
-		}
-		if value = trimValue(value[:size]); name != "" && value != "" {
+		if value := open.value(text[:end]); name != "" && value != "" {
 			visit(name, value)
 		}
 	}
 	d.eachPhrase(text, func(s site, p phrase) {
 		c, ok := d.choose(category, text, s, p)
-		isValue := ok && s.pattern == linePattern && name != "" && strings.TrimSpace(text[min(open.valueStart, c.start):c.start]) == ""
-		if ok && c.start >= open.valueStart && !isValue {
-			finish(c.start)
-			open, name = s, c.name
+		if !ok || c.start < open.valueStart {
+			return
 		}
+		if s.pattern == linePattern && name != "" && strings.TrimSpace(text[open.valueStart:c.start]) == "" {
+			return // the line is the open name's value
+		}
+		finish(c.start)
+		open, name = s, c.name
 	})
 	finish(len(text))
 }

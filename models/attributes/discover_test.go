@@ -60,7 +60,8 @@ func TestPatterns(t *testing.T) {
 func TestOtherSellersShowWhereANameStarts(t *testing.T) {
 	const text = "Colour: dark red screen size: 24 in"
 	require.Equal(t, []string{"colour=dark red screen", "size=24 in"}, pairsOf(t, text))
-	require.Equal(t, []string{"colour=dark red", "screen size=24 in"}, pairsOf(t, text, "Fit: very slim screen size: 2"))
+	const other = "Fit: very slim screen size: 2"
+	require.Equal(t, []string{"colour=dark red", "screen size=24 in"}, pairsOf(t, text, other))
 	// Though two sellers write "yes built in flash", the first name needs its value.
 	const twice = "Zoom: yes built in flash: no"
 	require.Equal(t, []string{"built in flash=no", "zoom=yes"}, pairsOf(t, twice, twice))
@@ -81,7 +82,8 @@ func TestADashInATitleNeedsANameFromElsewhere(t *testing.T) {
 
 func TestRareNamesAreCountedBySellerAndCategory(t *testing.T) {
 	listings := []Listing{
-		{Seller: "a", Title: "Fit: x; Size: x; Make: x"}, {Seller: "a", Title: "Fit: x"}, {Seller: "b", Title: "Size: x"},
+		{Seller: "a", Title: "Fit: x; Size: x; Make: x"}, {Seller: "a", Title: "Fit: x"},
+		{Seller: "b", Title: "Size: x"},
 		{Seller: "b", Category: "other", Title: "Make: x"}, {Title: "Tone: x"}, {Title: "Tone: x"},
 	}
 	found := gatherAll(t, listings, Settings{})

@@ -16,7 +16,7 @@ import (
 
 // Facet divides the values that have one unit into the ranges of least squared error.
 type Facet struct {
-	// Unit is in lower case, or empty for bare numbers.
+	// Unit is empty for bare numbers.
 	Unit string `json:"unit"`
 	// Breaks are round numbers that part the ranges. A value on one is in the range below.
 	Breaks []float64 `json:"breaks"`
@@ -56,7 +56,7 @@ func facetsOf(values []Value, ranges int) (facets []Facet, err error) {
 		}
 		numeric += v.Listings
 		if byUnit[unit] == nil {
-			byUnit[unit] = &measurements{unit: unit}
+			byUnit[unit] = &measurements{unit: asWritten(unit, v.Text)}
 			units = append(units, byUnit[unit])
 		}
 		m := byUnit[unit]
@@ -78,6 +78,15 @@ func facetsOf(values []Value, ranges int) (facets []Facet, err error) {
 		}
 	}
 	return facets, nil
+}
+
+// asWritten gives a unit the case that it has in a value, if it is spelt the same there.
+func asWritten(unit, value string) string {
+	end := value[max(len(value)-len(unit), 0):]
+	if strings.EqualFold(end, unit) {
+		return end
+	}
+	return unit
 }
 
 // facet has no breaks if there are not two different numbers.

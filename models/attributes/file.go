@@ -3,16 +3,18 @@ package attributes
 import (
 	"bufio"
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io"
-	"slices"
 	"strings"
 	"unicode"
 
+	"github.com/condense-go/condense/internal/parallel"
 	"github.com/condense-go/condense/internal/table"
 	"github.com/condense-go/condense/internal/textio"
 	"github.com/condense-go/condense/models/corpus"
+	"github.com/condense-go/condense/models/internal/training"
 )
 
 // Format says how to read a file of listings. The zero value reads JSON lines, or a table with the same names.
@@ -31,6 +33,8 @@ type File struct {
 	Format
 	// SkipBroken passes over a broken line, which is otherwise an error.
 	SkipBroken bool
+	// Threads decode JSON. The default is GOMAXPROCS.
+	Threads int
 
 	// Skipped counts those of the last pass, and FirstSkipped is the error of the first.
 	Skipped      int
@@ -46,8 +50,8 @@ func (f *File) Each(visit func(Listing) error) error {
 	if f.Format == (Format{}) && startsAsJSON(f.unzipped()) {
 		return f.eachLine(visit)
 	}
-	names := []string{f.ID, f.Category, f.Seller, f.Title, f.Text, "id", "category", "seller", "title", "description", "text"}
-	t, err := table.OpenText(f.unzipped, f.Separator, slices.DeleteFunc(names, func(n string) bool { return n == "" })...)
+	t, err := table.OpenText(f.unzipped, f.Separator, "id", "category", "seller", "title", "description", "text",
+		f.ID, f.Category, f.Seller, f.Title, f.Text)
 	switch {
 	case errors.Is(err, table.ErrNoHeader) && f.Format == (Format{}):
 		return f.eachLine(visit)
@@ -81,18 +85,53 @@ func (f *File) broken(fault error) error {
 	return nil
 }
 
+// jsonLine is one that waits in a batch.
+type jsonLine struct {
+	number  int
+	text    string
+	listing Listing
+	fault   error
+}
+
+// eachLine decodes a batch of lines at a time, on all threads.
 func (f *File) eachLine(visit func(Listing) error) error {
-	return corpus.EachLine(f.unzipped(), func(number int, line string) error {
-		line = strings.TrimSpace(strings.TrimPrefix(line, "\ufeff"))
-		if line == "" {
+	const batchBytes = 256 << 10
+	var batch []jsonLine
+	size := 0
+	err := corpus.EachLine(f.unzipped(), func(number int, text string) error {
+		text = strings.TrimSpace(strings.TrimPrefix(text, "\ufeff"))
+		if text != "" {
+			batch = append(batch, jsonLine{number: number, text: text})
+			size += len(text)
+		}
+		if size < batchBytes {
 			return nil
 		}
-		l, err := parseListing(line)
-		if err != nil {
-			return f.broken(&corpus.LineError{Line: number, Err: err})
-		}
-		return visit(l)
+		full := batch
+		batch, size = batch[:0], 0
+		return f.visitLines(full, visit)
 	})
+	return cmp.Or(f.visitLines(batch, visit), err)
+}
+
+func (f *File) visitLines(lines []jsonLine, visit func(Listing) error) error {
+	const linesAPiece = 16
+	pieces := (len(lines) + linesAPiece - 1) / linesAPiece
+	err := parallel.For(context.Background(), training.Threads(max(f.Threads, 0)), pieces, func(_, piece int) error {
+		first, end := parallel.Bounds(piece, linesAPiece, len(lines))
+		for i := first; i < end; i++ {
+			lines[i].listing, lines[i].fault = parseListing(lines[i].text)
+		}
+		return nil
+	})
+	for i := 0; i < len(lines) && err == nil; i++ {
+		if lines[i].fault != nil {
+			err = f.broken(&corpus.LineError{Line: lines[i].number, Err: lines[i].fault})
+		} else {
+			err = visit(lines[i].listing)
+		}
+	}
+	return err
 }
 
 func (f *File) eachRow(t *table.Table, visit func(Listing) error) error {

@@ -21,7 +21,8 @@ func readAll(text string, f *File) (all []Listing, err error) {
 
 var sameListings = []string{
 	`{"id": 1, "seller": "a", "description": "Size: 24\", red"}` + "\n\n" + `{"ID": "2", "text": "b", "x": {}}`,
-	"\ufeff \r\n" + `{"id": "1", "seller": "a", "description": "Size: 24\", red"}` + "\r\n" + `{"id": 2, "text": ["b"]}`,
+	"\ufeff \r\n" + `{"id": "1", "seller": "a", "description": "Size: 24\", red"}` + "\r\n" +
+		`{"id": 2, "text": ["b"]}`,
 	"id,seller,description\n1,a,\"Size: 24\"\", red\"\n2,,b\n",
 	"Our stock; all of it\n\nText;Seller;ID\r\nSize: 24\", red;a;1\r\n;;\r\nb;;2",
 	"id\tdescription\tseller\n1\tSize: 24\", red\ta\n2\tb\n",

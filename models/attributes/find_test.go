@@ -38,6 +38,7 @@ func groupsOf(catalog *Catalog) (groups []string) {
 // shop has sellers who each keep to one spelling.
 func shop(n int) (listings []Listing) {
 	r := rand.New(rand.NewPCG(1, 2))
+	weights := []string{"Weight", "Item weight", "Gewicht"}
 	colours := []string{"red", "Red", "black", "white", "green"}
 	for i := range n {
 		seller := i % 6
@@ -45,7 +46,7 @@ func shop(n int) (listings []Listing) {
 			ID: fmt.Sprint(i), Seller: fmt.Sprint("s", seller),
 			Description: fmt.Sprintf("%s: %s\nWidth: %d cm; Height: %d cm\nWireless: yes\nFolding: yes",
 				[]string{"Colour", "Color"}[seller%2], colours[r.IntN(5)], 10+r.IntN(4), 10+r.IntN(4)),
-			Specs: [][2]string{{[]string{"Weight", "Item weight", "Gewicht"}[seller%3], fmt.Sprint(1+r.IntN(5), " kg")}},
+			Specs: [][2]string{{weights[seller%3], fmt.Sprint(1+r.IntN(5), " kg")}},
 		})
 	}
 	return listings
@@ -57,7 +58,8 @@ func TestSynonymsAreMergedAndLookAlikesAreNot(t *testing.T) {
 	model, err := Load(stored)
 	require.NoError(t, err)
 	for _, s := range []Settings{{}, {Model: model}} {
-		require.Equal(t, []string{"color|colour", "folding", "gewicht|item weight|weight", "height", "width", "wireless"},
+		require.Equal(t,
+			[]string{"color|colour", "folding", "gewicht|item weight|weight", "height", "width", "wireless"},
 			groupsOf(find(t, shop(60), s)))
 	}
 	again, err := model.MarshalBinary()
@@ -75,10 +77,15 @@ func TestFeaturesKeepTheirMeaning(t *testing.T) {
 	for _, p := range c.pairs {
 		got[names[p.a].text+"|"+names[p.b].text] = fmt.Sprintf("%.2f", c.features(p))
 	}
-	require.Equal(t, "[0.50 1.00 0.62 0.61 1.00 0.00 1.00 0.79 0.86 1.00 1.00 0.89 0.93 0.00 0.00 0.00 0.00 0.00 1.00 0.78]",
+	require.Equal(t,
+		"[0.50 1.00 0.62 0.61 1.00 0.00 1.00 0.79 0.86 1.00 1.00 0.89 0.93 0.00 0.00 0.00 0.00 0.00 1.00 0.78]",
 		got["item weight|weight"])
-	require.Equal(t, "PIN2", got["height|width"])
-	require.Equal(t, "PIN3", got["folding|wireless"])
+	require.Equal(t,
+		"[0.00 0.00 0.00 0.00 0.00 0.00 1.00 0.99 0.99 1.00 1.00 0.99 1.00 0.00 0.00 1.00 1.00 1.00 1.00 0.00]",
+		got["height|width"])
+	require.Equal(t,
+		"[0.00 0.00 0.00 0.00 0.00 0.00 0.00 0.00 0.00 0.00 0.00 0.00 0.00 1.00 1.00 1.00 1.00 1.00 1.00 0.00]",
+		got["folding|wireless"])
 }
 
 // invented has so many names, in groups of four synonyms. A fifth of the values are never repeated.
@@ -92,7 +99,8 @@ func invented(n, names int, visit func(Listing)) {
 	}
 	for i := range n {
 		seller := r.IntN(n/50 + 10)
-		l := Listing{ID: fmt.Sprint(i), Seller: fmt.Sprint(seller), Title: "A fine " + word(r.IntN(n)) + " for the home"}
+		l := Listing{ID: fmt.Sprint(i), Seller: fmt.Sprint(seller)}
+		l.Title = "A fine " + word(r.IntN(n)) + " for the home"
 		for k := range 15 {
 			attribute := int(float64(names/4) * math.Pow(r.Float64(), 2))
 			name := word(attribute%500) + " " + word(attribute) + []string{"", "s", " type", " value"}[seller%4]

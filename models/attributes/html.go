@@ -81,7 +81,8 @@ func (p *page) endRow() {
 		name := tidy(string(p.text[cells[i].start:cells[i+1].start]))
 		bare := strings.TrimRightFunc(name, isColon)
 		isMarked := len(cells) == 2 || cells[i].heading || bare != name
-		if !isMarked || cells[i+1].heading || strings.ContainsFunc(bare, isColon) || strings.Count(bare, " ") >= maxCellWords {
+		isName := !strings.ContainsFunc(bare, isColon) && strings.Count(bare, " ") < maxCellWords
+		if !isMarked || !isName || cells[i+1].heading {
 			return
 		}
 		pairs = append(pairs, [2]string{bare, string(p.text[cells[i+1].start:end])})

@@ -61,7 +61,8 @@ func Load(data []byte) (*Model, error) {
 	if err != nil {
 		return nil, fmt.Errorf("its classifier: %w", err)
 	}
-	if m.classifier.Format() != corpus.LIBSVM || !slices.Equal(m.classifier.Labels(), []string{differentLabel, sameLabel}) {
+	labels := m.classifier.Labels()
+	if m.classifier.Format() != corpus.LIBSVM || !slices.Equal(labels, []string{differentLabel, sameLabel}) {
 		return nil, errors.New("the model is malformed: its classifier is not one of pairs")
 	}
 	return m, nil

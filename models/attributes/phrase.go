@@ -81,7 +81,7 @@ func wordStart(text string) (start int, glued bool) {
 			return start, false
 		case isUnspaced(c) && next != 0 && !unicode.IsMark(next), isUnspaced(next) && !unicode.IsMark(next):
 			return start, false
-		case unicode.IsUpper(next) && unicode.IsLetter(afterNext) && (!unicode.IsUpper(c) || unicode.IsLower(afterNext)):
+		case unicode.IsUpper(next) && (unicode.IsLower(afterNext) || unicode.IsUpper(afterNext) && !unicode.IsUpper(c)):
 			return start, true
 		}
 		next, afterNext = c, next
@@ -90,10 +90,18 @@ func wordStart(text string) (start int, glued bool) {
 	return 0, false
 }
 
+var abbreviations = setOf("max min approx ca incl")
+
 // withoutJoiner drops from the end of a text what may join two words of a name, the second of which starts with next.
 func withoutJoiner(text string, next rune) string {
 	if isUnspaced(next) && lastRune(text) == ' ' {
 		return text
+	}
+	if rest, ok := strings.CutSuffix(strings.TrimSuffix(text, " "), "."); ok {
+		start, _ := wordStart(rest)
+		if abbreviations[strings.ToLower(rest[start:])] {
+			return rest
+		}
 	}
 	for _, joiner := range []string{" & ", " / ", " ", "\u00a0", "-", "/", "_", "'", "’", "\u200c"} {
 		if rest, ok := strings.CutSuffix(text, joiner); ok && isWordPart(lastRune(rest)) {

@@ -19,7 +19,7 @@ type pool struct {
 
 const (
 	blockTexts = 1 << 10
-	// maxTextBytes is where a longer name, value or ID is cut, so that a block's offsets fit in 32 bits.
+	// maxTextBytes is where a longer value, ID, seller or category is cut, so that a block's offsets fit in 32 bits.
 	maxTextBytes = 1 << 16
 )
 

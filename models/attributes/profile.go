@@ -48,7 +48,7 @@ type valueCount struct {
 	count int
 }
 
-// commonest returns the values of some uses by falling count. A hash breaks ties, so that the first few are a fair sample.
+// commonest returns the values of some uses by falling count. A hash breaks ties, for a fair sample.
 func (s *stock) commonest(uses []use, most int) []valueCount {
 	type counted struct {
 		value, count uint32
@@ -66,7 +66,9 @@ func (s *stock) commonest(uses []use, most int) []valueCount {
 		}
 		all[len(all)-1].count++
 	}
-	slices.SortFunc(all, func(a, b counted) int { return cmp.Or(cmp.Compare(b.count, a.count), cmp.Compare(a.hash, b.hash)) })
+	slices.SortFunc(all, func(a, b counted) int {
+		return cmp.Or(cmp.Compare(b.count, a.count), cmp.Compare(a.hash, b.hash))
+	})
 	top := make([]valueCount, min(len(all), most))
 	for i := range top {
 		top[i] = valueCount{s.texts.text(all[i].value), int(all[i].count)}

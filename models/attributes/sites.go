@@ -93,6 +93,15 @@ func startsCode(text string) bool {
 	return size >= leastCode && strings.ContainsFunc(text[:size], unicode.IsDigit)
 }
 
+// value returns that of the site, in a text that ends before the next name.
+func (s site) value(text string) string {
+	rest := strings.TrimLeftFunc(text[s.valueStart:], func(c rune) bool { return unicode.IsSpace(c) || c == '*' })
+	if s.pattern == numberPattern {
+		return rest[:codeSize(rest)]
+	}
+	return trimValue(rest[:valueSize(rest)])
+}
+
 // valueSize is the length of a value that runs to the end of its line, clause or sentence.
 func valueSize(text string) int {
 	for at, c := range text {

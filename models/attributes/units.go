@@ -5,7 +5,7 @@ import (
 	"strings"
 )
 
-// unitSpellings has a line for each common unit, which starts with its usual spelling. Any other word can be a unit too.
+// unitSpellings has a line for each common unit, with its usual spelling first. Any other word can be a unit too.
 const unitSpellings = `in inch inches " ” ″ '' ′′ zoll pollici pouces pulgadas 英寸 インチ
 	ft foot feet ' ′
 	mm millimeter millimeters millimetre millimetres

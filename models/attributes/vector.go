@@ -22,7 +22,9 @@ func heaviestTerms(bag map[uint64]float64) vector {
 	for key, count := range bag {
 		v = append(v, term{key, float32(math.Sqrt(count))})
 	}
-	slices.SortFunc(v, func(a, b term) int { return cmp.Or(cmp.Compare(b.weight, a.weight), cmp.Compare(a.key, b.key)) })
+	slices.SortFunc(v, func(a, b term) int {
+		return cmp.Or(cmp.Compare(b.weight, a.weight), cmp.Compare(a.key, b.key))
+	})
 	v = slices.Clone(v[:min(len(v), maxTerms)])
 	slices.SortFunc(v, func(a, b term) int { return cmp.Compare(a.key, b.key) })
 	return v

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"path/filepath"
+	"runtime/debug"
 	"strings"
 
 	"github.com/condense-go/condense/cmd/condense/internal/console"
@@ -85,7 +86,9 @@ type report struct {
 }
 
 func (cmd *Command) find(ctx context.Context, c *console.Console, s attributes.Settings, out *wholefile.Output) error {
-	in, err := cmd.open(ctx, c, cmd.Listings)
+	const gcPercent = 50 // the listings are kept with few pointers, so collecting often costs little
+	defer debug.SetGCPercent(debug.SetGCPercent(gcPercent))
+	in, err := cmd.open(ctx, c, cmd.Listings, cmd.Threads)
 	defer in.close()
 	if err != nil {
 		return err

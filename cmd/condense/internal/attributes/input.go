@@ -19,7 +19,7 @@ import (
 
 // inputFlags say how to read listings.
 type inputFlags struct {
-	TextColumn     string `single:"" placeholder:"NAME" help:"A table's column of text (default: description, or text)."`
+	TextColumn     string `single:"" placeholder:"NAME" help:"A table's column of text (default: description)."`
 	TitleColumn    string `single:"" placeholder:"NAME" help:"Its column of titles (default: title, if it has one)."`
 	SellerColumn   string `single:"" placeholder:"NAME" help:"Its column of sellers (default: seller)."`
 	CategoryColumn string `single:"" placeholder:"NAME" help:"Its column of categories (default: category)."`
@@ -37,7 +37,7 @@ type inputs struct {
 }
 
 // open returns inputs that must be closed, even after an error.
-func (f inputFlags) open(ctx context.Context, c *console.Console, paths []string) (*inputs, error) {
+func (f inputFlags) open(ctx context.Context, c *console.Console, paths []string, threads int) (*inputs, error) {
 	format := attributes.Format{
 		ID: f.IDColumn, Category: f.CategoryColumn, Seller: f.SellerColumn, Title: f.TitleColumn, Text: f.TextColumn,
 	}
@@ -51,7 +51,8 @@ func (f inputFlags) open(ctx context.Context, c *console.Console, paths []string
 			return in, err
 		}
 		open := func() io.Reader { return textio.Cancellable(ctx, fromStart()) }
-		in.files = append(in.files, &attributes.File{Open: open, Format: format, SkipBroken: f.SkipBroken})
+		file := &attributes.File{Open: open, Format: format, SkipBroken: f.SkipBroken, Threads: threads}
+		in.files = append(in.files, file)
 	}
 	return in, nil
 }

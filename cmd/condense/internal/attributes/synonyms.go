@@ -42,7 +42,7 @@ func predict(ctx context.Context, c *console.Console, job kind.Job) error {
 func (f inputFlags) readExamples(ctx context.Context, c *console.Console, listings, names []string, threads int) (
 	*attributes.Examples, error,
 ) {
-	in, err := f.open(ctx, c, listings)
+	in, err := f.open(ctx, c, listings, threads)
 	defer in.close()
 	if err != nil {
 		return nil, err
@@ -115,7 +115,8 @@ type pairScore struct {
 func categoryScores(scores []attributes.Score) (all []categoryScore) {
 	shares := func(s attributes.PairScore) pairScore { return pairScore{s.Precision(), s.Recall(), s.F1()} }
 	for _, s := range scores {
-		all = append(all, categoryScore{s.Category, s.Names, s.Clusters.Synonyms, shares(s.Clusters), shares(s.Trigrams)})
+		pairs := s.Clusters.Synonyms
+		all = append(all, categoryScore{s.Category, s.Names, pairs, shares(s.Clusters), shares(s.Trigrams)})
 	}
 	return all
 }

@@ -42,7 +42,7 @@ func (cmd *trainCommand) Run(ctx context.Context, c *console.Console) (err error
 	case cmd.Threads < 0:
 		return console.Usagef("--threads cannot be negative")
 	case len(cmd.Names) != 1 && len(cmd.Names) != len(cmd.Listings):
-		return console.Usagef("give --names once, or once for each of the %d files of listings", len(cmd.Listings))
+		return console.Usagef("give --names once, or once for each file of listings")
 	}
 	var report trainReport
 	var examples *attributes.Examples
