@@ -64,22 +64,20 @@ func TestAverageLinkAgreesWithThePlainMethod(t *testing.T) {
 	}
 }
 
-func TestCountShared(t *testing.T) {
-	r := rand.New(rand.NewPCG(1, 2))
-	for range 50 {
-		var a, b []uint32
-		var want int32
-		rareA := r.Float64()
-		for v := range uint32(100) {
-			if r.Float64() < rareA*rareA {
-				a = append(a, v)
-			}
-			if r.IntN(2) == 0 {
-				b = append(b, v)
-				want += int32(indicator(slices.Contains(a, v)))
-			}
-		}
-		require.Equal(t, want, countShared(a, b))
+func TestSharedListingsAndSellersAreCounted(t *testing.T) {
+	var listings []Listing
+	invented(150, 40, func(l Listing) { listings = append(listings, l) })
+	found := gatherAll(t, listings, Settings{})
+	c, err := found.compare(t.Context(), found.categories[0].names, 2)
+	require.NoError(t, err)
+	require.NotEmpty(t, c.pairs)
+	shared := func(a, b []uint32) int32 {
+		return int32(len(slices.DeleteFunc(slices.Clone(a), func(n uint32) bool { return !slices.Contains(b, n) })))
+	}
+	for _, p := range c.pairs {
+		a, b := c.profiles[p.a], c.profiles[p.b]
+		require.Equal(t, shared(a.listings, b.listings), p.sharedListings)
+		require.Equal(t, shared(a.sellers, b.sellers), p.sharedSellers)
 	}
 }
 
@@ -112,4 +110,9 @@ func TestATrainedModelFollowsItsLabels(t *testing.T) {
 
 	_, err = NewExamples(t.Context(), []Labelled{{Slice(shop(9)), Labels{"colour": {"c"}}}}, Settings{})
 	require.ErrorContains(t, err, "no two names")
+}
+
+func TestHeaviestPrefersTheLesserNameOnATie(t *testing.T) {
+	postings := []posting{{5, 1}, {4, 2}, {3, 0}, {6, 2}, {2, 3}, {1, 2}}
+	require.Equal(t, []posting{{2, 3}, {1, 2}, {4, 2}}, heaviest(postings, 3))
 }

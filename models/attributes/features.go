@@ -70,12 +70,7 @@ func (c *comparison) contrast(a, b []string) bool {
 	return false
 }
 
-func indicator(holds bool) float64 {
-	if holds {
-		return 1
-	}
-	return 0
-}
+func indicator(holds bool) float64 { return float64(oneIf(holds)) }
 
 // features describe a pair. None tells of a product or of a word, so one model serves every category.
 func (c *comparison) features(p pair) []float64 {

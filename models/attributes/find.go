@@ -3,6 +3,7 @@ package attributes
 import (
 	"cmp"
 	"context"
+	"math"
 	"slices"
 
 	"github.com/condense-go/condense/internal/parallel"
@@ -157,7 +158,7 @@ func (s *stock) countValues(uses []use) []Value {
 		if !seen {
 			spelt.tally = len(tallies)
 			byLowerCase[lower(text)] = len(tallies)
-			tallies = append(tallies, tally{lastListing: anonymous})
+			tallies = append(tallies, tally{lastListing: math.MaxUint32})
 		}
 		spelt.uses++
 		spellings[u.value] = spelt

@@ -92,8 +92,9 @@ func TestFeaturesKeepTheirMeaning(t *testing.T) {
 func invented(n, names int, visit func(Listing)) {
 	r := rand.New(rand.NewPCG(3, 4))
 	word := func(i int) (letters string) {
-		for i += 400; i > 0; i /= 20 {
+		for range 4 { // so that a listing is as long, however many there are
 			letters += string("bcdfghjklmnprstvwxyz"[i%20]) + string("aeiou"[i%5])
+			i /= 20
 		}
 		return letters
 	}
@@ -109,7 +110,7 @@ func invented(n, names int, visit func(Listing)) {
 			case 0:
 				value = fmt.Sprintf("X%dZ", r.Uint64N(1e12))
 			case 1, 2:
-				value = fmt.Sprint(attribute+r.IntN(30), []string{" cm", " kg", " W"}[attribute%3])
+				value = fmt.Sprint(attribute%500+r.IntN(30), []string{" cm", " kg", " W"}[attribute%3])
 			}
 			if k < 10 {
 				l.Specs = append(l.Specs, [2]string{name, value})
@@ -242,7 +243,10 @@ func BenchmarkScale(b *testing.B) {
 		return time.Since(start).Seconds()
 	}
 	for b.Loop() {
-		small, large := run(100_000, 2000), run(1_000_000, 20_000)
+		// The small run is short enough for noise to matter, so it is timed before and after.
+		small := run(100_000, 2000) / 2
+		large := run(1_000_000, 20_000)
+		small += run(100_000, 2000) / 2
 		var memory runtime.MemStats
 		runtime.ReadMemStats(&memory)
 		b.ReportMetric(large, "s/million")

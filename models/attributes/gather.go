@@ -3,64 +3,38 @@ package attributes
 import (
 	"cmp"
 	"context"
+	"encoding/binary"
 	"errors"
 	"math"
 	"slices"
 	"strings"
 )
 
-// stock is all that is kept of the listings. Texts are numbers in a pool.
-type stock struct {
-	texts    *pool
-	listings []storedListing
-	// categories ascend by name.
-	categories []*category
-	// rare counts the names that too few sellers use.
-	rare int
-}
-
-type storedListing struct {
-	id, category, seller uint32
-}
-
-// category holds the names that enough sellers use, in ascending order.
-type category struct {
-	name  string
-	names []*name
-}
-
-// name is one spelling of an attribute.
-type name struct {
-	text string
-	// uses ascend by listing.
-	uses []use
-	// sellers ascend too.
-	sellers []uint32
-}
-
-type use struct{ listing, value uint32 }
-
-// anonymous marks the number of a listing that stands for its unknown seller.
-const anonymous = 1 << 31
-
-// maxUses keeps the numbers of texts and listings below anonymous.
+// maxUses keeps the numbers of texts, and the slots of their pool, within 32 bits.
 const maxUses = math.MaxInt32 / 4
 
 // gatherer reads the listings twice: for their specifications and the candidates of their texts, and then for the
 // names that it chooses among those.
 type gatherer struct {
 	stock
-	discoverer *discoverer
-	minSellers int
-	names      map[nameInCategory]*name
-	uses       int
-	hasText    bool
+	discoverer   *discoverer
+	minSellers   int
+	firstListing map[uint32]uint32 // of each seller
+	hasText      bool
+
+	// names holds each one after the four bytes of its category.
+	names *pool
+	// log has the uses as they come, in pages. Sorting them in later misses the cache far less than doing so at once.
+	log  [][]loggedUse
+	uses int
 }
 
-type nameInCategory struct {
-	category uint32
-	text     string
+type loggedUse struct {
+	name uint32
+	use
 }
+
+const usesAPage = 1 << 12
 
 var errChanged = errors.New("the listings changed while they were read")
 
@@ -70,7 +44,7 @@ func gather(ctx context.Context, source Source, s Settings) (*stock, error) {
 	}
 	g := &gatherer{
 		stock: stock{texts: newPool()}, discoverer: newDiscoverer(allPatterns &^ s.without),
-		minSellers: s.MinSellers, names: map[nameInCategory]*name{},
+		minSellers: s.MinSellers, names: newPool(), firstListing: map[uint32]uint32{},
 	}
 	s.Progress("reading")
 	if err := source(func(l Listing) error { return cmp.Or(ctx.Err(), g.addListing(l)) }); err != nil {
@@ -91,20 +65,26 @@ func gather(ctx context.Context, source Source, s Settings) (*stock, error) {
 		}
 	}
 	g.sortIntoCategories()
+	g.texts.slots = nil // no text is added now
 	return new(g.stock), nil
 }
 
-func (s *stock) sellerOf(listing uint32) uint32 {
-	if seller := s.listings[listing].seller; s.texts.text(seller) != "" {
-		return seller
+// addSeller returns the number of a new listing's seller. An unknown one is like no other.
+func (g *gatherer) addSeller(listing uint32) uint32 {
+	text := g.listings[listing].seller
+	first, known := g.firstListing[text]
+	if !known || g.texts.text(text) == "" {
+		first = listing
+		g.firstListing[text] = first
 	}
-	return listing | anonymous
+	g.sellerOf = append(g.sellerOf, first)
+	return first
 }
 
 func (g *gatherer) addListing(l Listing) error {
 	listing, category := uint32(len(g.listings)), g.texts.add(tidy(l.Category))
 	g.listings = append(g.listings, storedListing{g.texts.add(l.ID), category, g.texts.add(tidy(l.Seller))})
-	seller := g.sellerOf(listing)
+	seller := g.addSeller(listing)
 	state := func(pairs [][2]string) {
 		for _, pair := range pairs {
 			if text := normalName(pair[0]); g.addUse(listing, text, pair[1]) {
@@ -132,7 +112,7 @@ func (g *gatherer) checkSize() error {
 }
 
 func (g *gatherer) addText(listing int, l Listing) error {
-	if listing >= len(g.listings) || g.texts.add(l.ID) != g.listings[listing].id {
+	if listing >= len(g.listings) || !strings.HasPrefix(l.ID, g.texts.text(g.listings[listing].id)) {
 		return errChanged
 	}
 	category := g.listings[listing].category
@@ -149,55 +129,55 @@ func (g *gatherer) addUse(listing uint32, text, value string) bool {
 	if text == "" || value == "" {
 		return false
 	}
-	key := nameInCategory{g.listings[listing].category, text}
-	n := g.names[key]
-	if n == nil {
-		n = &name{text: strings.Clone(text)}
-		key.text = n.text
-		g.names[key] = n
+	if g.uses%usesAPage == 0 {
+		g.log = append(g.log, make([]loggedUse, 0, usesAPage))
 	}
-	n.uses = append(n.uses, use{listing, g.texts.add(value)})
+	key := binary.LittleEndian.AppendUint32(make([]byte, 0, 64), g.listings[listing].category)
+	page := &g.log[len(g.log)-1]
+	*page = append(*page, loggedUse{g.names.add(string(append(key, text...))), use{listing, g.texts.add(value)}})
 	g.uses++
 	return true
 }
 
+// usesByName empties the log.
+func (g *gatherer) usesByName() [][]use {
+	counts := make([]int, len(g.names.ends))
+	for _, page := range g.log {
+		for _, u := range page {
+			counts[u.name]++
+		}
+	}
+	uses := make([][]use, len(counts))
+	for i, count := range counts {
+		uses[i] = make([]use, 0, count)
+	}
+	for _, page := range g.log {
+		for _, u := range page {
+			uses[u.name] = append(uses[u.name], u.use)
+		}
+	}
+	g.log = nil
+	return uses
+}
+
 func (g *gatherer) sortIntoCategories() {
 	categories := map[uint32]*category{}
-	for key, n := range g.names {
-		n.uses = g.distinctUses(n.uses)
+	for i, uses := range g.usesByName() {
+		n := &name{text: g.names.text(uint32(i))[4:], uses: g.distinctUses(uses)}
 		n.sellers = g.sellersOf(n.uses)
 		if len(n.sellers) < g.minSellers {
 			g.rare++
 			continue
 		}
-		if categories[key.category] == nil {
-			categories[key.category] = &category{name: g.texts.text(key.category)}
-			g.categories = append(g.categories, categories[key.category])
+		of := g.listings[uses[0].listing].category
+		if categories[of] == nil {
+			categories[of] = &category{name: g.texts.text(of)}
+			g.categories = append(g.categories, categories[of])
 		}
-		categories[key.category].names = append(categories[key.category].names, n)
+		categories[of].names = append(categories[of].names, n)
 	}
 	slices.SortFunc(g.categories, func(a, b *category) int { return cmp.Compare(a.name, b.name) })
 	for _, c := range g.categories {
 		slices.SortFunc(c.names, func(a, b *name) int { return cmp.Compare(a.text, b.text) })
 	}
-}
-
-// distinctUses sorts uses by listing and text, and drops a listing's repeats of a value.
-func (s *stock) distinctUses(uses []use) []use {
-	slices.SortFunc(uses, func(a, b use) int {
-		if a.listing != b.listing {
-			return cmp.Compare(a.listing, b.listing)
-		}
-		return cmp.Compare(s.texts.text(a.value), s.texts.text(b.value))
-	})
-	return slices.Compact(uses)
-}
-
-func (s *stock) sellersOf(uses []use) []uint32 {
-	sellers := make([]uint32, len(uses))
-	for i, u := range uses {
-		sellers[i] = s.sellerOf(u.listing)
-	}
-	slices.Sort(sellers)
-	return slices.Clone(slices.Compact(sellers))
 }

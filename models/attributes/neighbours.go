@@ -52,16 +52,7 @@ func (s *stock) compare(ctx context.Context, names []*name, threads int) (*compa
 	if err := c.propose(ctx, threads); err != nil {
 		return nil, err
 	}
-	err = parallel.For(ctx, threads, len(c.pairs), func(_, i int) error {
-		p := &c.pairs[i]
-		a, b := c.profiles[p.a], c.profiles[p.b]
-		p.sharedListings = countShared(a.listings, b.listings)
-		p.sharedSellers = countShared(a.sellers, b.sellers)
-		p.likeness = likeness(a, b)
-		p.conflict = c.together(*p) > 0.5 && disagree(a.uses, b.uses)
-		return nil
-	})
-	if err != nil {
+	if err := c.measurePairs(ctx, s.workerSets(min(threads, len(names)))); err != nil {
 		return nil, err
 	}
 	c.survey()
@@ -120,17 +111,29 @@ func (c *comparison) invert() map[uint64][]posting {
 	return index
 }
 
+// heaviest overwrites the postings. Most of them need only a comparison with the lightest that is kept so far.
 func heaviest(postings []posting, most int) []posting {
 	if len(postings) <= most {
 		return postings
 	}
-	slices.SortFunc(postings, func(a, b posting) int {
+	heavierFirst := func(a, b posting) int {
 		if a.weight != b.weight {
 			return cmp.Compare(b.weight, a.weight)
 		}
 		return cmp.Compare(a.name, b.name)
-	})
-	return postings[:most]
+	}
+	kept := postings[:most]
+	slices.SortFunc(kept, heavierFirst)
+	for _, p := range postings[most:] {
+		if p.weight < kept[most-1].weight {
+			continue
+		}
+		if at, _ := slices.BinarySearchFunc(kept, p, heavierFirst); at < most {
+			copy(kept[at+1:], kept[at:])
+			kept[at] = p
+		}
+	}
+	return kept
 }
 
 // propose pairs each name with those that an inverted index finds most alike.
@@ -172,44 +175,4 @@ func search(index map[uint64][]posting, p *profile, sums []float32) (found []pos
 		sums[other.name] = 0
 	}
 	return found
-}
-
-// disagree reports whether, in most listings that have both names, their first values differ.
-func disagree(a, b []use) bool {
-	if len(a) > len(b) {
-		a, b = b, a
-	}
-	byListing := func(u use, listing uint32) int { return cmp.Compare(u.listing, listing) }
-	lead := 0
-	for i, u := range a {
-		at, found := slices.BinarySearchFunc(b, u.listing, byListing)
-		b = b[at:]
-		switch {
-		case !found || i > 0 && a[i-1].listing == u.listing:
-		case b[0].value == u.value:
-			lead--
-		default:
-			lead++
-		}
-	}
-	return lead > 0
-}
-
-// countShared takes two ascending sets. Its time is nearly in proportion to the shorter.
-func countShared(a, b []uint32) (shared int32) {
-	if len(a) > len(b) {
-		a, b = b, a
-	}
-	for _, v := range a {
-		reach := 1
-		for reach < len(b) && b[reach] < v {
-			reach *= 2
-		}
-		at, found := slices.BinarySearch(b[:min(reach+1, len(b))], v)
-		if found {
-			shared++
-		}
-		b = b[at:]
-	}
-	return shared
 }

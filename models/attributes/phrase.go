@@ -64,11 +64,13 @@ func phraseBefore(text string, from int, suffix string) (p phrase) {
 
 // withoutAside drops a closing remark in brackets, such as (WxH).
 func withoutAside(text string) string {
-	open := strings.LastIndexAny(text, "(（")
-	if open < 0 || lastRune(text) != ')' && lastRune(text) != '）' {
+	if lastRune(text) != ')' && lastRune(text) != '）' {
 		return text
 	}
-	return text[:open]
+	if open := strings.LastIndexAny(text, "(（"); open >= 0 {
+		return text[:open]
+	}
+	return text
 }
 
 // wordStart finds the word that ends a text.

@@ -55,22 +55,26 @@ type overlap struct {
 func overlapOf(a, b vector) (o overlap) {
 	var inA, inB, shared float64
 	for i, j := 0, 0; i < len(a) && j < len(b); {
-		switch {
-		case a[i].key < b[j].key:
-			i++
-		case a[i].key > b[j].key:
-			j++
-		default:
+		keyA, keyB := a[i].key, b[j].key
+		if keyA == keyB {
 			x, y := float64(a[i].weight), float64(b[j].weight)
 			o.cosine += x * y
 			inA += x * x
 			inB += y * y
 			shared++
-			i++
-			j++
 		}
+		// Which key is less cannot be predicted, so this does not branch.
+		i += oneIf(keyA <= keyB)
+		j += oneIf(keyB <= keyA)
 	}
 	o.containment = max(inA, inB)
 	o.jaccard = shared / max(float64(len(a)+len(b))-shared, 1)
 	return o
+}
+
+func oneIf(holds bool) int {
+	if holds {
+		return 1
+	}
+	return 0
 }
