@@ -91,7 +91,9 @@ func TestPairsAreScoredByEqualAndDisjointAttributes(t *testing.T) {
 	}
 	score := labels.truthOf(names).scoreGroups([]int32{0, 0, 0, 0, 0, 5})
 	require.Equal(t, PairScore{Synonyms: 3, Found: 3, Right: 1}, score)
-	require.InDelta(t, 1.0/3, score.F1(), 1e-12)
+	score.Found++
+	shares := []float64{score.Precision(), score.Recall(), score.F1()}
+	require.InDeltaSlice(t, []float64{1.0 / 4, 1.0 / 3, 2.0 / 7}, shares, 1e-12)
 }
 
 func TestATrainedModelFollowsItsLabels(t *testing.T) {

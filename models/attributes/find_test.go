@@ -145,6 +145,19 @@ func TestOrderAndThreadsChangeNothing(t *testing.T) {
 	require.Equal(t, wantRows, rows)
 }
 
+func TestARareNameConflictsWithACommonOne(t *testing.T) {
+	listings := shop(60)
+	for i := range 6 {
+		listings[i].Specs = append(listings[i].Specs, [2]string{"Net width", fmt.Sprint(10+i%4, ".0 cm")})
+	}
+	found := gatherAll(t, listings, Settings{})
+	names := found.categories[0].names
+	c, err := found.compare(t.Context(), names, 1)
+	require.NoError(t, err)
+	at := slices.IndexFunc(c.pairs, func(p pair) bool { return names[p.a].text+names[p.b].text == "net widthwidth" })
+	require.True(t, c.pairs[at].conflict)
+}
+
 func TestTheTableKeepsCategoriesApartAndTextAsText(t *testing.T) {
 	catalog := find(t, []Listing{
 		{ID: "=1", Category: "a", Specs: [][2]string{{"Size", "L"}, {"size", "l"}, {"size", "M"}, {"ID", "@x"}}},
@@ -166,6 +179,7 @@ func TestFacets(t *testing.T) {
 		"2.5|1,000|-3":                                      "up to 0 1, 0 to 500 1, above 500 1",
 		"$5|7 $|€9":                                         "up to 5 $ 1, above 5 $ 1",
 		"1000:1|3000:1":                                     "up to 2000:1 1, above 2000:1 1",
+		"0.21 mm|0.29 mm":                                   "up to 0.25 mm 1, above 0.25 mm 1",
 		"5 kg|5.0 kg":                                       "",
 		"4006381333931|4006381333948|007":                   "",
 		"1|2|red|1920 x 1080":                               "",
