@@ -18,6 +18,14 @@ const (
 // part of a cell.
 var separators = []rune{'\t', ';', '|', ','}
 
+// separatorsToTry takes 0 if none is given.
+func separatorsToTry(given rune) []rune {
+	if given != 0 {
+		return []rune{given}
+	}
+	return separators
+}
+
 // row is a row of the sample that is not blank.
 type row struct {
 	cells           []string
@@ -49,15 +57,11 @@ type layout struct {
 // findLayout prefers the separator that gives a header and the most even rows.
 // Failing that, it takes any header of several names, then one of a single name.
 func findLayout(sample string, options Options) (best layout, ok bool) {
-	candidates := separators
-	if options.Separator != 0 {
-		candidates = []rune{options.Separator}
-	}
 	var (
 		single   layout
 		headless bool // some separator gives rows of numbers, but no names
 	)
-	for _, separator := range candidates {
+	for _, separator := range separatorsToTry(options.Separator) {
 		l := layout{separator: separator, rows: splitSample(sample, separator, options.Column)}
 		if !l.findHeader() && !l.guessHeader() {
 			headless = headless || l.commonest(func(r row) int { return r.span }) > 1

@@ -18,12 +18,8 @@ func OpenText(open func() io.Reader, separator rune, names ...string) (*Table, e
 	if err != nil {
 		return nil, err
 	}
-	candidates := separators
-	if separator != 0 {
-		candidates = []rune{separator}
-	}
 	t, best := &Table{open: open, style: style}, 0
-	for _, candidate := range candidates {
+	for _, candidate := range separatorsToTry(separator) {
 		rows := splitSample(sample, candidate, "")
 		for _, r := range rows[:min(len(rows), maxTitles+1)] {
 			// A single column gets the first separator, the tab, so its commas need no quotes.

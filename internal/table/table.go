@@ -97,15 +97,12 @@ func Open(open func() io.Reader, options Options) (*Table, error) {
 	}
 	header := found.rows[found.header]
 	t := &Table{
-		HeaderLine: header.line,
 		Likelihood: found.likelihood(),
-		open:       open, options: options, style: style, separator: found.separator,
+		open:       open, options: options, style: style,
 		columns:    profiles(found.rows[found.header+1:], len(header.cells)),
 		likelyRows: estimateRows(sample, style, options),
 	}
-	for _, name := range header.cells {
-		t.Names = append(t.Names, strings.TrimSpace(name))
-	}
+	t.setHeader(header, found.separator)
 	for _, title := range found.rows[:found.header] {
 		t.Titles = append(t.Titles, Title{title.line, strings.Join(title.cells[:title.span], string(found.separator))})
 	}

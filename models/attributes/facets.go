@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"unicode"
 
 	"gonum.org/v1/gonum/stat"
 
@@ -136,7 +135,7 @@ func withoutStrays(numbers, weights []float64) (inner, innerWeights []float64) {
 func (f Facet) label(i int) string {
 	number := func(i int) string { return strconv.FormatFloat(f.Breaks[i], 'f', -1, 64) }
 	unit := f.Unit
-	if c := firstRune(unit); unit != "" && !strings.ContainsRune(":%°", c) && !unicode.IsDigit(c) {
+	if unit != "" && !strings.ContainsRune(":%°", firstRune(unit)) {
 		unit = " " + unit
 	}
 	switch i {

@@ -77,7 +77,9 @@ func (c *comparison) features(p pair) []float64 {
 	a, b := c.profiles[p.a], c.profiles[p.b]
 	var o [views]overlap
 	for v := range views {
-		o[v] = overlapOf(a.vectors[v], b.vectors[v])
+		if v != plainTrigrams { // only the baseline uses those
+			o[v] = overlapOf(a.vectors[v], b.vectors[v])
+		}
 	}
 	// That two names both have the values yes and no says nothing.
 	telling := 1 - min(a.trivial, b.trivial)

@@ -52,12 +52,12 @@ func Load(data []byte) (*Model, error) {
 	m := &Model{}
 	m.threshold, _ = strconv.ParseFloat(file.Attributes[thresholdAttribute], 64)
 	m.trigramThreshold, _ = strconv.ParseFloat(file.Attributes[trigramAttribute], 64)
-	stored, ok := file.Sections[classifierSection].(*section.Strings)
+	stored, ok := file.Nested(classifierSection)
 	inRange := min(m.threshold, m.trigramThreshold) > 0 && max(m.threshold, m.trigramThreshold) <= 1
-	if !ok || stored.Len() != 1 || !inRange {
+	if !ok || !inRange {
 		return nil, errors.New("the model is malformed: it lacks its classifier, or a threshold from 0 to 1")
 	}
-	m.classifier, err = linear.Load(stored.At(0))
+	m.classifier, err = linear.Load(stored)
 	if err != nil {
 		return nil, fmt.Errorf("its classifier: %w", err)
 	}
@@ -73,15 +73,10 @@ func (m *Model) MarshalBinary() ([]byte, error) {
 	if m.isZero() {
 		return nil, modelfile.ErrZero
 	}
-	data, err := m.classifier.MarshalBinary()
-	if err != nil {
+	file := modelfile.File{Kind: kind, Sections: map[string]section.Section{}}
+	if err := file.Nest(classifierSection, m.classifier); err != nil {
 		return nil, err
 	}
-	stored, err := section.NewStrings([]string{string(data)})
-	if err != nil {
-		return nil, err
-	}
-	file := modelfile.File{Kind: kind, Sections: map[string]section.Section{classifierSection: stored}}
 	file.Attributes = map[string]string{
 		thresholdAttribute: fmt.Sprint(m.threshold), trigramAttribute: fmt.Sprint(m.trigramThreshold),
 	}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/condense-go/condense/models/internal/hashing"
 )
@@ -155,7 +154,7 @@ func shapeOf(parts []string) string {
 	var shape []byte
 	for _, part := range parts[:min(len(parts), most)] {
 		switch {
-		case unicode.IsDigit(firstRune(part)):
+		case startsWithDigit(part):
 			shape = append(shape, '0')
 		case len(shape) == 0 || shape[len(shape)-1] != 'a':
 			shape = append(shape, 'a')

@@ -3,6 +3,7 @@ package attributes
 import (
 	"regexp"
 	"strings"
+	"sync"
 )
 
 // unitSpellings has a line for each common unit, with its usual spelling first. Any other word can be a unit too.
@@ -40,14 +41,16 @@ var usualUnit = func() map[string]string {
 }()
 
 // measurement matches a number with a currency before it or a unit after it, and perhaps a remark in brackets.
-var measurement = regexp.MustCompile(
-	`^(\p{Sc}?) ?([-−]?(?:\d[\d.,]*\d|\d|\.\d+)(?: \d{3}(?:[.,]\d+)?)*)[ -]?` +
-		`(|[\pL\p{Sc}%°"”'′][\pL\pM/"'′]{0,15}[23]?|:1)\.?(?: ?\([^()]*\))?$`)
+var measurement = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(
+		`^(\p{Sc}?) ?([-−]?(?:\d[\d.,]*\d|\d|\.\d+)(?: \d{3}(?:[.,]\d+)?)*)[ -]?` +
+			`(|[\pL\p{Sc}%°"”'′][\pL\pM/"'′]{0,15}[23]?|:1)\.?(?: ?\([^()]*\))?$`)
+})
 
 // splitMeasurement returns the digits and unit of a value that is one number, and is no code such as an EAN.
 func splitMeasurement(value string) (digits, unit string, ok bool) {
 	const codeDigits = 8
-	parts := measurement.FindStringSubmatch(lower(value))
+	parts := measurement().FindStringSubmatch(lower(value))
 	if parts == nil {
 		return "", "", false
 	}

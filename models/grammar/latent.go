@@ -2,6 +2,7 @@ package grammar
 
 import (
 	"context"
+	"iter"
 	"math"
 	"slices"
 
@@ -53,20 +54,25 @@ func (l *latent) refine(ctx context.Context) error {
 			return ctx.Err()
 		}
 		l.marginals[i] = float64(dot(l.insideOf(i), l.outsideOf(i)))
-		for edges := l.edges[l.items[i].from:l.items[i].to]; len(edges) > 0; {
-			edges = edges[l.passOutside(l.outsideOf(i), firstRule(edges)):]
+		for edges := range byRule(l.edges[l.items[i].from:l.items[i].to]) {
+			l.passOutside(l.outsideOf(i), edges)
 		}
 	}
 	return nil
 }
 
-// firstRule returns the leading edges that have the same rule.
-func firstRule(edges []edge) []edge {
-	end := 1
-	for end < len(edges) && edges[end].rule == edges[0].rule {
-		end++
+// byRule yields the runs of edges that have the same rule.
+func byRule(edges []edge) iter.Seq[[]edge] {
+	return func(yield func([]edge) bool) {
+		for start, end := 0, 0; start < len(edges); start = end {
+			for end < len(edges) && edges[end].rule == edges[start].rule {
+				end++
+			}
+			if !yield(edges[start:end]) {
+				return
+			}
+		}
 	}
-	return edges[:end]
 }
 
 func (l *latent) computeInside(i int32) {
@@ -84,8 +90,8 @@ func (l *latent) computeInside(i int32) {
 	for k, e := range edges {
 		edges[k].share *= powerOfTwo(l.exponents[e.left] + l.exponents[e.right] - common)
 	}
-	for rest := edges; len(rest) > 0; {
-		rest = rest[l.addInside(inside, firstRule(rest)):]
+	for ofRule := range byRule(edges) {
+		l.addInside(inside, ofRule)
 	}
 	_, exponent := math.Frexp(float64(largestMagnitude(inside)))
 	l.exponents[i] = common + exponent
@@ -101,9 +107,9 @@ func powerOfTwo(exponent int) float32 {
 	return math.Float32frombits(uint32(min(max(exponent+bias, 1), 2*bias)) << fractionBits)
 }
 
-// addInside adds the edges of one rule to their parent's vector, and returns how many they are. The children's outer
-// products are summed first, so that the tensor is applied once.
-func (l *latent) addInside(inside []float32, edges []edge) int {
+// addInside adds the edges of one rule to their parent's vector. The children's outer products are summed first,
+// so that the tensor is applied once.
+func (l *latent) addInside(inside []float32, edges []edge) {
 	r := &l.rules[edges[0].rule]
 	if r.compact {
 		parent, left, right := l.factors(r)
@@ -112,14 +118,13 @@ func (l *latent) addInside(inside []float32, edges []edge) int {
 			sum += e.share * dot(left, l.insideOf(e.left)) * dot(right, l.insideOf(e.right))
 		}
 		addMultiple(inside, parent, sum)
-		return len(edges)
+		return
 	}
 	children := grow.Zeroed(&l.children, len(r.values)/len(inside))
 	for _, e := range edges {
 		kernels.AddOuter(children, l.scaledInside(e.left, e.share), l.insideOf(e.right))
 	}
 	addProduct(inside, r.values, children)
-	return len(edges)
 }
 
 func (l *latent) scaledInside(i int32, factor float32) []float32 {
@@ -140,8 +145,8 @@ func (l *latent) startOutside() {
 	}
 }
 
-// passOutside hands a parent's outside vector down the edges of one rule, and returns how many they are.
-func (l *latent) passOutside(outside []float32, edges []edge) int {
+// passOutside hands a parent's outside vector down the edges of one rule.
+func (l *latent) passOutside(outside []float32, edges []edge) {
 	r := &l.rules[edges[0].rule]
 	if r.compact {
 		parent, left, right := l.factors(r)
@@ -150,7 +155,7 @@ func (l *latent) passOutside(outside []float32, edges []edge) int {
 			addMultiple(l.outsideOf(e.left), left, e.share*above*dot(right, l.insideOf(e.right)))
 			addMultiple(l.outsideOf(e.right), right, e.share*above*dot(left, l.insideOf(e.left)))
 		}
-		return len(edges)
+		return
 	}
 	children := grow.Zeroed(&l.children, len(r.values)/len(outside))
 	kernels.AddRows(children, r.values, outside)
@@ -158,5 +163,4 @@ func (l *latent) passOutside(outside []float32, edges []edge) int {
 		addProduct(l.outsideOf(e.left), children, l.scaledInside(e.right, e.share))
 		kernels.AddRows(l.outsideOf(e.right), children, l.scaledInside(e.left, e.share))
 	}
-	return len(edges)
 }

@@ -8,7 +8,6 @@ import (
 
 	"github.com/condense-go/condense/models/crf"
 	"github.com/condense-go/condense/models/internal/modelfile"
-	"github.com/condense-go/condense/models/internal/section"
 	"github.com/condense-go/condense/models/internal/text"
 )
 
@@ -44,11 +43,11 @@ func Load(data []byte) (*Model, error) {
 	if file.Sections[taggerSection] == nil {
 		return m, nil
 	}
-	tagger, ok := file.Sections[taggerSection].(*section.Strings)
-	if !ok || tagger.Len() != 1 {
+	tagger, ok := file.Nested(taggerSection)
+	if !ok {
 		return nil, malformed("its tagger is not one string")
 	}
-	m.tagger, err = crf.Load(tagger.At(0))
+	m.tagger, err = crf.Load(tagger)
 	if err != nil {
 		return nil, fmt.Errorf("its tagger: %w", err)
 	}

@@ -7,7 +7,6 @@ import (
 	"github.com/condense-go/condense/models/corpus"
 	"github.com/condense-go/condense/models/crf"
 	"github.com/condense-go/condense/models/internal/modelfile"
-	"github.com/condense-go/condense/models/internal/section"
 	"github.com/condense-go/condense/solver"
 )
 
@@ -45,12 +44,7 @@ func addTagger(ctx context.Context, file *modelfile.File, sentences []corpus.Tag
 	if err != nil {
 		return fmt.Errorf("the tagger: %w", err)
 	}
-	data, err := tagger.MarshalBinary()
-	if err != nil {
-		return err
-	}
-	file.Sections[taggerSection], err = section.NewStrings([]string{string(data)})
-	return err
+	return file.Nest(taggerSection, tagger)
 }
 
 func affordableShare(words, tags int) float64 {

@@ -1,6 +1,7 @@
 package modelfile
 
 import (
+	"encoding"
 	"errors"
 	"fmt"
 	"maps"
@@ -64,4 +65,23 @@ func Get[S section.Section](f *File, name string) (S, error) {
 		return s, fmt.Errorf("the model is malformed: it has no section %q of type %v", name, s.Type())
 	}
 	return s, nil
+}
+
+// Nest stores another model's whole file, as a section of one string.
+func (f *File) Nest(name string, model encoding.BinaryMarshaler) error {
+	data, err := model.MarshalBinary()
+	if err != nil {
+		return err
+	}
+	f.Sections[name], err = section.NewStrings([]string{string(data)})
+	return err
+}
+
+// Nested returns the file that Nest stored, if the section is such a one.
+func (f *File) Nested(name string) (data []byte, ok bool) {
+	stored, ok := f.Sections[name].(*section.Strings)
+	if !ok || stored.Len() != 1 {
+		return nil, false
+	}
+	return stored.At(0), true
 }

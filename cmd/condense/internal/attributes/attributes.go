@@ -6,7 +6,6 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"path/filepath"
 	"runtime/debug"
 	"strings"
 
@@ -120,7 +119,7 @@ func (cmd *Command) write(ctx context.Context, c *console.Console, catalog *attr
 	out *wholefile.Output,
 ) error {
 	written, separator := format.CSV, ','
-	if strings.EqualFold(filepath.Ext(cmd.Out), ".tsv") {
+	if format.Extension(cmd.Out) == "tsv" {
 		written, separator = format.TSV, '\t'
 	}
 	c.NoteExtension(cmd.Out, written)

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 
 	"github.com/condense-go/condense/cmd/condense/internal/console"
 	"github.com/condense-go/condense/cmd/condense/internal/flags"
@@ -103,16 +102,16 @@ func (cmd *trainCommand) Run(ctx context.Context, c *console.Console) error {
 }
 
 func (cmd *trainCommand) read(ctx context.Context, c *console.Console) (trees []corpus.Phrase, err error) {
-	keep := func(s sentence) error {
-		if len(s.Tokens) > 0 {
+	for _, path := range cmd.Trees {
+		sentences, err := console.Read(ctx, c, path, readTrees)
+		if err != nil {
+			return nil, err
+		}
+		for _, s := range sentences {
 			trees = append(trees, s.right)
 		}
-		return nil
 	}
-	for i := 0; i < len(cmd.Trees) && err == nil; i++ {
-		err = c.ReadStream(ctx, cmd.Trees[i], func(r io.Reader) error { return eachTree(r, keep) })
-	}
-	return trees, err
+	return trees, nil
 }
 
 func (cmd *trainCommand) scoreDev(ctx context.Context, c *console.Console, model *grammar.Model, dev []sentence) (
