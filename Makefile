@@ -1,9 +1,12 @@
 GO ?= go
 GOLANGCI_LINT ?= golangci-lint
-MYPY ?= mypy
+PYTHON ?= python3
+# The environment of the Python tests and linters. It is made if it is missing.
+VENV ?= .venv
+WHEEL_PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
 # The folder of an environment with the peers, for compare; by default, PATH.
 PEERS ?=
-# Extra arguments for run, test, bench, compare, classifiers, taggers and paper.
+# Extra arguments for run, the tests, the benchmarks, compare, classifiers, taggers and paper.
 ARGS ?=
 # How many inputs fuzz gives each target.
 FUZZ_COUNT ?= 20000
@@ -13,7 +16,8 @@ RELEASE = condense-$(VERSION)-$(shell $(GO) env GOOS)-$(shell $(GO) env GOARCH)
 
 export CGO_ENABLED = 0
 
-.PHONY: build run test fuzz generate lint dist bench compare classifiers taggers paper synonyms clean
+.PHONY: build run test test-python fuzz generate lint lint-python dist wheels bench bench-python
+.PHONY: compare classifiers taggers paper synonyms python-package clean
 
 build:
 	$(GO) build -o bin/ ./cmd/condense
@@ -23,6 +27,20 @@ run:
 
 test:
 	$(GO) test $(ARGS) ./...
+
+$(VENV)/bin/python:
+	$(PYTHON) -m venv $(VENV)
+
+$(VENV)/requirements.txt: python/requirements.txt | $(VENV)/bin/python
+	$(VENV)/bin/python -m pip install -q -r $<
+	cp $< $@
+
+# The tests use the package as a user has it, with its program built and installed.
+python-package: $(VENV)/requirements.txt
+	$(VENV)/bin/python -m pip install -q --force-reinstall --no-deps ./python
+
+test-python: python-package
+	$(VENV)/bin/python -m pytest python/tests $(ARGS)
 
 # Go fuzzes one target at a time. A failing input is saved in the package's testdata/fuzz.
 fuzz:
@@ -41,7 +59,11 @@ lint:
 	$(GO) vet ./...
 	$(GOLANGCI_LINT) run ./...
 	cd gen && $(GO) vet ./... && $(GOLANGCI_LINT) run ./...
-	$(MYPY) --strict --ignore-missing-imports --cache-dir=/dev/null $$(find . -name '*.py' -not -path './.*' -not -path './dist/*')
+
+lint-python: $(VENV)/requirements.txt
+	$(VENV)/bin/ruff check --no-cache .
+	$(VENV)/bin/ruff format --no-cache --check python cmd/compare
+	$(VENV)/bin/mypy
 
 dist:
 	rm -rf dist/$(RELEASE)
@@ -49,6 +71,17 @@ dist:
 	cp -R LICENSE README.md docs dist/$(RELEASE)/
 	tar -C dist -czf dist/$(RELEASE).tar.gz $(RELEASE)
 	rm -rf dist/$(RELEASE)
+
+wheels:
+	set -e; for platform in $(WHEEL_PLATFORMS); do \
+		GO=$(GO) GOOS=$${platform%/*} GOARCH=$${platform#*/} GOFLAGS="$$GOFLAGS -trimpath" \
+			$(PYTHON) -m pip wheel -q --no-deps -w dist ./python; \
+	done
+
+bench-python: python-package
+	$(VENV)/bin/python -m pip install -q fast1dkmeans flash1dkmeans
+	$(GO) build -o bin/compare-rows ./cmd/compare/rows
+	$(VENV)/bin/python cmd/compare/package.py --condense-rows bin/compare-rows $(ARGS)
 
 bench: build
 	bin/condense bench $(ARGS)

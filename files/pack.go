@@ -65,12 +65,17 @@ func (s PackSettings) hasScales() bool { return !s.OneTable && s.RowTables == 0 
 // Pack shrinks the model at one path into a packed .safetensors file at another. The model is a
 // folder, an index of shards, or a .safetensors, .npz or .npy file. The output is written whole or
 // not at all, and never over an input.
-func Pack(ctx context.Context, model, output string, s PackSettings) (report *PackReport, err error) {
+func Pack(ctx context.Context, model, output string, s PackSettings) (*PackReport, error) {
 	f, err := Open(ctx, model)
 	if err != nil {
 		return nil, err
 	}
 	defer func() { _ = f.Close() }() // only read
+	return f.PackTo(ctx, output, s)
+}
+
+// PackTo is [Pack] for a file that is open.
+func (f *File) PackTo(ctx context.Context, output string, s PackSettings) (report *PackReport, err error) {
 	var ledger wholefile.Ledger
 	defer ledger.Discard()
 	for _, in := range []*File{f, s.Importance} {

@@ -36,7 +36,7 @@ def split(lines: list[bytes], folds: int) -> tuple[list[bytes], list[bytes]]:
         turn[label], dealt = dealt, dealt + count
     rest: list[bytes] = []
     part: list[bytes] = []
-    for line, label in zip(lines, labels):
+    for line, label in zip(lines, labels, strict=True):
         (rest if turn[label] % folds else part).append(line)
         turn[label] += 1
     return rest, part
@@ -58,7 +58,11 @@ class Task:
     def __post_init__(self) -> None:
         lines = self.train.read_bytes().splitlines()
         rest, dev = split(lines if self.test else split(lines, FOLDS)[0], 5)
-        self.tuning = [write(self.scratch / f"{self.name}.rest", rest), "--dev", write(self.scratch / f"{self.name}.dev", dev)]
+        self.tuning = [
+            write(self.scratch / f"{self.name}.rest", rest),
+            "--dev",
+            write(self.scratch / f"{self.name}.dev", dev),
+        ]
 
     def report(self, *args: object) -> Any:
         return json.loads(run(self.condense, "train", "classifier", "-o", self.scratch / "model", "--json", *args))
@@ -68,7 +72,11 @@ class Task:
         scoring = ["--dev", self.test] if self.test else ["--folds", FOLDS]
         report = self.report(self.train, *scoring, *flags)
         accuracy, model = report["dev" if self.test else "cross_validation"]["accuracy"], report["model"]
-        print(f"{self.name:5} {title:16} {100 * accuracy:6.2f}% {model['nzf']:8,} nzF {model['bytes']:8,} bytes ", *flags, flush=True)
+        print(
+            f"{self.name:5} {title:16} {100 * accuracy:6.2f}% {model['nzf']:8,} nzF {model['bytes']:8,} bytes ",
+            *flags,
+            flush=True,
+        )
 
     def tune(self, choices: list[list[object]]) -> list[object]:
         return max(choices, key=lambda flags: float(self.report(*self.tuning, *flags)["dev"]["accuracy"]))
@@ -90,7 +98,11 @@ def paper_table(task: Task) -> None:
         # Evenly spaced or doubling levels, up to multiples of QT's top level.
         top = task.report(*task.tuning, "--zeta", zeta, "--method", "qt")["model"]["levels"][-1]
         shapes = sorted({tuple((i + 1) / zeta for i in range(zeta)), tuple(2.0 ** (i + 1 - zeta) for i in range(zeta))})
-        sets = [",".join(f"{top * scale * v:.3g}" for v in shape) for shape in shapes for scale in [0.35, 0.5, 0.7, 1, 1.4, 2]]
+        sets = [
+            ",".join(f"{top * scale * v:.3g}" for v in shape)
+            for shape in shapes
+            for scale in [0.35, 0.5, 0.7, 1, 1.4, 2]
+        ]
         given = task.tune([["--levels", levels, "--method", "paper", "--rho", learned[-1]] for levels in sets])
         task.show("DC-ADMM", *task.tune([[*given[:-1], rho] for rho in RHOS]))
 
@@ -110,12 +122,17 @@ def race(commands: dict[str, list[object]], rounds: int) -> None:
 
 def training_speed(condense: str, data: Path, scratch: Path) -> None:
     a9a, model = data / "libsvm/a9a", scratch / "model"
-    commands: dict[str, list[object]] = {"condense --dense": [condense, "train", "classifier", a9a, "--dense", "-o", model]}
+    commands: dict[str, list[object]] = {
+        "condense --dense": [condense, "train", "classifier", a9a, "--dense", "-o", model]
+    }
     for kind in "012":
         commands[f"liblinear-train -s {kind}"] = ["liblinear-train", "-q", "-s", kind, a9a, scratch / kind]
     race(commands, 7)
     for kind in "012":
-        print(f"liblinear -s {kind}:", run("liblinear-predict", data / "libsvm/a9a.t", scratch / kind, model).decode().strip())
+        print(
+            f"liblinear -s {kind}:",
+            run("liblinear-predict", data / "libsvm/a9a.t", scratch / kind, model).decode().strip(),
+        )
 
 
 def prediction_speed(condense: str, data: Path, scratch: Path) -> None:
@@ -123,15 +140,40 @@ def prediction_speed(condense: str, data: Path, scratch: Path) -> None:
     reviews, ours, theirs = data / "text/rt-s.txt", scratch / "model", scratch / "fasttext"
     many = write(scratch / "many.txt", reviews.read_bytes().splitlines() * 10)
     run(condense, "train", "classifier", reviews, "-o", ours)
-    run("fasttext", "supervised", "-input", reviews, "-output", theirs, "-wordNgrams", 2, "-dim", 10, "-bucket", 200000, "-thread", 1, "-verbose", 0)
-    race({"condense predict": [condense, "predict", ours, many], "fasttext predict": ["fasttext", "predict", f"{theirs}.bin", many]}, 5)
+    run(
+        "fasttext",
+        "supervised",
+        "-input",
+        reviews,
+        "-output",
+        theirs,
+        "-wordNgrams",
+        2,
+        "-dim",
+        10,
+        "-bucket",
+        200000,
+        "-thread",
+        1,
+        "-verbose",
+        0,
+    )
+    race(
+        {
+            "condense predict": [condense, "predict", ours, many],
+            "fasttext predict": ["fasttext", "predict", f"{theirs}.bin", many],
+        },
+        5,
+    )
 
 
 def main() -> None:
     tables = ["accuracy", "paper", "speed"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--condense", default="bin/condense")
-    parser.add_argument("--data", type=Path, default=Path("../shared/data"), help="holds text/{rt-s,subj}.txt and libsvm/{a9a,a9a.t}")
+    parser.add_argument(
+        "--data", type=Path, default=Path("../shared/data"), help="holds text/{rt-s,subj}.txt and libsvm/{a9a,a9a.t}"
+    )
     parser.add_argument("--only", choices=tables)
     parser.add_argument("--on", choices=["RT-s", "Subj", "a9a"], help="score one dataset only")
     args = parser.parse_args()

@@ -43,7 +43,7 @@ def features(sentence: Sentence) -> list[list[str]]:
             item += [f"p={word[:size]}", f"s={word[-size:]}"]
         item += [f"g={word[at : at + 4]}" for at in range(1, len(word) - 4)]
         item += [f"shape={shape(words[i])}", f"b={lower[i - 1]} {word}", f"a={word} {lower[i + 1]}"]
-        items.append(item + ["os=" + " ".join(outline[i - 1 : i + 2])])
+        items.append([*item, "os=" + " ".join(outline[i - 1 : i + 2])])
     return items
 
 
@@ -65,7 +65,9 @@ def train(args: argparse.Namespace) -> None:
     seconds = time.process_time() - start
     print(f"CRFsuite training: {seconds:.1f} s, {trainer.logparser.last_iteration['num']} iterations")
     for name, flag in ("dense", "--dense"), ("condensed", "--zeta=4"):
-        _, seconds = run(args.condense, "train", "tagger", args.data / "train.tsv", "-o", args.out / f"{name}.model", flag)
+        _, seconds = run(
+            args.condense, "train", "tagger", args.data / "train.tsv", "-o", args.out / f"{name}.model", flag
+        )
         print(f"condense training, {name}: {seconds:.1f} s")
 
 

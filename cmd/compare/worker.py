@@ -78,7 +78,7 @@ def fit(matrix: Array, peer: str, k: int) -> dict[str, object]:
     answers = [fit_row(x) for x in matrix]
     seconds = time.perf_counter() - start
     if peer == "fast1dkmeans":
-        answers = [means(x, labels) for x, labels in zip(matrix, answers)]
+        answers = [means(x, labels) for x, labels in zip(matrix, answers, strict=True)]
     most = max(len(levels) for levels in answers)
     if most > k:  # its SSE would beat the optimum
         sys.exit(f"returned {most} levels")

@@ -24,6 +24,7 @@ import (
 	"github.com/condense-go/condense/cmd/condense/internal/tagger"
 	"github.com/condense-go/condense/cmd/condense/internal/train"
 	"github.com/condense-go/condense/cmd/condense/internal/unpack"
+	"github.com/condense-go/condense/cmd/condense/internal/worker"
 )
 
 // kinds lists the kinds of model. Each brings its own train, predict, eval and inspect.
@@ -58,6 +59,8 @@ type commands struct {
 	Bench bench.Command `cmd:"" help:"Time the kernels and whole fits on this machine."`
 	CPU   cpu.Command   `cmd:"" name:"cpu" help:"Show the processor and the kernels chosen for it."`
 
+	Worker worker.Command `cmd:"" hidden:"" help:"Serve the Python package."`
+
 	Version kong.VersionFlag `help:"Show the version."`
 }
 
@@ -65,7 +68,7 @@ func newCommands() *commands {
 	all := kinds()
 	return &commands{
 		Inspect: inspect.New(all), Train: train.New(all), Predict: predict.New(all), Eval: eval.New(all),
-		Export: export.New(all),
+		Export: export.New(all), Worker: worker.New(all),
 	}
 }
 

@@ -2,9 +2,13 @@
 // float64 matrix that ends a .npy file, and prints the levels and the time as JSON.
 //
 //	rows FILE ROWS N K
+//	rows FILE ROWS N K again
+//
+// With "again" it fits the whole matrix on all threads for each line of its input, and prints only the seconds.
 package main
 
 import (
+	"bufio"
 	"encoding/binary"
 	"encoding/json"
 	"errors"
@@ -27,16 +31,20 @@ func main() {
 
 func run(args []string) error {
 	var rows, n, k int
-	if len(args) != 4 {
-		return errors.New("usage: rows FILE ROWS N K")
+	again := len(args) == 5 && args[4] == "again"
+	if len(args) != 4 && !again {
+		return errors.New("usage: rows FILE ROWS N K [again]")
 	}
-	_, err := fmt.Sscan(strings.Join(args[1:], " "), &rows, &n, &k)
+	_, err := fmt.Sscan(strings.Join(args[1:4], " "), &rows, &n, &k)
 	if err != nil || min(rows, n) < 1 {
 		return errors.New("ROWS, N and K must be whole numbers from 1")
 	}
 	x, err := readMatrix(args[0], rows, n)
 	if err != nil {
 		return err
+	}
+	if again {
+		return timeOnDemand(x, n, k)
 	}
 	levels := make([][]float64, 0, rows)
 	start := time.Now()
@@ -48,6 +56,24 @@ func run(args []string) error {
 		levels = append(levels, book.Levels)
 	}
 	return json.NewEncoder(os.Stdout).Encode(map[string]any{"seconds": time.Since(start).Seconds(), "levels": levels})
+}
+
+// timeOnDemand lets a benchmark take turns with the library, so that both meet the same noise.
+func timeOnDemand(x []float64, n, k int) (err error) {
+	lines := bufio.NewScanner(os.Stdin)
+	for lines.Scan() {
+		start := time.Now()
+		if len(x) == n {
+			_, err = quant.Fit(x, k)
+		} else {
+			_, err = quant.FitRows(x, n, 1, k)
+		}
+		if err != nil {
+			return err
+		}
+		fmt.Println(time.Since(start).Seconds())
+	}
+	return lines.Err()
 }
 
 // readMatrix reads a row at a time, so that the peak memory holds the values only once.

@@ -14,7 +14,7 @@ import (
 func Kind() kind.Kind {
 	evaluating := new(evalFlags)
 	return kind.Kind{
-		Name: "synonyms", Groups: []string{"Synonyms"}, Inspect: kind.InspectAny,
+		Name: "synonyms", Groups: []string{"Synonyms"}, Inspect: kind.InspectAny, Serve: serve,
 		Train: &struct {
 			Synonyms trainCommand `cmd:"" help:"Train a model of which attribute names are synonyms."`
 		}{},

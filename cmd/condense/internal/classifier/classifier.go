@@ -7,7 +7,7 @@ import "github.com/condense-go/condense/cmd/condense/internal/kind"
 func Kind() kind.Kind {
 	predicting := new(predictFlags)
 	return kind.Kind{
-		Name: "classifier", Groups: []string{"Classifiers"}, Inspect: kind.InspectCondensed,
+		Name: "classifier", Groups: []string{"Classifiers"}, Inspect: kind.InspectCondensed, Serve: serve,
 		Train: &struct {
 			Classifier trainCommand `cmd:"" help:"Train a linear classifier on labelled text or LIBSVM data."`
 		}{},

@@ -70,13 +70,18 @@ func Message(err error) string {
 
 var wordStart = regexp.MustCompile(`\B[A-Z]`)
 
+// Words spells a setting's name in lower case, with a separator between its words.
+func Words(setting, separator string) string {
+	return strings.ToLower(wordStart.ReplaceAllString(setting, separator+"$0"))
+}
+
 // AsFlag words an error about a setting of package files for the flag of the same name.
 func AsFlag(err error) error {
 	bad, ok := errors.AsType[*files.SettingError](err)
 	if !ok {
 		return err
 	}
-	worded := fmt.Errorf("--%s %w", strings.ToLower(wordStart.ReplaceAllString(bad.Setting, "-$0")), bad.Err)
+	worded := fmt.Errorf("--%s %w", Words(bad.Setting, "-"), bad.Err)
 	if kind, detail := remedy.Of(err); kind != "" {
 		return kind.With(detail, worded)
 	}

@@ -11,7 +11,7 @@ import (
 func Kind() kind.Kind {
 	predicting, evaluating := new(parseFlags), new(evalFlags)
 	return kind.Kind{
-		Name: "grammar", Groups: []string{"Grammars", kind.TokenGroup}, Inspect: kind.InspectAny,
+		Name: "grammar", Groups: []string{"Grammars", kind.TokenGroup}, Inspect: kind.InspectAny, Serve: serve,
 		Train: &struct {
 			Grammar trainCommand `cmd:"" help:"Train a constituency parser on bracketed trees."`
 		}{},

@@ -14,12 +14,16 @@ import (
 
 // parsedSentence is a line of JSON.
 type parsedSentence struct {
-	Line        int           `json:"line"`
+	Line        int           `json:"line,omitempty"`
 	Brackets    string        `json:"brackets"`
 	Tree        corpus.Phrase `json:"tree"`
 	Flat        bool          `json:"flat"`
 	Split       bool          `json:"split"`
 	UnknownTags int           `json:"unknown_tags"`
+}
+
+func forJSON(line int, r grammar.Result) parsedSentence {
+	return parsedSentence{line, r.Tree.String(), r.Tree, r.Flat, r.Split, r.UnknownTags}
 }
 
 func (f *parseFlags) predict(ctx context.Context, c *console.Console, job kind.Job) error {
@@ -40,7 +44,7 @@ func (f *parseFlags) predict(ctx context.Context, c *console.Console, job kind.J
 				input.AnswerBlank()
 				return nil
 			case job.JSON:
-				return encoder.Encode(parsedSentence{s.line, r.Tree.String(), r.Tree, r.Flat, r.Split, r.UnknownTags})
+				return encoder.Encode(forJSON(s.line, r))
 			}
 			_, err := io.WriteString(c.Stdout, r.Tree.String()+"\n")
 			return err

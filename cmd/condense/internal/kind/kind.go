@@ -24,6 +24,8 @@ type Kind struct {
 	// Predict and Eval are its part of those commands. Groups are the titles in --help of the flags it takes.
 	Predict, Eval Action
 	Groups        []string
+	// Serve loads a model for the Python package.
+	Serve func(model *File) (Predictor, error)
 	// Inspect prints what a model file holds.
 	Inspect func(c *console.Console, info *models.Info)
 	// Export is zero unless other tools have a format for such a model.

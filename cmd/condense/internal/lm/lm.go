@@ -14,7 +14,7 @@ import (
 func Kind() kind.Kind {
 	predicting, evaluating := new(predictFlags), new(evalFlags)
 	return kind.Kind{
-		Name: "lm", Groups: []string{"Language models"}, Inspect: kind.InspectAny,
+		Name: "lm", Groups: []string{"Language models"}, Inspect: kind.InspectAny, Serve: serve,
 		Train: &struct {
 			LM trainCommand `cmd:"" name:"lm" help:"Train an n-gram language model on text, or condense an ARPA file."`
 		}{},

@@ -22,7 +22,7 @@ type predictFlags struct {
 
 // prediction answers a line. A sentence has a probability, and a gap has options or the likeliest words.
 type prediction struct {
-	Line      int         `json:"line"`
+	Line      int         `json:"line,omitempty"`
 	Log10     *float64    `json:"log10_probability,omitempty"`
 	Words     []string    `json:"words,omitempty"`
 	Unknown   *int        `json:"unknown,omitempty"`
@@ -77,9 +77,7 @@ func predict(model *lm.Model, line string, top int) (*prediction, error) {
 	q, err := lm.ParseQuestion(line)
 	switch {
 	case err == lm.ErrNoGap:
-		words := model.Split(line)
-		log10, unknown := model.ScoreSentence(words)
-		return &prediction{Log10: &log10, Words: words, Unknown: &unknown}, nil
+		return scoreSentence(model, line), nil
 	case err != nil:
 		return nil, err
 	case len(q.Options) > 0:
@@ -91,6 +89,12 @@ func predict(model *lm.Model, line string, top int) (*prediction, error) {
 		p.Best = p.Likeliest[0].Text
 	}
 	return p, nil
+}
+
+func scoreSentence(model *lm.Model, text string) *prediction {
+	words := model.Split(text)
+	log10, unknown := model.ScoreSentence(words)
+	return &prediction{Log10: &log10, Words: words, Unknown: &unknown}
 }
 
 func (p *prediction) String() string {

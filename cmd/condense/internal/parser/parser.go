@@ -6,7 +6,7 @@ import "github.com/condense-go/condense/cmd/condense/internal/kind"
 // Kind returns the parser's part of each command.
 func Kind() kind.Kind {
 	return kind.Kind{
-		Name: "parser", Inspect: kind.InspectCondensed,
+		Name: "parser", Inspect: kind.InspectCondensed, Serve: serve,
 		Train: &struct {
 			Parser trainCommand `cmd:"" help:"Train a dependency parser on CoNLL-U."`
 		}{},

@@ -15,7 +15,7 @@ import (
 )
 
 type parsedSentence struct {
-	Line  int          `json:"line"`
+	Line  int          `json:"line,omitempty"`
 	Words []parsedWord `json:"words"`
 }
 
@@ -24,6 +24,14 @@ type parsedWord struct {
 	Form   string `json:"form"`
 	Head   int    `json:"head"`
 	Deprel string `json:"deprel"`
+}
+
+func forJSON(words []corpus.Word, spelling map[string]string) parsedSentence {
+	answer := parsedSentence{Words: make([]parsedWord, len(words))}
+	for i, w := range words {
+		answer.Words[i] = parsedWord{i + 1, w.Form, w.Head, spelling[w.Deprel]}
+	}
+	return answer
 }
 
 func predict(ctx context.Context, c *console.Console, job kind.Job) error {
@@ -48,10 +56,8 @@ func predict(ctx context.Context, c *console.Console, job kind.Job) error {
 			if len(t.Words) == 0 {
 				return nil
 			}
-			answer := parsedSentence{Line: t.Words[0].Line}
-			for i, w := range t.Words {
-				answer.Words = append(answer.Words, parsedWord{i + 1, w.Form, w.Head, spelling[w.Deprel]})
-			}
+			answer := forJSON(t.Words, spelling)
+			answer.Line = t.Words[0].Line
 			return encoder.Encode(answer)
 		})
 	})
@@ -71,12 +77,17 @@ func newParserRun(c *console.Console, model *parser.Model, path string) *parserR
 	return &parserRun{c: c, model: model, path: path, unseen: model.Columns()}
 }
 
+var errLongSentence = fmt.Errorf("a sentence of over %d words is parsed in pieces", parser.MaxWords)
+
 func (p *parserRun) parse(words []corpus.Word) []corpus.Word {
-	p.words += len(words)
 	if len(words) > parser.MaxWords {
-		note := fmt.Errorf("line %d: a sentence of over %d words is parsed in pieces", words[0].Line, parser.MaxWords)
-		p.c.Note(console.InFile(p.path, note))
+		p.c.Note(console.InFile(p.path, fmt.Errorf("line %d: %w", words[0].Line, errLongSentence)))
 	}
+	return p.parseQuietly(words)
+}
+
+func (p *parserRun) parseQuietly(words []corpus.Word) []corpus.Word {
+	p.words += len(words)
 	for i := 0; i < len(words) && len(p.unseen) > 0; i++ {
 		w := words[i]
 		values := map[string]string{
@@ -87,9 +98,16 @@ func (p *parserRun) parse(words []corpus.Word) []corpus.Word {
 	return p.model.Parse(words)
 }
 
+// missing names the model's columns that the input has lacked, if any.
+func (p *parserRun) missing() error {
+	if p.words == 0 || len(p.unseen) == 0 {
+		return nil
+	}
+	return fmt.Errorf("no word has a value for %s, which the parser relies on", strings.Join(p.unseen, " or "))
+}
+
 func (p *parserRun) finish() {
-	if p.words > 0 && len(p.unseen) > 0 {
-		note := fmt.Errorf("no word has a value for %s, which the parser relies on", strings.Join(p.unseen, " or "))
+	if note := p.missing(); note != nil {
 		p.c.Notef("%v\ntrain it with --feature-columns naming only the columns that you have",
 			console.InFile(p.path, note))
 	}

@@ -18,7 +18,7 @@ type predictFlags struct {
 
 // taggedSentence is a line of JSON. Offsets count the bytes of Text.
 type taggedSentence struct {
-	Line     int        `json:"line"`
+	Line     int        `json:"line,omitempty"`
 	Text     string     `json:"text"`
 	Tokens   []crf.Span `json:"tokens"`
 	Entities []crf.Span `json:"entities"`
@@ -145,6 +145,13 @@ func (t *tagging) tagText(input *kind.Questions) error {
 }
 
 func (t *tagging) printJSON(s taggedSentence) error {
+	return t.console.JSONLines().Encode(t.forJSON(s))
+}
+
+func (t *tagging) forJSON(s taggedSentence) taggedSentence {
+	if s.Tokens == nil {
+		s.Tokens = []crf.Span{}
+	}
 	if s.Entities == nil {
 		s.Entities = []crf.Span{}
 	}
@@ -154,7 +161,7 @@ func (t *tagging) printJSON(s taggedSentence) error {
 	for i, entity := range s.Entities {
 		s.Entities[i].Tag = show.JSONText(entity.Tag)
 	}
-	return t.console.JSONLines().Encode(s)
+	return s
 }
 
 func (t *tagging) printCoNLLU(text string, spans []crf.Span, tagColumn int) {

@@ -13,7 +13,7 @@ import (
 func Kind() kind.Kind {
 	predicting, evaluating := new(predictFlags), new(evalFlags)
 	return kind.Kind{
-		Name: "tagger", Groups: []string{"Taggers", kind.TokenGroup}, Inspect: kind.InspectCondensed,
+		Name: "tagger", Groups: []string{"Taggers", kind.TokenGroup}, Inspect: kind.InspectCondensed, Serve: serve,
 		Train: &struct {
 			Tagger trainCommand `cmd:"" help:"Train a CRF tagger on CoNLL columns or CoNLL-U."`
 		}{},
