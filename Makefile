@@ -3,6 +3,7 @@ GOLANGCI_LINT ?= golangci-lint
 PYTHON ?= python3
 # The environment of the Python tests and linters. It is made if it is missing.
 VENV ?= .venv
+WHEELS ?= dist
 WHEEL_PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
 # The folder of an environment with the peers, for compare; by default, PATH.
 PEERS ?=
@@ -32,7 +33,7 @@ $(VENV)/bin/python:
 	$(PYTHON) -m venv $(VENV)
 
 $(VENV)/requirements.txt: python/requirements.txt | $(VENV)/bin/python
-	$(VENV)/bin/python -m pip install -q -r $<
+	$(VENV)/bin/python -m pip install -q --no-compile -r $<
 	cp $< $@
 
 # The tests use the package as a user has it, with its program built and installed.
@@ -75,7 +76,7 @@ dist:
 wheels:
 	set -e; for platform in $(WHEEL_PLATFORMS); do \
 		GO=$(GO) GOOS=$${platform%/*} GOARCH=$${platform#*/} GOFLAGS="$$GOFLAGS -trimpath" \
-			$(PYTHON) -m pip wheel -q --no-deps -w dist ./python; \
+			$(PYTHON) -m pip wheel -q --no-deps -w $(WHEELS) ./python; \
 	done
 
 bench-python: python-package

@@ -63,7 +63,7 @@ func (l *Ledger) AddInput(whole string, infos ...fs.FileInfo) error {
 		if i > 0 {
 			name = fmt.Sprintf("%s, a shard of %s", info.Name(), whole)
 		}
-		if l.StdoutInfo != nil && os.SameFile(info, l.StdoutInfo) {
+		if sameFile(info, l.StdoutInfo) {
 			return fmt.Errorf("standard output is the input %s; redirect it to another file", name)
 		}
 		for _, o := range l.outputs {

@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
 )
 
 // maxLinks is as many symbolic links as Linux follows in one path.
@@ -99,7 +100,7 @@ func (t *Target) IsStream() bool { return t.stream }
 
 // Is reports whether the target is the file with this description, under whatever name.
 func (t *Target) Is(info fs.FileInfo) bool {
-	return t.info != nil && info != nil && os.SameFile(t.info, info)
+	return sameFile(t.info, info)
 }
 
 // IsStdout reports whether the target is the standard output, which info describes.
@@ -151,4 +152,12 @@ func named(path string, err error) error {
 		err = inner.Err
 	}
 	return fmt.Errorf("writing %s: %w", path, err)
+}
+
+// sameFile takes nil too. Windows gives pipes and devices no identity, so os.SameFile finds them all equal.
+func sameFile(a, b fs.FileInfo) bool {
+	if a == nil || b == nil || runtime.GOOS == "windows" && a.Mode()&(fs.ModeNamedPipe|fs.ModeDevice) != 0 {
+		return false
+	}
+	return os.SameFile(a, b)
 }

@@ -17,7 +17,7 @@ from condense import _process, _program, _worker
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="reads /proc, or forks")
 
 # This takes minutes, so a test that ends has stopped it.
-ENDLESS = "condense.fit(numpy.arange(400_000.0), 50, method='quadratic')"
+ENDLESS = "condense.fit(numpy.arange(2e6), 50, method='quadratic')"
 
 
 def worker_pid():
@@ -134,6 +134,20 @@ def test_ctrl_c(python):
                 print(child.poll(), condense.fit([1, 3], 1).levels[0])
     """
     assert python(script, start_new_session=True).splitlines() == ["None 2.0", "0 2.0"]
+
+
+def test_an_interrupt_that_breaks_no_read(python):
+    script = f"""
+        import _thread, signal, threading, numpy, condense
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        condense.fit([1], 1)
+        threading.Timer(0.5, _thread.interrupt_main).start()  # as Ctrl-C is on Windows
+        try:
+            {ENDLESS}
+        except KeyboardInterrupt:
+            print(condense.fit([1, 3], 1).levels[0])
+    """
+    assert python(script) == "2.0"
 
 
 @on_linux

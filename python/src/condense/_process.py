@@ -9,6 +9,9 @@ from collections.abc import Sequence
 from . import _program
 from ._memory import WORD, Bytes, Memory, Part
 
+# The worker sends this during a long call, so that Python gets to handle signals.
+_PULSE = bytes(WORD.size)
+
 
 def _spawn(descriptors: list[int]) -> "subprocess.Popen[bytes]":
     """Start a worker that inherits only these, holds no folder, and is out of reach of the terminal's Ctrl-C."""
@@ -72,7 +75,9 @@ class Process:
         start = self.memory.write(parts)
         self.busy = True
         os.write(self._requests, WORD.pack(start))
-        word = os.read(self._replies, WORD.size)
+        word = _PULSE
+        while word == _PULSE:
+            word = os.read(self._replies, WORD.size)
         if len(word) < WORD.size:
             return None
         return self.memory.read(start, WORD.unpack(word)[0])

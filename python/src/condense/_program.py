@@ -31,6 +31,8 @@ def find() -> str:
 def path_for(path: StrPath) -> bytes:
     """Return an absolute path, since the program does not follow this process from folder to folder."""
     encoded = os.fsencode(path)
+    if encoded and sys.platform == "win32":  # where a path may lack only its drive
+        return os.path.abspath(encoded)
     if not encoded or os.path.isabs(encoded):
         return encoded
     return os.path.join(os.getcwdb(), encoded)

@@ -57,6 +57,7 @@ func exitWith(lifeline io.Reader) {
 // A request's list starts at 0, and its reply's where that ends.
 func (s *server) serve(ctx context.Context, requests io.Reader, replies io.Writer) error {
 	var word [8]byte
+	pulse := newPulse(replies)
 	for {
 		_, err := io.ReadFull(requests, word[:])
 		if err == io.EOF {
@@ -69,7 +70,10 @@ func (s *server) serve(ctx context.Context, requests io.Reader, replies io.Write
 		if err != nil {
 			return fmt.Errorf("reading a request: %w", err)
 		}
-		if err := s.answer(ctx, parts); err != nil {
+		pulse.start()
+		err = s.answer(ctx, parts)
+		pulse.stop()
+		if err != nil {
 			return err
 		}
 		binary.LittleEndian.PutUint64(word[:], uint64(s.memory.end))

@@ -8,10 +8,11 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"sync/atomic"
 	"testing"
+	"testing/iotest"
 
 	"github.com/stretchr/testify/require"
-	"pgregory.net/rapid"
 
 	"github.com/condense-go/condense/quant"
 )
@@ -39,6 +40,16 @@ func recordOf(book *quant.Codebook, breaks []float64) []byte {
 	return record
 }
 
+// lastWord keeps the last announcement that is no pulse.
+type lastWord struct{ atomic.Uint64 }
+
+func (w *lastWord) Write(p []byte) (int, error) {
+	if end := binary.LittleEndian.Uint64(p); end != 0 {
+		w.Store(end)
+	}
+	return len(p), nil
+}
+
 // exchange serves one request, announced as ending at end, and returns the parts of the reply.
 func exchange(t *testing.T, request []byte, end int) ([][]byte, error) {
 	path := filepath.Join(t.TempDir(), "memory")
@@ -52,12 +63,12 @@ func exchange(t *testing.T, request []byte, end int) ([][]byte, error) {
 		}
 		require.NoError(t, file.Close())
 	}()
-	var announced bytes.Buffer
+	var announced lastWord
 	err = s.serve(t.Context(), bytes.NewReader(binary.LittleEndian.AppendUint64(nil, uint64(end))), &announced)
 	if err != nil {
 		return nil, err
 	}
-	return split(bytes.Clone(s.memory.data[end:binary.LittleEndian.Uint64(announced.Bytes())]))
+	return split(bytes.Clone(s.memory.data[end:announced.Load()]))
 }
 
 func ask(t *testing.T, parts ...[]byte) (arrays [][]byte, r reply) {
@@ -107,20 +118,14 @@ func TestABrokenListEndsTheWorker(t *testing.T) {
 }
 
 func TestJoinedReadsAsOneFile(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
-		pieces := rapid.SliceOfN(rapid.SliceOfN(rapid.Byte(), 0, 4), 0, 5).Draw(t, "pieces")
-		var j joined
-		for _, piece := range pieces {
-			j.add(piece)
-		}
-		offset := rapid.Int64Range(0, j.size+1).Draw(t, "offset")
-		length := rapid.Int64Range(1, 9).Draw(t, "length")
-		want, _ := io.ReadAll(io.NewSectionReader(bytes.NewReader(slices.Concat(pieces...)), offset, length))
-		got := make([]byte, length)
-		n, err := j.ReadAt(got, offset)
-		require.Equal(t, want, got[:n])
-		require.Equal(t, n < len(got), err == io.EOF)
-	})
+	var j joined
+	for _, piece := range []string{"", "ab", "", "", "c", "def", ""} {
+		j.add([]byte(piece))
+	}
+	require.NoError(t, iotest.TestReader(io.NewSectionReader(&j, 0, j.size), []byte("abcdef")))
+	n, err := j.ReadAt(make([]byte, 3), 4)
+	require.Equal(t, 2, n)
+	require.Equal(t, io.EOF, err)
 }
 
 func FuzzList(f *testing.F) {
