@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync/atomic"
 	"testing"
 	"testing/iotest"
@@ -141,7 +142,7 @@ func FuzzCall(f *testing.F) {
 	book, err := quant.Fit([]float64{1, 2, 9}, 2)
 	require.NoError(f, err)
 	record := recordOf(book, []float64{5})
-	calls := []string{"fit", "fit_rows", "curve", "encode", "decode", "describe", "explained", "round_breaks", "to_json"}
+	calls := strings.Fields("fit fit_rows curve encode decode describe explained round_breaks to_json")
 	for _, name := range calls {
 		f.Add(`{"call":"`+name+`","type":"F32","codes_type":"U8","k":2,"columns":2,"group":1}`, floats(0, 0), record)
 		f.Add(`{"call":"`+name+`","type":"F16"}`, record, record)
