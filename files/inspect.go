@@ -32,6 +32,8 @@ type TensorInfo struct {
 	// Bits, the width of a code, and BitsPerWeight are 0 unless the tensor is packed.
 	Bits          int     `json:"bits,omitempty"`
 	BitsPerWeight float64 `json:"bits_per_weight,omitempty"`
+	// SameAs names an earlier tensor whose stored bytes serve this one too.
+	SameAs string `json:"same_as,omitempty"`
 }
 
 // Inspect lists the file's tensors and metadata. It checks a packed file against its checksums.
@@ -54,6 +56,9 @@ func listManifest(m *packfile.Manifest, size int64) *Contents {
 		listed := TensorInfo{Name: t.Name, Type: t.DType, Shape: append([]int64{}, t.Shape...), Weights: t.Len()}
 		if t.Type().Size() > 0 {
 			listed.Type = t.Type().String()
+		}
+		if t.SameAs != nil {
+			listed.SameAs = m.Tensors[*t.SameAs].Name
 		}
 		if m.Format == format.Sharded.Name {
 			listed.Shard = m.Parts[t.Part].Name

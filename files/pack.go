@@ -31,11 +31,17 @@ type PackSettings struct {
 	// Keep has shell patterns, in which * also matches /. A tensor whose whole name matches is copied.
 	Keep []string `json:"keep,omitempty"`
 	// Importance weights the error by its tensors of the same names: a value for each weight or column.
+	// A stack of experts may have one for each expert and input. A budget weighs tensors by their mean importance.
 	Importance *File `json:"-"`
+	// Calibration is a file from the Python package's calibrate. The layers in it are packed for the least
+	// error in their output, whatever their importance, and a budget goes by their measured costs.
+	Calibration *File `json:"-"`
 
 	// Threads is by default GOMAXPROCS. The packed file does not depend on it.
 	Threads  int            `json:"threads,omitempty"`
 	Progress func(Progress) `json:"-"`
+	// Warn is told of files that were left out, and of tensors that fared worse than was asked for.
+	Warn func(error) `json:"-"`
 }
 
 // Validate returns the [*SettingError] that packing would, whatever the file.
@@ -65,6 +71,9 @@ func (s PackSettings) hasScales() bool { return !s.OneTable && s.RowTables == 0 
 // Pack shrinks the model at one path into a packed .safetensors file at another. The model is a
 // folder, an index of shards, or a .safetensors, .npz or .npy file. The output is written whole or
 // not at all, and never over an input.
+//
+// If the output is a folder or ends in a separator, the packed file goes into it, as do the
+// config, tokenizer and other files of a model that is given by its folder.
 func Pack(ctx context.Context, model, output string, s PackSettings) (*PackReport, error) {
 	f, err := Open(ctx, model)
 	if err != nil {
@@ -76,14 +85,22 @@ func Pack(ctx context.Context, model, output string, s PackSettings) (*PackRepor
 
 // PackTo is [Pack] for a file that is open.
 func (f *File) PackTo(ctx context.Context, output string, s PackSettings) (report *PackReport, err error) {
+	if _, err := f.arrays(); err != nil {
+		return nil, err
+	}
 	var ledger wholefile.Ledger
 	defer ledger.Discard()
-	for _, in := range []*File{f, s.Importance} {
+	for _, in := range []*File{f, s.Importance, s.Calibration} {
 		if err := ledger.AddInput(in.Name(), in.Infos()...); err != nil {
 			return nil, err
 		}
 	}
-	out, err := ledger.AddOutput(output)
+	var out *wholefile.Output
+	if wholefile.IsFolder(output) {
+		out, err = f.addInFolder(ctx, &ledger, output, f.stem()+packedSuffix, s.Warn)
+	} else {
+		out, err = ledger.AddOutput(output)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -99,7 +116,7 @@ func (f *File) PackTo(ctx context.Context, output string, s PackSettings) (repor
 
 // Pack writes the file's tensors to w as a packed .safetensors file, whose header comes last. It holds
 // about one tensor in memory. Tensors that have under 2,048 weights, are one-dimensional, are not
-// floating-point or are not finite are copied unchanged.
+// floating-point or are not finite are copied unchanged, as are their scales. Equal tensors are stored once.
 func (f *File) Pack(ctx context.Context, w io.WriterAt, s PackSettings) (*PackReport, error) {
 	if err := s.Validate(); err != nil {
 		return nil, err
@@ -107,7 +124,7 @@ func (f *File) Pack(ctx context.Context, w io.WriterAt, s PackSettings) (*PackRe
 	if w == nil {
 		return nil, errors.New("the writer is nil")
 	}
-	job, err := newPackJob(f, s)
+	job, err := newPackJob(ctx, f, s)
 	if err != nil {
 		return nil, err
 	}
@@ -120,5 +137,6 @@ func (f *File) Pack(ctx context.Context, w io.WriterAt, s PackSettings) (*PackRe
 	if err != nil {
 		return nil, err
 	}
+	job.warnOfResults()
 	return job.report(f.in.Size(), size), nil
 }

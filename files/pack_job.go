@@ -16,6 +16,7 @@ import (
 	"github.com/condense-go/condense/internal/packfile"
 	"github.com/condense-go/condense/internal/remedy"
 	"github.com/condense-go/condense/internal/textio"
+	"github.com/condense-go/condense/quant/packed"
 )
 
 const (
@@ -38,19 +39,24 @@ type packJob struct {
 // packTensor is one tensor's way through the job.
 type packTensor struct {
 	name       string
+	index      int // in the manifest
 	array      *input.Array
-	importance *input.Array
-	reason     string // why it is copied; empty if it is to be packed
+	importance []*input.Array // its own, and those of its twins
+	statistics *layerStatistics
+	twin       *packTensor // an earlier tensor that it equals
+	reason     string      // why it is copied; empty if it is to be packed
 	recipe     recipe
 
 	size          int64 // in the output
 	relativeError float64
+	rows          packed.Report
+	calibrated    bool
 }
 
 // recipe is what may differ between the tensors of a job. Without scales, block is 0.
 type recipe struct{ bits, block int }
 
-func newPackJob(f *File, s PackSettings) (*packJob, error) {
+func newPackJob(ctx context.Context, f *File, s PackSettings) (*packJob, error) {
 	file, err := f.arrays()
 	if err != nil {
 		return nil, err
@@ -70,7 +76,8 @@ func newPackJob(f *File, s PackSettings) (*packJob, error) {
 		common.block = cmp.Or(s.Block, packfile.DefaultBlock)
 	}
 	for i, array := range file.Arrays() {
-		t := &packTensor{name: job.manifest.Tensors[i].Name, array: array, reason: reasonToCopy(array), recipe: common}
+		t := &packTensor{name: job.manifest.Tensors[i].Name, index: i, array: array}
+		t.reason, t.recipe = reasonToCopy(array), common
 		job.tensors = append(job.tensors, t)
 	}
 	for _, pattern := range s.Keep {
@@ -78,10 +85,18 @@ func newPackJob(f *File, s PackSettings) (*packJob, error) {
 			return nil, badSetting("Keep", "%q: %w", pattern, err)
 		}
 	}
-	if s.Importance == nil {
-		return job, nil
+	if unlisted := file.Unlisted(); len(unlisted) > 0 {
+		job.warnf("%s: left out, since the index does not list them: %s", file.Name(), someOf(unlisted))
 	}
-	return job, job.findImportance()
+	job.copyScales()
+	err = job.findTwins(ctx)
+	if err == nil && s.Importance != nil {
+		err = job.findImportance()
+	}
+	if err == nil && s.Calibration != nil {
+		err = job.findCalibration(ctx)
+	}
+	return job, err
 }
 
 // alreadyPacked is ErrPacked in the words that suit packing.
@@ -123,54 +138,15 @@ func (job *packJob) keep(pattern string) error {
 		errors.New("matches no tensor; it is a shell pattern for the whole name, such as '*embed*'"))
 }
 
-// findImportance pairs tensors with their namesakes among the importances, or the only
-// one that is packed with a .npy file or plain array.
-func (job *packJob) findImportance() error {
-	file, err := job.Importance.arrays()
-	if err != nil {
-		return err
+func (job *packJob) warnf(format string, args ...any) {
+	if job.Warn != nil {
+		job.Warn(fmt.Errorf(format, args...))
 	}
-	byName := map[string]*input.Array{}
-	for _, array := range file.Arrays() {
-		byName[array.Name] = array
-	}
-	candidates := job.toPack()
-	if unnamed := byName[""]; unnamed != nil && len(candidates) == 1 {
-		byName[candidates[0].name] = unnamed
-	}
-	used := false
-	for _, t := range candidates {
-		t.importance = byName[t.name]
-		if t.importance == nil {
-			continue
-		}
-		used = true
-		if err := t.checkImportance(); err != nil {
-			return err
-		}
-	}
-	if !used {
-		return fmt.Errorf("%s: holds no importance for any tensor that is packed; their names must be the same",
-			file.Name())
-	}
-	return nil
 }
 
-func (t *packTensor) checkImportance() error {
-	if err := t.importance.Check(); err != nil {
-		return err
-	}
-	n, columns := t.importance.Len(), t.array.Len()/t.array.Shape[0]
-	isFlat := n == t.array.Len() && len(t.importance.Shape) <= 1
-	if slices.Equal(t.importance.Shape, t.array.Shape) || isFlat || n == columns {
-		return nil
-	}
-	return fmt.Errorf("%s: must be an array of shape %v, or of a value for each of %d columns",
-		t.importance, t.array.Shape, columns)
-}
-
+// toPack lists the tensors that are stored, and not as copies.
 func (job *packJob) toPack() []*packTensor {
-	return slices.DeleteFunc(slices.Clone(job.tensors), func(t *packTensor) bool { return t.reason != "" })
+	return slices.DeleteFunc(slices.Clone(job.tensors), func(t *packTensor) bool { return t.reason != "" || t.twin != nil })
 }
 
 // write packs or copies every tensor into out, and returns the size of the file.
@@ -185,10 +161,8 @@ func (job *packJob) write(ctx context.Context, out io.WriterAt) (int64, error) {
 	}
 	packing := startStage(job.Progress, "packing", countWeights(ordered))
 
-	next := 0
 	err = eachInOrder(ctx, ordered, threadCount(job.Threads), job.pack, func(t *packTensor, data []byte) error {
-		entry := &job.manifest.Tensors[container.Order()[next]]
-		next++
+		entry := &job.manifest.Tensors[t.index]
 		form, stored := packfile.Packed, io.Reader(bytes.NewReader(data))
 		if t.reason != "" {
 			original, err := t.array.OpenBytes()

@@ -3,7 +3,7 @@ package files
 // PackReport says what packing did. As JSON, it is what "condense pack --json" prints.
 type PackReport struct {
 	Tensors []TensorReport `json:"tensors"`
-	// These three are over the tensors that were packed. Error is the mean of theirs, by weights.
+	// These three are over the tensors that were packed, equal ones once. Error is the mean of theirs, by weights.
 	Weights       int64   `json:"weights"`
 	BitsPerWeight float64 `json:"bits_per_weight"`
 	Error         float64 `json:"error"`
@@ -24,6 +24,13 @@ type TensorReport struct {
 	BitsPerWeight float64 `json:"bits_per_weight"`
 	// Error is Σ(x−x̂)²/Σx².
 	Error float64 `json:"error"`
+	// WorstRow is the index of the row with the greatest such error, which is WorstRowError.
+	WorstRow      int     `json:"worst_row"`
+	WorstRowError float64 `json:"worst_row_error"`
+	// Calibrated says that the codes were chosen for the layer's output.
+	Calibrated bool `json:"calibrated,omitempty"`
+	// SameAs names an earlier tensor that this one equals. It is then not stored, and its BitsPerWeight is 0.
+	SameAs string `json:"same_as,omitempty"`
 	// Copied says why the tensor was copied unchanged, if it was.
 	Copied string `json:"copied,omitempty"`
 }
@@ -37,16 +44,50 @@ func (job *packJob) report(inputBytes, outputBytes int64) *PackReport {
 		row := TensorReport{
 			Name: t.name, Type: t.array.Type.String(), Shape: append([]int64{}, t.array.Shape...),
 			Weights: t.array.Len(), BitsPerWeight: bitsPerWeight(t.size, t.array.Len()),
-			Error: t.relativeError, Copied: t.reason,
 		}
-		if t.reason == "" {
-			row.Bits, row.Block = t.recipe.bits, t.recipe.block
+		stored := t.stored()
+		row.Error, row.Copied = stored.relativeError, stored.reason
+		if stored.reason == "" {
+			row.Bits, row.Block = stored.recipe.bits, stored.recipe.block
+			row.WorstRow, row.WorstRowError = stored.rows.WorstRow, stored.rows.WorstRowError
+			row.Calibrated = stored.calibrated
+		}
+		if t.twin != nil {
+			row.SameAs = t.twin.name
+		} else if t.reason == "" {
 			r.BitsPerWeight += bitsPerWeight(t.size, r.Weights)
 			r.Error += t.relativeError * float64(row.Weights) / float64(r.Weights)
 		}
 		r.Tensors = append(r.Tensors, row)
 	}
 	return r
+}
+
+// warnOfResults names the tensors that fared worse than was asked for.
+func (job *packJob) warnOfResults() {
+	var harmed, unseen, unlisted []string
+	for _, t := range job.toPack() {
+		if t.rows.RowsWorseThanZeros > 0 {
+			harmed = append(harmed, t.name)
+		}
+		if t.statistics != nil && !t.calibrated {
+			unseen = append(unseen, t.name)
+		}
+		if t.statistics == nil && job.Calibration != nil {
+			unlisted = append(unlisted, t.name)
+		}
+	}
+	if len(harmed) > 0 {
+		job.warnf("rows of %s are further from their weights than zeros would be; block scales prevent that",
+			someOf(harmed))
+	}
+	if len(unseen) > 0 {
+		job.warnf("packed without calibration, since they saw no input or did not move the output: %s", someOf(unseen))
+	}
+	if len(unlisted) > 0 {
+		job.warnf("packed without calibration, since %s has no layer for them: %s",
+			job.Calibration.Name(), someOf(unlisted))
+	}
 }
 
 func bitsPerWeight(bytes, weights int64) float64 {

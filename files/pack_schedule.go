@@ -41,6 +41,10 @@ func eachInOrder[R any](ctx context.Context, tensors []*packTensor, threads int,
 	for _, t := range tensors {
 		size := workSize(t)
 		share := max(1, (size*int64(threads)+largest-1)/largest)
+		isCalibrated := size > 0 && t.statistics != nil
+		if isCalibrated { // its moments can be far larger than it is, so it runs alone
+			share = int64(threads)
+		}
 		if busy.Acquire(running, share) != nil {
 			break
 		}
@@ -48,7 +52,7 @@ func eachInOrder[R any](ctx context.Context, tensors []*packTensor, threads int,
 		turn = next
 		group.Go(func() error {
 			result, err := work(running, t, int(share))
-			if size >= collectAbove {
+			if size >= collectAbove || isCalibrated {
 				runtime.GC()
 			}
 			busy.Release(share)

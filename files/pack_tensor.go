@@ -11,54 +11,66 @@ import (
 	"github.com/condense-go/condense/quant/packed"
 )
 
-// packer packs a tensor that is in memory, and returns its relative error too.
-type packer func(bits int, opts ...packed.Option) (*packed.Tensor, float64, error)
+// loadedTensor is a tensor in memory, in its own type.
+type loadedTensor struct {
+	pack func(bits int, opts ...packed.Option) (*packed.Tensor, float64, error)
+	try  func(bits int, opts ...packed.Option) (packed.Estimate, error)
+	// opts has all but the layout.
+	opts           []packed.Option
+	meanImportance float64
+}
 
 // pack returns a tensor's packed bytes, or nothing if it has a reason to be copied.
 func (job *packJob) pack(ctx context.Context, t *packTensor, threads int) ([]byte, error) {
-	var data []byte
-	keep := func(result *packed.Tensor, relativeError float64) (err error) {
-		t.relativeError = relativeError
-		data, err = result.MarshalBinary()
-		return err
+	if t.reason != "" {
+		return nil, nil
 	}
-	err := job.tryRecipes(ctx, t, threads, []recipe{t.recipe}, keep)
-	return data, err
+	loaded, err := job.load(ctx, t, threads)
+	if err != nil {
+		return nil, err
+	}
+	opts := append(loaded.opts, job.layout(t.recipe), packed.WithReport(&t.rows))
+	result, relativeError, err := loaded.pack(t.recipe.bits, opts...)
+	if err != nil {
+		return nil, t.explain(err)
+	}
+	t.relativeError = relativeError
+	return result.MarshalBinary()
 }
 
-// tryRecipes loads a tensor once and packs it by each recipe. If its values
-// cannot be packed, it records the reason.
-func (job *packJob) tryRecipes(ctx context.Context, t *packTensor, threads int, recipes []recipe,
-	use func(result *packed.Tensor, relativeError float64) error,
-) error {
-	if t.reason != "" {
-		return nil
+// load reads a tensor, with its importance or calibration.
+func (job *packJob) load(ctx context.Context, t *packTensor, threads int) (*loadedTensor, error) {
+	var calibration *packed.Calibration
+	var err error
+	if t.statistics != nil {
+		calibration, err = t.statistics.load(ctx, threads)
 	}
-	pack, err := loadPacker(ctx, t.array)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	opts := []packed.Option{packed.WithContext(ctx), packed.WithThreads(threads)}
+	t.calibrated = calibration != nil
+	importance, err := t.loadImportance(ctx)
+	if err != nil {
+		return nil, err
+	}
+	loaded, err := loadTensor(ctx, t.array)
+	if err != nil {
+		return nil, err
+	}
+	loaded.opts = []packed.Option{
+		packed.WithContext(ctx), packed.WithThreads(threads),
+		packed.WithImportance(importance), packed.WithCalibration(calibration),
+	}
 	if job.Zero {
-		opts = append(opts, packed.WithZero())
+		loaded.opts = append(loaded.opts, packed.WithZero())
 	}
-	if t.importance != nil {
-		importance, err := loadNarrowed(ctx, t.importance)
-		if err != nil {
-			return err
-		}
-		opts = append(opts, packed.WithImportance(importance))
+	if importance == nil {
+		loaded.meanImportance = 1
 	}
-	for _, r := range recipes {
-		result, relativeError, err := pack(r.bits, append(opts, job.layout(r))...)
-		if err != nil {
-			return t.explain(err)
-		}
-		if err := use(result, relativeError); err != nil {
-			return err
-		}
+	for _, v := range importance {
+		loaded.meanImportance += float64(v) / float64(len(importance))
 	}
-	return nil
+	return loaded, nil
 }
 
 func (job *packJob) layout(r recipe) packed.Option {
@@ -73,38 +85,40 @@ func (job *packJob) layout(r recipe) packed.Option {
 
 // explain turns a failure to pack into a reason to copy, or else says where it was.
 func (t *packTensor) explain(err error) error {
-	bad, located := errors.AsType[*quant.InputError](err)
 	switch {
 	case errors.Is(err, quant.ErrNotFinite):
 		t.reason = "holds non-finite values"
 	case errors.Is(err, packed.ErrRange):
 		t.reason = "outside the range of float32"
-	case located && t.importance != nil:
-		return fmt.Errorf("%s: an importance must be a finite float32 and not negative", t.importance.Locate(bad.Index))
 	default:
 		return fmt.Errorf("%s: %w", t.array, err)
 	}
 	return nil
 }
 
-// loadPacker reads an array of floats in its own type, which takes the least memory.
-func loadPacker(ctx context.Context, array *input.Array) (packer, error) {
+// loadTensor reads an array of floats in its own type, which takes the least memory.
+func loadTensor(ctx context.Context, array *input.Array) (*loadedTensor, error) {
 	switch array.Type {
 	case dtype.Float16:
-		return packerOf[quant.Float16](ctx, array)
+		return loadTensorOf[quant.Float16](ctx, array)
 	case dtype.BFloat16:
-		return packerOf[quant.BFloat16](ctx, array)
+		return loadTensorOf[quant.BFloat16](ctx, array)
 	case dtype.Float32:
-		return packerOf[float32](ctx, array)
+		return loadTensorOf[float32](ctx, array)
 	}
-	return packerOf[float64](ctx, array)
+	return loadTensorOf[float64](ctx, array)
 }
 
-func packerOf[T quant.Value](ctx context.Context, array *input.Array) (packer, error) {
+func loadTensorOf[T quant.Value](ctx context.Context, array *input.Array) (*loadedTensor, error) {
 	x, err := loadArray[T](ctx, array)
 	shape, _ := dtype.IntShape(array.Shape) // it is no larger than x
-	return func(bits int, opts ...packed.Option) (*packed.Tensor, float64, error) {
-		return packed.Pack(x, shape, bits, opts...)
+	return &loadedTensor{
+		pack: func(bits int, opts ...packed.Option) (*packed.Tensor, float64, error) {
+			return packed.Pack(x, shape, bits, opts...)
+		},
+		try: func(bits int, opts ...packed.Option) (packed.Estimate, error) {
+			return packed.Try(x, shape, bits, opts...)
+		},
 	}, err
 }
 

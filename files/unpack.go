@@ -21,17 +21,27 @@ type UnpackSettings struct {
 	// taken back. Otherwise each tensor is checked as it is written.
 	VerifyFirst bool           `json:"verify_first,omitempty"`
 	Progress    func(Progress) `json:"-"`
+	// Warn is told of the files of a packed folder that were left out.
+	Warn func(error) `json:"-"`
 }
 
 // Unpack restores the packed file at one path to another: names, shapes, types, metadata and shards,
 // with the packed weights' approximate values. Unless the settings name a format, [File.UnpackedFormat]
 // chooses it. The output is written whole or not at all, and never over the input.
+//
+// If the output is a folder or ends in a separator, the model goes into it, as do the other files of
+// a packed folder.
 func Unpack(ctx context.Context, packed, output string, s UnpackSettings) error {
 	f, err := Open(ctx, packed)
 	if err != nil {
 		return err
 	}
 	defer func() { _ = f.Close() }() // only read
+	return f.UnpackTo(ctx, output, s)
+}
+
+// UnpackTo is [Unpack] for a file that is open.
+func (f *File) UnpackTo(ctx context.Context, output string, s UnpackSettings) error {
 	implied, err := f.UnpackedFormat(output)
 	if err != nil {
 		return err
@@ -45,7 +55,12 @@ func Unpack(ctx context.Context, packed, output string, s UnpackSettings) error 
 	if err := ledger.AddInput(f.Name(), f.Infos()...); err != nil {
 		return err
 	}
-	out, err := ledger.AddOutput(output)
+	var out *wholefile.Output
+	if wholefile.IsFolder(output) {
+		out, err = f.addInFolder(ctx, &ledger, output, f.stem()+"."+s.Format, s.Warn)
+	} else {
+		out, err = ledger.AddOutput(output)
+	}
 	if err != nil {
 		return err
 	}
@@ -63,7 +78,7 @@ func (f *File) UnpackedFormat(path string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if asked := format.AskedBy(path); asked != nil {
+	if asked := format.AskedBy(path); asked != nil && !wholefile.IsFolder(path) {
 		return asked.Name, nil
 	}
 	return container.Format, nil
@@ -120,6 +135,11 @@ func (f *File) UnpackShards(ctx context.Context, path string, s UnpackSettings) 
 	shards, index, err := addShards(&ledger, path, r.file)
 	if err != nil {
 		return err
+	}
+	if format.Extension(path) != "json" {
+		if err := f.carryNeighbours(ctx, &ledger, path, s.Warn); err != nil {
+			return err
+		}
 	}
 	members := make([][]*packfile.Tensor, len(shards))
 	for i := range r.file.Tensors {

@@ -25,6 +25,9 @@ type File struct {
 	arrays  []*Array
 	sources []*source
 	origin  packfile.Manifest // without its format and tensors
+	// These are set if the model was opened by its folder.
+	fsys   fs.FS
+	folder string
 	// notArrays says why a model, or text that does not start as plain numbers, has no arrays to read.
 	notArrays error
 }
@@ -53,7 +56,11 @@ func OpenIn(fsys fs.FS, path string) (*File, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
-	return newFile(model, func() (*source, error) { return openSource(fsys, model) })
+	f, err := newFile(model, func() (*source, error) { return openSource(fsys, model) })
+	if err == nil && model != path {
+		f.fsys, f.folder = fsys, path
+	}
+	return f, err
 }
 
 // OpenStream is OpenIn for what is left of a stream, which it leaves open.

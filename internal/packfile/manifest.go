@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -17,7 +18,7 @@ import (
 )
 
 // Version is the version that is written, and the newest that is read.
-const Version = 1
+const Version = 2
 
 // The keys of the metadata.
 const (
@@ -80,6 +81,10 @@ type Tensor struct {
 	Part      int     `json:"part,omitempty"`
 	Checksum  string  `json:"crc32"` // of the stored bytes
 
+	// SameAs is the index of an earlier tensor whose stored bytes serve this one too. Opening a
+	// file gives it that one's form, checksum and place.
+	SameAs *int `json:"same_as,omitempty"`
+
 	// Offset and Size locate the stored bytes.
 	Offset int64 `json:"-"`
 	Size   int64 `json:"-"`
@@ -129,9 +134,23 @@ func (m *Manifest) check() error {
 			m.Format, len(m.Parts), len(m.Tensors))
 	}
 	for i := range m.Tensors {
-		if err := m.checkTensor(&m.Tensors[i]); err != nil {
+		if err := cmp.Or(m.checkTwin(i), m.checkTensor(&m.Tensors[i])); err != nil {
 			return fmt.Errorf("tensor %.200q: %w", m.Tensors[i].Name, err)
 		}
+	}
+	return nil
+}
+
+func (m *Manifest) checkTwin(i int) error {
+	t := &m.Tensors[i]
+	if t.SameAs == nil {
+		return nil
+	}
+	if *t.SameAs < 0 || *t.SameAs >= i {
+		return fmt.Errorf("tensor %d does not come before it", *t.SameAs)
+	}
+	if first := &m.Tensors[*t.SameAs]; first.SameAs != nil || first.DType != t.DType || !slices.Equal(first.Shape, t.Shape) {
+		return fmt.Errorf("tensor %d is not stored, or has another type or shape", *t.SameAs)
 	}
 	return nil
 }

@@ -66,17 +66,27 @@ func (f *File) readManifest(header safetensors.Header) error {
 	if err := f.check(); err != nil {
 		return err
 	}
-	if len(f.Tensors) != len(header.Tensors) {
-		return fmt.Errorf("it lists %d tensors, but the file holds %d", len(f.Tensors), len(header.Tensors))
+	if stored := len(storedOrder(f.Tensors)); stored != len(header.Tensors) {
+		return fmt.Errorf("it lists %d tensors, but the file holds %d", stored, len(header.Tensors))
 	}
-	unclaimed := make(map[string]safetensors.Tensor, len(header.Tensors))
+	byName := make(map[string]safetensors.Tensor, len(header.Tensors))
 	for _, held := range header.Tensors {
-		unclaimed[held.Name] = held
+		byName[held.Name] = held
 	}
+	listed := make(map[string]bool, len(f.Tensors))
 	for i := range f.Tensors {
 		t := &f.Tensors[i]
-		held, found := unclaimed[t.Name]
-		delete(unclaimed, t.Name)
+		if listed[t.Name] {
+			return fmt.Errorf("it lists tensor %.200q twice", t.Name)
+		}
+		listed[t.Name] = true
+		if t.SameAs != nil {
+			first := &f.Tensors[*t.SameAs]
+			t.Form, t.Checksum = first.Form, first.Checksum
+			t.Offset, t.Size = first.Offset, first.Size
+			continue
+		}
+		held, found := byName[t.Name]
 		t.Offset, t.Size = held.Offset, held.Size
 		if want := t.stored(); !found || held.DType != want.DType || !slices.Equal(held.Shape, want.Shape) {
 			return fmt.Errorf("the file does not hold tensor %.200q as it is listed", t.Name)

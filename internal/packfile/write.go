@@ -47,7 +47,7 @@ type Writer struct {
 // NewWriter starts a container for the manifest's tensors. It fills in their
 // checksums and places as they are written.
 func NewWriter(out io.WriterAt, m *Manifest) (*Writer, error) {
-	w := &Writer{out: out, manifest: m, order: AlignedOrder(m.Tensors), buffer: make([]byte, 1<<18)}
+	w := &Writer{out: out, manifest: m, order: storedOrder(m.Tensors), buffer: make([]byte, 1<<18)}
 	for i := range m.Tensors {
 		m.Tensors[i].Checksum = noChecksum
 		m.Tensors[i].Shape = append([]int64{}, m.Tensors[i].Shape...) // [] in JSON, not null
@@ -74,6 +74,11 @@ func AlignedOrder(tensors []Tensor) []int {
 	}
 	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(widths[b], widths[a]) })
 	return order
+}
+
+// storedOrder is AlignedOrder without the tensors that are the same as others.
+func storedOrder(tensors []Tensor) []int {
+	return slices.DeleteFunc(AlignedOrder(tensors), func(i int) bool { return tensors[i].SameAs != nil })
 }
 
 // Order returns the indices of the manifest's tensors in the order of writing.

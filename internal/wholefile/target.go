@@ -161,3 +161,9 @@ func sameFile(a, b fs.FileInfo) bool {
 	}
 	return os.SameFile(a, b)
 }
+
+// IsFolder reports whether an output's path is that of a folder, or ends as one.
+func IsFolder(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir() || path != "" && os.IsPathSeparator(path[len(path)-1])
+}

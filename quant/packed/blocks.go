@@ -4,128 +4,155 @@ import (
 	"github.com/condense-go/condense/kernels"
 )
 
-// plan is the size of the search for a tensor's tables and scales.
-type plan struct {
-	bits, block int
-	tables      int
-	ratios      int     // the scales that are tried with each table
-	spread      float32 // how far they reach on either side of 1
-	cells       int     // a power of two
-	sample      int     // the blocks to learn from
+// scaled is a tensor on its way into blocks with scales.
+type scaled struct {
+	*settings
+	src    *source
+	header header
+
+	extremes []float32
+	scales   scaleRange
+	shares   []float32
 }
 
-// newPlan sizes the search so that tables cost at most 1/80 bit a weight, and
-// learning them takes time in proportion to the tensor.
-func newPlan(n, bits, block int, scales scaleRange) plan {
-	const (
-		// A block's search takes time in proportion to its candidates, each a table and a ratio.
-		mostCandidates, mostRatios = 64, 16
-		// valuesPerLevel in the sample put a level within about 1/16 of its values' deviation.
-		valuesPerLevel = 256
-		// A level takes 16 bits, and each bit of the tables must serve 80 weights.
-		weightsPerLevel = 80 * 16
-		// widestSpread, over the bits, was tuned. With more levels the best scale lies nearer the extreme.
-		widestSpread = 0.4
-	)
-	p := plan{bits: bits, block: block, spread: widestSpread / float32(max(bits, 2))}
-	p.tables = max(1, min(n/(weightsPerLevel<<bits), mostCandidates, scales.roomForTables(bits)))
-	p.ratios = min(mostCandidates/p.tables, mostRatios)
-	p.cells = min(max(16<<bits, 64), 2048) // 16 to a level, while the costs stay in cache
-	p.sample = ceilDiv(p.tables*valuesPerLevel<<bits, block)
-	return p
+// encoding is a tensor, and what chose its blocks' tables and scales.
+type encoding struct {
+	*Tensor
+	search *search
+	grid   scaleGrid
+	// costs are the blocks' errors, in the units of their extremes.
+	costs []float32
+}
+
+func newScaled(src *source, h *header, set *settings) (*scaled, error) {
+	extremes, err := src.extremes(set, set.size)
+	if err != nil {
+		return nil, err
+	}
+	s := &scaled{settings: set, src: src, header: *h, extremes: extremes, scales: rangeOf(extremes)}
+	s.header.block = set.size
+	s.shares = sharesOf(extremes, s.scales.typical)
+	return s, nil
+}
+
+// pack gives each block a table and a scale. The tables are the format's, unless the tensor's own serve it better.
+func (s *scaled) pack() (*encoding, error) {
+	best, err := s.tryFamilies()
+	if err != nil {
+		return nil, err
+	}
+	if best.isPoor {
+		own, err := s.withOwnTables()
+		if err != nil {
+			return nil, err
+		}
+		// Each bit that the tables take would have cut the error by 4.
+		extraBits := float64(8*own.search.levelSize()*len(own.search.levels)) / float64(s.src.n)
+		if float64(totalCost(s.shares, own.costs)*(1+float64(3*extraBits))) < best.cost {
+			return own, nil
+		}
+	}
+	return s.encode(best.search)
 }
 
 // sampleTolerance is how far a tensor's error may exceed what its sample predicted
 // before the sample is taken to have missed a kind of block.
 const sampleTolerance = 1.25
 
-// packBlocks learns a few tables, and gives each block one of them and a scale.
-// If the tables serve some blocks badly, it tries again with those in the sample.
-func packBlocks(src *source, h *header, set *settings) (*Tensor, error) {
-	extremes, err := src.extremes(set, set.size)
+// withOwnTables learns as many tables as 1/80 bit a weight pays for, from a sample in proportion to them.
+// If they serve some blocks badly, it tries again with those in the sample.
+func (s *scaled) withOwnTables() (*encoding, error) {
+	const (
+		// valuesPerLevel in the sample put a level within about 1/16 of its values' deviation.
+		valuesPerLevel = 256
+		// A level takes 16 bits, and each bit of the tables must serve 80 weights.
+		weightsPerLevel = 80 * 16
+	)
+	bits := s.header.bits
+	tables := min(s.src.n/(weightsPerLevel<<bits), usualCandidates, s.scales.roomForTables(bits))
+	tables = max(tables, 2) // one has a 0, and the other need not
+	size := ceilDiv(tables*valuesPerLevel<<bits, s.size)
+	attempt := func(drawn sample) (*encoding, error) {
+		learned := newSearch(newPlan(bits, tables))
+		if err := learned.learn(s, drawn); err != nil {
+			return nil, err
+		}
+		return s.encode(learned)
+	}
+	drawn := draw(s.shares, s.shares, size)
+	first, err := attempt(drawn)
 	if err != nil {
 		return nil, err
 	}
-	scales := rangeOf(extremes)
-	p := newPlan(src.n, h.bits, set.size, scales)
-	shares, costs := sharesOf(extremes, scales.typical), make([]float32, len(extremes))
-	attempt := func(drawn sample) (*Tensor, error) {
-		s := newSearch(p)
-		if err := s.learn(src, extremes, drawn, set); err != nil {
-			return nil, err
-		}
-		return s.encode(src, h, extremes, scales, costs, set)
+	firstCost := totalCost(s.shares, first.costs)
+	if firstCost <= sampleTolerance*drawn.estimateCost(first.costs) {
+		return first, nil
 	}
-
-	drawn := draw(shares, shares, p.sample)
-	first, err := attempt(drawn)
-	firstCost := totalCost(shares, costs)
-	if err != nil || firstCost <= sampleTolerance*drawn.estimateCost(costs) {
-		return first, err
-	}
-	second, err := attempt(draw(shares, sizesAfter(shares, costs), 2*p.sample))
-	if err != nil || totalCost(shares, costs) < firstCost {
+	second, err := attempt(draw(s.shares, sizesAfter(s.shares, first.costs), 2*size))
+	if err != nil || totalCost(s.shares, second.costs) < firstCost {
 		return second, err
 	}
 	return first, nil
 }
 
-// encode packs every block with the learned tables, and sets its cost.
-func (s *search) encode(
-	src *source, h *header, extremes []float32, scales scaleRange, costs []float32, set *settings,
-) (*Tensor, error) {
-	grid := scales.grid(s.tables, s.reach, magnitude(kernels.Extreme(s.levels)))
-	h.levelSize = s.levelSize()
-	h.block = s.block
-	h.count = s.tables
-	h.base = uint32(grid.base)
-	h.step = uint32(grid.step)
-	t, err := newTensor(h, s.levels)
+// encode packs every block with a search's tables.
+func (s *scaled) encode(with *search) (*encoding, error) {
+	e := &encoding{search: with, costs: make([]float32, len(s.extremes))}
+	e.grid = s.scales.grid(with.tables, with.reach, magnitude(kernels.Extreme(with.levels)))
+	h := s.header
+	h.family, h.count = with.family, with.tables
+	h.base, h.step = uint32(e.grid.base), uint32(e.grid.step)
+	var stored []float32
+	if with.family == ownTables {
+		h.levelSize, stored = with.levelSize(), with.levels
+	}
+	var err error
+	e.Tensor, err = newTensor(&h, stored)
 	if err != nil {
 		return nil, err
 	}
-	batch := min(blocksInBatch(s.block), len(extremes))
-	return t, set.inParallel(ceilDiv(len(extremes), batch), func() func(int) {
-		room, codes := newBlocks(batch, s.block, src.importance != nil)
+	if s.zero {
+		e.search = with.zeroTables()
+	}
+	batch := min(blocksInBatch(s.size), len(s.extremes))
+	return e, s.inParallel(ceilDiv(len(s.extremes), batch), func() func(int) {
+		room, codes := newBlocks(batch, s.size, s.src.isWeighted())
 		return func(job int) {
 			first := job * batch
-			blocks := room[:min(batch, len(extremes)-first)]
-			for i := range blocks {
-				s.load(&blocks[i], src, first+i, extremes[first+i])
-			}
-			s.choose(blocks)
-			for i := range blocks {
-				le.PutUint16(t.coded.Words[2*(first+i):], s.roundScale(&blocks[i], extremes[first+i], grid))
-				costs[first+i] = blocks[i].cost + s.costBeyondCells(&blocks[i])
-			}
-			lo := first * s.block
-			storeCodes(t, lo, codes[:min(len(codes), src.n-lo)])
+			s.encodeRun(e, e.search, first, room[:min(batch, len(s.extremes)-first)], codes)
 		}
 	})
 }
 
-// roundScale rounds a block's scale to the grid, sets its codes for that scale, and
-// returns its word.
-func (s *search) roundScale(b *block, extreme float32, grid scaleGrid) uint16 {
-	scale, word := grid.nearest(extreme * b.ratio)
-	if word == 0 {
-		clear(b.codes)
-		return 0
+// encodeRun packs consecutive blocks from the first on, whose codes are the given ones.
+func (s *scaled) encodeRun(e *encoding, with *search, first int, blocks []block, codes []uint8) {
+	for i := range blocks {
+		s.load(&blocks[i], with, first+i)
 	}
-	kernels.NearestLevels(b.codes, b.u, nil, s.tree(b.table), s.bits, extreme/scale)
-	return word | uint16(b.table)
+	with.choose(blocks)
+	for i := range blocks {
+		le.PutUint16(e.coded.Words[2*(first+i):], with.roundScale(&blocks[i], s.extremes[first+i], e.grid))
+		e.costs[first+i] = blocks[i].cost + with.costBeyondCells(&blocks[i])
+	}
+	lo := first * s.size
+	storeCodes(e.Tensor, lo, codes[:min(len(blocks)*s.size, s.src.n-lo)])
 }
 
-// costBeyondCells returns the error that the search did not see, of a block's
-// values below the first cell.
-func (s *search) costBeyondCells(b *block) (cost float32) {
-	if s.reach == 1 {
-		return 0
+// load fills b with the block of that index, the last of which may be short.
+func (s *scaled) load(b *block, with *search, index int) {
+	lo := index * s.size
+	b.resize(min(s.size, s.src.n-lo))
+	if b.w != nil {
+		s.src.importances(b.w, lo)
 	}
-	for i, u := range b.u {
-		if gap := 1 - (s.reach + s.reach) - u; gap > 0 {
-			cost += float32(b.weigh(i, float64(gap*gap)))
-		}
+	with.normalize(b, s.src.values(b.u, lo), s.extremes[index])
+}
+
+// loadSample returns the drawn blocks.
+func (s *scaled) loadSample(with *search, drawn sample) []block {
+	blocks, _ := newBlocks(len(drawn.indices), s.size, s.src.isWeighted())
+	for i, index := range drawn.indices {
+		s.load(&blocks[i], with, index)
 	}
-	return cost
+	return blocks
 }

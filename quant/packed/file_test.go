@@ -151,9 +151,9 @@ func TestUnmarshalNamesTheFault(t *testing.T) {
 		"version 2":       func(data []byte) { data[0] = 2 },
 		"codes of 9 bits": func(data []byte) { data[1] = 9 },
 		"blocks of 33":    func(data []byte) { data[4] = 33 },
-		"calls for":       func(data []byte) { data[headerSize]++ },
-		"not all finite":  func(data []byte) { data[headerSize+9] = 0x7c },
-		"table 3 of 3":    func(data []byte) { data[headerSize+8+3*4*2] |= 3 },
+		"calls for":       func(data []byte) { data[20]++ },
+		"not all finite":  func(data []byte) { data[20+9] = 0x7c },
+		"table 3 of 3":    func(data []byte) { data[20+8+3*4*2] |= 3 },
 	} {
 		data, err := blocks.MarshalBinary()
 		require.NoError(t, err)

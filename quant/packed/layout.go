@@ -17,9 +17,10 @@ import (
 // A tensor's bytes are its header, shape, tables, block words and codes, and
 // zeros up to a multiple of 8. docs/packed-format.md specifies them.
 const (
-	version    = 1
-	headerSize = 20
-	maxTables  = 256
+	version   = 2
+	maxTables = 256
+	// ownTables is the family of a tensor that stores its tables.
+	ownTables = -1
 	// maxWeights keeps every count of bits within an int64.
 	maxWeights = min(math.MaxInt-packfile.MaxBlock, 1<<48)
 )
@@ -28,11 +29,13 @@ var le = binary.LittleEndian
 
 type header struct {
 	bits       int
-	levelSize  int    // bytes: 2 or 4
+	family     int    // of the format's tables, or ownTables
+	levelSize  int    // bytes: 2 or 4, or 0 with the format's tables
 	block      int    // weights to a scale, or 0 without scales
 	count      int    // the tables or, without scales, the rows to a table
 	base, step uint32 // of the scales' bits; base is a signed number
 	shape      []int
+	size       int // of the header itself, once it is written or read
 }
 
 // flatten sees a shape as a matrix: its first dimension by all the others.
@@ -72,7 +75,7 @@ func (h *header) sections() (levels, words, codes, end int64) {
 	} else {
 		blocks = ceilDiv(rows*columns, h.block)
 	}
-	levels = int64(headerSize + 4*len(h.shape))
+	levels = int64(h.size)
 	words = levels + int64(tables)*int64(h.levelSize<<h.bits)
 	codes = words + 2*int64(blocks)
 	return levels, words, codes, codes + (int64(rows*columns)*int64(h.bits)+7)/8
@@ -80,18 +83,12 @@ func (h *header) sections() (levels, words, codes, end int64) {
 
 // newTensor lays out a tensor whose words and codes are yet to be filled in.
 func newTensor(h *header, levels []float32) (*Tensor, error) {
+	start := h.encode()
 	_, _, _, end := h.sections()
 	if end > math.MaxInt-8 {
 		return nil, errors.New("the packed tensor is too large for this machine")
 	}
-	data := make([]byte, 0, (end+7)&^7)
-	data = append(data, version, byte(h.bits), byte(h.levelSize), byte(len(h.shape)))
-	for _, field := range []uint32{uint32(h.block), uint32(h.count), h.base, h.step} {
-		data = le.AppendUint32(data, field)
-	}
-	for _, dim := range h.shape {
-		data = le.AppendUint32(data, uint32(dim))
-	}
+	data := append(make([]byte, 0, (end+7)&^7), start...)
 	for _, level := range levels {
 		if h.levelSize == 2 {
 			data = le.AppendUint16(data, float16.Fromfloat32(level).Bits())
@@ -103,19 +100,9 @@ func newTensor(h *header, levels []float32) (*Tensor, error) {
 }
 
 func parseHeader(data []byte) (*header, error) {
-	if len(data) > 0 && data[0] != version {
-		return nil, fmt.Errorf("its layout has version %d, but this release reads version %d", data[0], version)
-	}
-	if len(data) < headerSize || len(data) < headerSize+4*int(data[3]) {
-		return nil, errors.New("truncated: it ends inside its header")
-	}
-	h := &header{
-		bits: int(data[1]), levelSize: int(data[2]), shape: make([]int, data[3]),
-		block: int(le.Uint32(data[4:])), count: int(le.Uint32(data[8:])),
-		base: le.Uint32(data[12:]), step: le.Uint32(data[16:]),
-	}
-	for i := range h.shape {
-		h.shape[i] = int(le.Uint32(data[headerSize+4*i:]))
+	h, err := decodeHeader(data)
+	if err != nil {
+		return nil, err
 	}
 	rows, columns, err := flatten(h.shape)
 	switch {
@@ -123,7 +110,9 @@ func parseHeader(data []byte) (*header, error) {
 		return nil, err
 	case rows*columns == 0:
 		return nil, fmt.Errorf("shape %v holds no weights", h.shape)
-	case !packfile.IsBits(h.bits) || h.levelSize != 2 && h.levelSize != 4:
+	case h.family != ownTables && (h.family >= families || h.block == 0 || h.count > familySize(h.bits)):
+		return nil, fmt.Errorf("it names %d tables of family %d for blocks of %d", h.count, h.family, h.block)
+	case !packfile.IsBits(h.bits) || h.family == ownTables && h.levelSize != 2 && h.levelSize != 4:
 		return nil, fmt.Errorf("it has codes of %d bits and levels of %d bytes", h.bits, h.levelSize)
 	case h.block == 0 && (h.count < 1 || h.count > rows || h.step != 0):
 		return nil, fmt.Errorf("it has a table for every %d of %d rows, and a scale step of %d", h.count, rows, h.step)
@@ -146,7 +135,7 @@ func parseTensor(data []byte) (*Tensor, error) {
 	t := &Tensor{data: data, shape: h.shape}
 	t.rows, t.columns, _ = flatten(h.shape)
 	t.coded = kernels.Coded{Codes: data[codes:], Bits: h.bits, Base: h.base, Step: h.step}
-	c, count := &t.coded, int(words-levels)/h.levelSize
+	c := &t.coded
 	if h.block == 0 {
 		// To the kernels, each table's rows are one endless block of magnitude 1.
 		t.span = h.count * t.columns
@@ -162,18 +151,32 @@ func parseTensor(data []byte) (*Tensor, error) {
 		}
 	}
 
+	h.setLevels(c, data[levels:words])
+	scaleBits := func(m int) int64 { return int64(int32(h.base)) + int64(m)*int64(h.step) }
+	least, greatest := scaleBits(c.TableMask+1), scaleBits(wordValues-1-c.TableMask)
+	named := c.Levels
+	if h.family != ownTables {
+		named = named[:h.count<<h.bits]
+	}
+	greatestValue := kernels.Extreme(named) * math.Float32frombits(uint32(greatest))
+	if least < 0 || greatest > greatestBits || magnitudeBits(greatestValue) > greatestBits {
+		return nil, errors.New("its levels times its scales are not all finite")
+	}
+	return t, nil
+}
+
+func (h *header) setLevels(c *kernels.Coded, stored []byte) {
+	if h.family != ownTables {
+		shared := builtInSets[h.bits-1][h.family]()
+		c.Levels, c.Planes = shared.Levels, shared.Planes
+		return
+	}
+	count := len(stored) / h.levelSize
 	c.Levels = make([]float32, max(count, (c.TableMask+1)<<h.bits)+8)
 	levelType := dtype.Float32
 	if h.levelSize == 2 {
 		levelType = dtype.Float16
 	}
-	levelType.DecodeFloat32(c.Levels[:count], data[levels:words])
+	levelType.DecodeFloat32(c.Levels[:count], stored)
 	c.Prepare()
-	scaleBits := func(m int) int64 { return int64(int32(h.base)) + int64(m)*int64(h.step) }
-	least, greatest := scaleBits(c.TableMask+1), scaleBits(wordValues-1-c.TableMask)
-	greatestValue := kernels.Extreme(c.Levels) * math.Float32frombits(uint32(greatest))
-	if least < 0 || greatest > greatestBits || magnitudeBits(greatestValue) > greatestBits {
-		return nil, errors.New("its levels times its scales are not all finite")
-	}
-	return t, nil
 }

@@ -18,27 +18,21 @@ const (
 // share the table that is optimal for them. Then, in each round, every block
 // chooses a table and a scale, and every level moves to the values that chose it:
 // Lloyd's algorithm for a gain-shape quantizer with several codebooks.
-func (s *search) learn(src *source, extremes []float32, drawn sample, set *settings) error {
+func (s *search) learn(from *scaled, drawn sample) error {
 	if len(drawn.indices) == 0 {
 		s.tabulate()
 		return nil
 	}
-	blocks, _ := newBlocks(len(drawn.indices), s.block, src.importance != nil)
-	load := func() {
-		for i, index := range drawn.indices {
-			s.load(&blocks[i], src, index, extremes[index])
-		}
-	}
-	load()
+	blocks := from.loadSample(s, drawn)
 	if reach := reachOf(blocks); reach < 1 {
 		s.setReach(reach)
-		load()
+		blocks = from.loadSample(s, drawn)
 	}
-	weights := drawn.weights
+	set, weights := from.settings, drawn.weights
 	if err := s.seed(blocks, weights, set); err != nil {
 		return err
 	}
-	batch := blocksInBatch(s.block)
+	batch := blocksInBatch(set.size)
 	for range learningRounds {
 		s.tabulate()
 		err := set.inParallel(ceilDiv(len(blocks), batch), func() func(int) {
@@ -47,7 +41,7 @@ func (s *search) learn(src *source, extremes []float32, drawn sample, set *setti
 		if err != nil {
 			return err
 		}
-		s.moveLevels(blocks, weights, set.zero)
+		s.moveLevels(blocks, weights)
 	}
 	if s.levelSize() == 2 {
 		for i, level := range s.levels {
@@ -82,45 +76,61 @@ func (s *search) levelSize() int {
 	return 2
 }
 
-// seed cuts the blocks, in order of shape, into a group for each table, and
-// fits the table by exact k-means to the group's values, gathered by pairs of cells.
+// hasZero reports whether a table must have a level of 0. From 4 bits on that costs only 2% of the error, so all
+// do, unless the weights lie far from 0. Otherwise a few do, for the blocks that need one.
+func (s *search) hasZero(table int) bool { return s.bits >= 4 && s.reach == 1 || table%4 == 0 }
+
+// seed cuts the blocks, in order of shape, into a group for each table, and fits the table to the group.
 func (s *search) seed(blocks []block, weights []float64, set *settings) error {
-	var zero quant.Option
-	if set.zero {
-		zero = quant.WithZero()
-	}
 	order, errs := s.byShape(blocks), make([]error, s.tables)
 	err := set.inParallel(s.tables, func() func(int) {
-		var book quant.Codebook
-		var workspace quant.Workspace
-		sums, masses := make([]float64, s.cells/2), make([]float64, s.cells/2)
+		fitter := newTableFitter(s)
 		return func(table int) {
-			clear(sums)
-			clear(masses)
 			lo := table * len(order) / s.tables
 			for _, key := range order[lo:max((table+1)*len(order)/s.tables, lo+1)] {
-				b, weight := &blocks[uint32(key)], weights[uint32(key)]
-				for i, cell := range b.cells {
-					w := b.weigh(i, weight)
-					sums[cell/2] += float64(w * float64(b.u[i]))
-					masses[cell/2] += w
-				}
+				fitter.add(&blocks[uint32(key)], weights[uint32(key)])
 			}
-			used := 0
-			for cell, mass := range masses {
-				if mass > 0 {
-					sums[used], masses[used] = sums[cell]/mass, mass
-					used++
-				}
-			}
-			errs[table] = quant.FitInto(&book, &workspace, sums[:used], 1<<s.bits,
-				quant.WithWeights(masses[:used]), quant.WithThreads(1), zero)
-			if errs[table] == nil {
+			book, err := fitter.fit(set.zero || s.hasZero(table))
+			if err == nil {
 				fillTable(s.table(table), book.Levels, 1)
 			}
+			errs[table] = err
 		}
 	})
 	return cmp.Or(err, cmp.Or(errs...))
+}
+
+// tableFitter fits a table by exact k-means to the values of some blocks, gathered by pairs of cells.
+type tableFitter struct {
+	levels       int
+	sums, masses []float64
+}
+
+func newTableFitter(s *search) *tableFitter {
+	return &tableFitter{1 << s.bits, make([]float64, s.cells/2), make([]float64, s.cells/2)}
+}
+
+func (f *tableFitter) add(b *block, weight float64) {
+	for i, cell := range b.cells {
+		w := b.weigh(i, weight)
+		f.sums[cell/2] += float64(w * float64(b.u[i]))
+		f.masses[cell/2] += w
+	}
+}
+
+// fit forgets the blocks afterwards.
+func (f *tableFitter) fit(zero bool) (*quant.Codebook, error) {
+	defer clear(f.sums)
+	defer clear(f.masses)
+	used := 0
+	for cell, mass := range f.masses {
+		if mass > 0 {
+			f.sums[used], f.masses[used] = f.sums[cell]/mass, mass
+			used++
+		}
+	}
+	settings := quant.Settings{Zero: zero, Threads: 1}
+	return quant.Fit(f.sums[:used], f.levels, append(settings.Options(), quant.WithWeights(f.masses[:used]))...)
 }
 
 // byShape orders blocks by how far their values lie below their extreme. The low
@@ -154,8 +164,8 @@ func (b *block) weigh(i int, weight float64) float64 {
 }
 
 // moveLevels moves each level to where it best serves the values that chose it.
-// If zero is set, a level of 0 stays.
-func (s *search) moveLevels(blocks []block, weights []float64, zero bool) {
+// A level of 0 stays.
+func (s *search) moveLevels(blocks []block, weights []float64) {
 	type moments struct{ cross, square float64 }
 	all := make([]moments, len(s.levels))
 	for i := range blocks {
@@ -171,7 +181,7 @@ func (s *search) moveLevels(blocks []block, weights []float64, zero bool) {
 		}
 	}
 	for i, m := range all {
-		if m.square > 0 && (!zero || s.levels[i] != 0) {
+		if m.square > 0 && s.levels[i] != 0 {
 			s.levels[i] += float32(overRelaxation * (m.cross/m.square - float64(s.levels[i])))
 		}
 	}

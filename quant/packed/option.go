@@ -27,6 +27,9 @@ type settings struct {
 	zero       bool
 	importance []float32
 	threads    int
+
+	calibration *Calibration
+	report      *Report
 }
 
 // WithBlock gives a scale to every size weights, in row-major order, at a cost
@@ -52,8 +55,16 @@ func WithRowTables(rows int) Option {
 func WithZero() Option { return Option{func(s *settings) { s.zero = true }} }
 
 // WithImportance weights the squared error. There is one finite, non-negative
-// value for each weight, or for each column.
+// value for each weight, or for each column. A stack of matrices, such as experts, may also
+// have one for each matrix and input: its shape without the last dimension but one.
 func WithImportance(w []float32) Option { return Option{func(s *settings) { s.importance = w }} }
+
+// WithCalibration chooses codes and levels for the least error in the layer's output, in place of that in
+// its weights. Any importance is then ignored.
+func WithCalibration(c *Calibration) Option { return Option{func(s *settings) { s.calibration = c }} }
+
+// WithReport makes [Pack] fill in r.
+func WithReport(r *Report) Option { return Option{func(s *settings) { s.report = r }} }
 
 // WithThreads uses at most n threads, or all if n is 0, the default. The result
 // does not depend on it.

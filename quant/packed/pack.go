@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/condense-go/condense/internal/packfile"
-	"github.com/condense-go/condense/kernels"
 	"github.com/condense-go/condense/quant"
 )
 
@@ -16,64 +15,112 @@ import (
 // A weight that is not finite gives a [quant.InputError], and a tensor without
 // weights [quant.ErrEmpty].
 func Pack[T quant.Value](x []T, shape []int, bits int, opts ...Option) (t *Tensor, relativeError float64, err error) {
-	s, err := readOptions(opts)
+	j, err := newJob(x, shape, bits, opts)
 	if err != nil {
 		return nil, 0, err
 	}
-	if !packfile.IsBits(bits) {
-		return nil, 0, fmt.Errorf("codes must have 1 to 8 bits, not %d", bits)
-	}
-	h := &header{bits: bits, shape: slices.Clone(shape)}
-	rows, columns, err := flatten(shape)
-	switch {
-	case err != nil:
-		return nil, 0, err
-	case rows*columns != len(x):
-		return nil, 0, fmt.Errorf("shape %v holds %d weights, not %d", shape, rows*columns, len(x))
-	case len(x) == 0:
-		return nil, 0, quant.ErrEmpty
-	}
-	src := newSource(x)
-	if err := src.setImportance(s.importance, columns); err != nil {
-		return nil, 0, err
-	}
-
-	if s.layout == scaledBlocks {
-		t, err = packBlocks(src, h, s)
-	} else {
-		t, err = packTables(x, src, h, s)
-	}
+	t, err = j.pack(j.calibration != nil)
 	if err != nil {
 		return nil, 0, err
 	}
-	relativeError, err = measure(t, src, s)
+	relativeError, report, err := measure(t, j.src, j.settings)
 	if err != nil {
 		return nil, 0, err
+	}
+	if j.report != nil {
+		*j.report = report
 	}
 	return t, relativeError, nil
 }
 
-// measure decodes t and compares it with the source.
-func measure(t *Tensor, src *source, s *settings) (float64, error) {
-	const batch = 8192
-	type sums struct{ err, total float64 }
-	parts := make([]sums, ceilDiv(src.n, batch))
-	err := s.inParallel(len(parts), func() func(int) {
-		buffer, decoded := make([]float32, min(batch, src.n)), make([]float32, min(batch, src.n))
-		return func(job int) {
-			x := src.values(buffer[:min(batch, src.n-job*batch)], job*batch)
-			t.expand(decoded[:len(x)], job*batch)
-			parts[job].err, parts[job].total = kernels.SquaredError(x, decoded[:len(x)])
+// Estimate is what a way of packing a tensor would take and lose.
+type Estimate struct {
+	// Bytes is the length of the tensor that [Pack] would return.
+	Bytes int64
+	// Error is a relative error, weighted by any importance, that a few outliers cannot dominate.
+	Error float64
+	// Loss is the layer's expected loss in the units of its [Calibration], or 0 without one.
+	Loss float64
+}
+
+// Try takes the arguments of [Pack], to compare ways of packing. With a calibration it is much quicker.
+func Try[T quant.Value](x []T, shape []int, bits int, opts ...Option) (Estimate, error) {
+	j, err := newJob(x, shape, bits, opts)
+	if err != nil {
+		return Estimate{}, err
+	}
+	t, err := j.pack(false)
+	if err != nil {
+		return Estimate{}, err
+	}
+	stretches, err := stretchesOf(t, j.src, j.settings)
+	estimate := Estimate{Bytes: int64(len(t.data)), Error: robustError(stretches)}
+	if j.calibration != nil {
+		for _, s := range stretches {
+			estimate.Loss += s.miss
 		}
-	})
-	var all sums
-	for _, part := range parts {
-		all.err, all.total = all.err+part.err, all.total+part.total
+		estimate.Loss *= j.calibration.unit / j.src.importanceScale
 	}
-	if all.total == 0 {
-		return 0, err
+	return estimate, err
+}
+
+// job is a checked call of Pack.
+type job struct {
+	*settings
+	src    *source
+	header *header
+	// fitRows is quant.FitRows on the weights in their own type.
+	fitRows func(columns, group, k int, opts ...quant.Option) ([]quant.Codebook, error)
+}
+
+func newJob[T quant.Value](x []T, shape []int, bits int, opts []Option) (*job, error) {
+	s, err := readOptions(opts)
+	if err != nil {
+		return nil, err
 	}
-	return all.err / all.total, err
+	if !packfile.IsBits(bits) {
+		return nil, fmt.Errorf("codes must have 1 to 8 bits, not %d", bits)
+	}
+	rows, columns, err := flatten(shape)
+	switch {
+	case err != nil:
+		return nil, err
+	case rows*columns != len(x):
+		return nil, fmt.Errorf("shape %v holds %d weights, not %d", shape, rows*columns, len(x))
+	case len(x) == 0:
+		return nil, quant.ErrEmpty
+	}
+	j := &job{settings: s, src: newSource(x), header: &header{bits: bits, family: ownTables, shape: slices.Clone(shape)}}
+	j.fitRows = func(columns, group, k int, opts ...quant.Option) ([]quant.Codebook, error) {
+		return quant.FitRows(x, columns, group, k, opts...)
+	}
+	if s.calibration != nil {
+		return j, s.calibration.weigh(j.src, rows, columns)
+	}
+	return j, j.src.setImportance(s.importance, shape, columns)
+}
+
+// pack rounds each weight to its nearest level and then, to refine, chooses again for the layer's output.
+func (j *job) pack(refine bool) (*Tensor, error) {
+	if j.layout != scaledBlocks {
+		t, err := j.packTables()
+		if err != nil || !refine {
+			return t, err
+		}
+		return t, j.refine(&encoding{Tensor: t})
+	}
+	s, err := newScaled(j.src, j.header, j.settings)
+	if err != nil {
+		return nil, err
+	}
+	e, err := s.pack()
+	if err == nil && refine {
+		err = j.refine(e)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return e.Tensor, s.spare(e, refine)
 }
 
 // storeCodes sets t's codes from index lo on, a multiple of 8. It touches no

@@ -2,9 +2,34 @@ package packed
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/condense-go/condense/kernels"
 )
+
+// usualCandidates is how many pairs of a table and a ratio a block tries, unless there are more tables than that.
+const usualCandidates = 64
+
+// plan is the size of a search.
+type plan struct {
+	bits, tables int
+	ratios       int     // the scales that are tried with each table
+	spread       float32 // how far they reach on either side of 1
+	cells        int     // a power of two
+}
+
+func newPlan(bits, tables int) plan {
+	const (
+		mostRatios = 16
+		// widestSpread, over the bits, was tuned. With more levels the best scale lies nearer the extreme.
+		widestSpread = 0.4
+	)
+	return plan{
+		bits: bits, tables: tables,
+		ratios: min(max(usualCandidates/tables, 1), mostRatios), spread: widestSpread / float32(max(bits, 2)),
+		cells: min(max(16<<bits, 64), 2048), // 16 to a level, while the costs stay in cache
+	}
+}
 
 // search finds a good table and scale for a block.
 //
@@ -15,6 +40,11 @@ import (
 // of its values.
 type search struct {
 	plan
+	family int // or ownTables
+	// numbers has the number in a word of each table, if the search is among only some.
+	numbers []uint16
+	// zeroTables returns the search among the tables that have a level of 0. The levels must be final.
+	zeroTables func() *search
 	// The cells cover the values from 1 - 2·reach to 1. Value u lies at u·cellScale + cellOffset.
 	reach, cellScale, cellOffset float32
 
@@ -30,6 +60,7 @@ func newSearch(p plan) *search {
 	s := &search{plan: p, candidates: ceilDiv(p.tables*p.ratios, 16) * 16, ratioList: make([]float32, p.ratios)}
 	s.levels, s.trees = make([]float32, p.tables<<p.bits), make([]float32, p.tables*kernels.LevelTreeSize(p.bits))
 	s.costs = make([]float32, p.cells*s.candidates)
+	s.family, s.zeroTables = ownTables, sync.OnceValue(s.findZeroTables)
 	s.setReach(1)
 	return s
 }
@@ -76,6 +107,24 @@ func (s *search) tabulate() {
 	}
 }
 
+func (s *search) findZeroTables() *search {
+	var numbers []uint16
+	var levels []float32
+	for i := range s.tables {
+		if slices.Contains(s.table(i), 0) {
+			numbers, levels = append(numbers, uint16(i)), append(levels, s.table(i)...)
+		}
+	}
+	if len(numbers) == s.tables {
+		return s
+	}
+	some := newSearch(newPlan(s.bits, len(numbers)))
+	some.numbers, some.levels = numbers, levels
+	some.setReach(s.reach)
+	some.tabulate()
+	return some
+}
+
 // block is a block on its way through the search.
 type block struct {
 	u, w  []float32 // its values in units of its extreme, and their importance or nil
@@ -108,18 +157,22 @@ func newBlocks(count, size int, weighted bool) ([]block, []uint8) {
 	return blocks, codes
 }
 
-// load fills b with the source's block of that index, the last of which may be short.
-func (s *search) load(b *block, src *source, index int, extreme float32) {
-	lo := index * s.block
-	if n := min(s.block, src.n-lo); n != len(b.u) {
-		b.u = b.u[:n]
-		b.cells = b.cells[:n]
-		b.codes = b.codes[:n]
+// resize takes a length up to the one that the block was made with.
+func (b *block) resize(n int) {
+	if n == len(b.u) {
+		return
 	}
+	b.u = b.u[:n]
+	b.cells = b.cells[:n]
+	b.codes = b.codes[:n]
 	if b.w != nil {
-		b.w = src.importances(b.w[:len(b.u)], lo)
+		b.w = b.w[:n]
 	}
-	kernels.Normalize(b.u, b.cells, src.values(b.u, lo), extreme, s.cellScale, s.cellOffset, uint16(s.cells-2))
+}
+
+// normalize gives b the values x, whose greatest in magnitude is extreme.
+func (s *search) normalize(b *block, x []float32, extreme float32) {
+	kernels.Normalize(b.u, b.cells, x, extreme, s.cellScale, s.cellOffset, uint16(s.cells-2))
 }
 
 // choose gives each block its best candidate and its codes under that, and then
@@ -140,4 +193,33 @@ func (s *search) choose(blocks []block) {
 			b.ratio = fitted
 		}
 	}
+}
+
+// roundScale rounds a block's scale to the grid, sets its codes for that scale, and
+// returns its word.
+func (s *search) roundScale(b *block, extreme float32, grid scaleGrid) uint16 {
+	scale, word := grid.nearest(extreme * b.ratio)
+	if word == 0 {
+		clear(b.codes)
+		return 0
+	}
+	kernels.NearestLevels(b.codes, b.u, nil, s.tree(b.table), s.bits, extreme/scale)
+	if s.numbers != nil {
+		return word | s.numbers[b.table]
+	}
+	return word | uint16(b.table)
+}
+
+// costBeyondCells returns the error that the search did not see, of a block's
+// values below the first cell.
+func (s *search) costBeyondCells(b *block) (cost float32) {
+	if s.reach == 1 {
+		return 0
+	}
+	for i, u := range b.u {
+		if gap := 1 - (s.reach + s.reach) - u; gap > 0 {
+			cost += float32(b.weigh(i, float64(gap*gap)))
+		}
+	}
+	return cost
 }

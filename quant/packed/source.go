@@ -27,8 +27,11 @@ type source struct {
 	exact func(index int) float64
 	wide  bool // the weights are float64
 
-	importance      []float32 // repeats if it is shorter than the tensor
-	importanceScale float64
+	// A weight's importance is the product of these three, the first two of which may be nil. The
+	// weights are rows of a width, and each group of them takes the next width of importances, or the first again.
+	importance, rowImportance []float32
+	importanceScale           float64
+	width, group              int
 }
 
 func newSource[T quant.Value](x []T) *source {
@@ -66,11 +69,17 @@ func newSource[T quant.Value](x []T) *source {
 	return src
 }
 
-func (src *source) setImportance(w []float32, columns int) error {
-	if w == nil {
+func (src *source) isWeighted() bool { return src.importance != nil }
+
+func (src *source) setImportance(w []float32, shape []int, columns int) error {
+	src.width, src.group = len(w), src.n
+	switch last := len(shape) - 1; {
+	case w == nil:
 		return nil
-	}
-	if len(w) != src.n && len(w) != columns {
+	case len(w) == src.n || len(w) == columns:
+	case last >= 2 && len(w) == src.n/shape[last-1]:
+		src.width, src.group = shape[last], shape[last-1]
+	default:
 		return fmt.Errorf("%d importances fit neither the %d weights nor the %d columns", len(w), src.n, columns)
 	}
 	var greatest float32
@@ -92,13 +101,21 @@ func (src *source) importances(buffer []float32, lo int) []float32 {
 	if src.importance == nil {
 		return nil
 	}
-	at := lo % len(src.importance)
-	for i := range buffer {
-		buffer[i] = float32(max(float64(src.importance[at])*src.importanceScale, leastImportance))
-		at++
-		if at == len(src.importance) {
-			at = 0
+	row, column := lo/src.width, lo%src.width
+	for rest := buffer; len(rest) > 0; row, column = row+1, 0 {
+		scale := src.importanceScale
+		if src.rowImportance != nil {
+			scale *= float64(src.rowImportance[row])
 		}
+		given := src.importance[row/src.group*src.width:][column:src.width]
+		given = given[:min(len(given), len(rest))]
+		for i, w := range given {
+			rest[i] = w * float32(scale)
+			if !(rest[i] >= leastImportance && rest[i] <= 1) { // or the scale is beyond float32
+				rest[i] = float32(max(float64(w)*scale, leastImportance))
+			}
+		}
+		rest = rest[len(given):]
 	}
 	return buffer
 }

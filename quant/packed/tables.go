@@ -15,7 +15,9 @@ import (
 const roundingAllowance = 0.01
 
 // packTables gives each group of rows its optimal table.
-func packTables[T quant.Value](x []T, src *source, h *header, s *settings) (*Tensor, error) {
+func (j *job) packTables() (*Tensor, error) {
+	src, h := j.src, j.header
+	s := j.settings
 	if _, err := src.extremes(s, packfile.MaxBlock); err != nil {
 		return nil, err
 	}
@@ -28,10 +30,10 @@ func packTables[T quant.Value](x []T, src *source, h *header, s *settings) (*Ten
 	if s.zero {
 		opts = append(opts, quant.WithZero())
 	}
-	if src.importance != nil {
+	if src.isWeighted() {
 		opts = append(opts, quant.WithWeights(src.importances(make([]float32, src.n), 0)))
 	}
-	books, err := quant.FitRows(x, columns, h.count, 1<<h.bits, opts...)
+	books, err := j.fitRows(columns, h.count, 1<<h.bits, opts...)
 	if err != nil {
 		return nil, err
 	}

@@ -10,6 +10,8 @@ array([0, 1], dtype=uint8)
 The work is done by the bundled program, in one process that the first call starts.
 """
 
+from . import transformers
+from ._calibrate import calibrate
 from ._codebook import Codebook
 from ._fit import Score, curve, fit, fit_columns, fit_rows
 from ._models import Classifier, Model, load
@@ -22,6 +24,7 @@ __all__ = [
     "Model",
     "Score",
     "WorkerError",
+    "calibrate",
     "curve",
     "fit",
     "fit_columns",
@@ -29,6 +32,7 @@ __all__ = [
     "load",
     "load_packed",
     "pack",
+    "transformers",
     "unpack",
 ]
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import collections
 import itertools
-import warnings
 import weakref
 from collections.abc import Mapping
 from typing import Any
@@ -70,8 +69,6 @@ class Model:
             # The model goes in the same call, as another thread's could replace the worker between two.
             start = _request("predict", self._number, with_model=True, **fields)
             arrays, reply = call_for_result(start, self._data, *parts)
-        for warning in reply.get("warnings", []):
-            warnings.warn(warning, stacklevel=3)
         return arrays, reply["answers"]
 
     def __reduce__(self) -> tuple[Any, ...]:

@@ -40,10 +40,13 @@ def pack(
     zero: bool = False,
     keep: str | Iterable[str] = (),
     importance: Source | None = None,
+    calibration: StrPath | None = None,
     threads: int | None = None,
     metadata: Mapping[str, str] | None = None,
 ) -> dict[str, Any]:
     """Shrink a model into a packed .safetensors file, by default at 4.5 bits a weight.
+
+    If the output is a folder or ends in /, a model's config and tokenizer files go there too. A Path drops its last /.
 
     The model is a path, as `condense pack` takes, or a dict of numpy arrays or torch tensors, such as a
     `state_dict()`. The options are that command's flags, and the result is the report that its --json prints.
@@ -66,7 +69,9 @@ def pack(
             raise ValueError("metadata goes with a dict of arrays: a file has its own")
         source["metadata"] = dict(metadata)
     weights = None if importance is None else _describe(importance, parts)
-    start = request(call="pack", pack=settings, source=source, importance=weights)
+    if calibration is not None:
+        parts.append(path_for(calibration))
+    start = request(call="pack", pack=settings, source=source, importance=weights, calibrated=calibration is not None)
     report: dict[str, Any] = call_for_result(start, *parts, path_for(output))[1]
     return report
 

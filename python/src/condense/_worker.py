@@ -5,6 +5,7 @@ import json
 import os
 import sys
 import threading
+import warnings
 from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
@@ -64,10 +65,12 @@ def call_with(take: Callable[[list[Bytes], Any], T], parts: Sequence[Part]) -> T
                 raise _error_of(reply)
             taken = take(arrays, reply.get("result"))
             process.busy = False
-            return taken
         finally:
             if _process is not None and (_process.busy or _process.memory.size > _MOST_KEPT):
                 _stop()
+    for warning in reply.get("warnings", ()):
+        warnings.warn(warning, stacklevel=4)
+    return taken
 
 
 def _exchange(parts: Sequence[Part]) -> tuple[Process, list[Bytes]]:

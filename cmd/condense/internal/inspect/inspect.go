@@ -99,7 +99,9 @@ func printContents(c *console.Console, held *files.Contents) {
 	var weights int64
 	for _, t := range held.Tensors {
 		cells := []any{cmp.Or(t.Name, "-"), t.Type, show.Shape(t.Shape), show.Count(t.Weights)}
-		if t.Bits > 0 {
+		if t.SameAs != "" {
+			cells = append(cells, "", "same as "+t.SameAs)
+		} else if t.Bits > 0 {
 			cells = append(cells, t.Bits, fmt.Sprintf("%.3f", t.BitsPerWeight))
 		} else if isPacked {
 			cells = append(cells, "", "copied")

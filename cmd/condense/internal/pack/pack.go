@@ -13,12 +13,13 @@ import (
 	"github.com/condense-go/condense/internal/format"
 	"github.com/condense-go/condense/internal/packfile"
 	"github.com/condense-go/condense/internal/remedy"
+	"github.com/condense-go/condense/internal/wholefile"
 )
 
 // Command is "condense pack".
 type Command struct {
 	File   string `arg:"" name:"in" help:".safetensors (or an index of shards, or its folder), .npz, .npy or \"-\"."`
-	Output string `single:"" short:"o" required:"" placeholder:"OUT" help:"The packed .safetensors file to write."`
+	Output string `single:"" short:"o" required:"" placeholder:"OUT" help:"The packed .safetensors file, or a folder/."`
 
 	Bits   *int     `xor:"bits" placeholder:"N" help:"The bits in a code, 1 to 8 (default: 4)."`
 	Budget *float64 `xor:"bits" placeholder:"BITS" help:"Choose each tensor's bits, for this many a weight in all."`
@@ -30,9 +31,10 @@ type Command struct {
 	Zero bool     `help:"Keep zeros exactly zero, as a pruned model needs."`
 	Keep []string `sep:"none" placeholder:"PATTERN" help:"Copy the tensors whose whole name matches. May be repeated."`
 
-	Importance string `single:"" placeholder:"FILE" help:"Weight the error by the tensors of the same names in FILE."`
-	Threads    int    `placeholder:"N" help:"The most threads to use (default: all)."`
-	JSON       bool   `help:"Print the report as JSON."`
+	Importance  string `single:"" placeholder:"FILE" help:"Weight the error by the tensors of the same names in FILE."`
+	Calibration string `single:"" placeholder:"FILE" help:"Keep each layer's output, by a file from condense-calibrate."`
+	Threads     int    `placeholder:"N" help:"The most threads to use (default: all)."`
+	JSON        bool   `help:"Print the report as JSON."`
 }
 
 // Help is the text under the usage.
@@ -41,12 +43,14 @@ func (*Command) Help() string {
 counts both, and is spent for the least error. An importance is a value for each weight or column.
 
 Tensors that have under 2,048 weights, are one-dimensional, are not floating-point or are not finite
-are copied unchanged. Other runtimes need "condense unpack" first.
+are copied unchanged. Equal tensors are stored once. If OUT is a folder or ends in /, a model's config
+and tokenizer files go there too. Other runtimes need "condense unpack" first.
 
 Examples:
 
 	condense pack model.safetensors -o packed.safetensors
 	condense pack model-folder -o packed.safetensors --bits 3 --keep 'lm_head.*'
+	condense pack gpt2/ -o packed/ --calibration gpt2.calibration --budget 4
 	condense pack weights.npz -o packed.safetensors --budget 3.5
 	condense pack pruned.safetensors -o packed.safetensors --zero --block 64`
 }
@@ -74,8 +78,8 @@ func (cmd *Command) AfterApply() error {
 		return remedy.OmitScales.Mark(err)
 	case isZero(cmd.RowTables):
 		return errors.New("--row-tables must be at least 1, not 0")
-	case console.StdinTwice(cmd.File, cmd.Importance):
-		return errors.New("stdin can be only one of the input and --importance")
+	case console.StdinTwice(cmd.File, cmd.Importance, cmd.Calibration):
+		return errors.New("stdin can be only one of the input, --importance and --calibration")
 	}
 	return console.AsFlag(cmd.settings().Validate())
 }
@@ -96,29 +100,43 @@ func (cmd *Command) Run(ctx context.Context, c *console.Console) error {
 			return err
 		}
 	}
-	out, err := c.AddOutput(cmd.Output)
-	if err != nil {
-		return err
+	if cmd.Calibration != "" {
+		settings.Calibration, err = c.Open(ctx, cmd.Calibration)
+		if err != nil {
+			return err
+		}
 	}
-	c.NoteExtension(cmd.Output, format.Safetensors)
-
-	var report *files.PackReport
-	err = c.WriteAnywhere(out, func(w io.WriterAt) error {
-		meter := c.StartMeter("packing")
-		defer meter.Stop()
-		settings.Progress = meter.Show
-		report, err = file.Pack(ctx, w, settings)
-		return err
-	})
+	report, err := cmd.write(ctx, c, file, settings)
 	if err != nil {
 		return console.AsFlag(err)
-	}
-	if err := c.Commit(ctx); err != nil {
-		return err
 	}
 	if cmd.JSON {
 		return c.PrintJSON(report)
 	}
 	printReport(c, report)
 	return nil
+}
+
+func (cmd *Command) write(ctx context.Context, c *console.Console, file *files.File, settings files.PackSettings) (
+	report *files.PackReport, err error,
+) {
+	meter := c.StartMeter("packing")
+	defer meter.Stop()
+	settings.Progress, settings.Warn = meter.Show, c.Note
+	if wholefile.IsFolder(cmd.Output) {
+		return file.PackTo(ctx, cmd.Output, settings)
+	}
+	out, err := c.AddOutput(cmd.Output)
+	if err != nil {
+		return nil, err
+	}
+	c.NoteExtension(cmd.Output, format.Safetensors)
+	err = c.WriteAnywhere(out, func(w io.WriterAt) error {
+		report, err = file.Pack(ctx, w, settings)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return report, c.Commit(ctx)
 }

@@ -9,18 +9,25 @@ import (
 )
 
 func printReport(c *console.Console, r *files.PackReport) {
-	t := show.NewTable("tensor", "type", "shape", ">weights", ">bits/weight", ">error", "")
+	t := show.NewTable("tensor", "type", "shape", ">weights", ">bits/weight", ">error", ">worst row", "")
 	figures := func(bitsPerWeight, relativeError float64) []any {
 		return []any{fmt.Sprintf("%.3f", bitsPerWeight), fmt.Sprintf("%#.3g", relativeError)}
 	}
 	copied := 0
 	for _, row := range r.Tensors {
 		cells := []any{row.Name, row.Type, show.Shape(row.Shape), show.Count(row.Weights)}
+		switch {
+		case row.SameAs != "":
+			cells = append(cells, "", "", "", "same as "+row.SameAs)
+		case row.Copied != "":
+			cells = append(cells, "", "", "", "copied: "+row.Copied)
+		default:
+			cells = append(cells, figures(row.BitsPerWeight, row.Error)...)
+			cells = append(cells, fmt.Sprintf("%#.3g in %d", row.WorstRowError, row.WorstRow))
+		}
+		t.Add(cells...)
 		if row.Copied != "" {
-			t.Add(append(cells, "", "", "copied: "+row.Copied)...)
 			copied++
-		} else {
-			t.Add(append(cells, figures(row.BitsPerWeight, row.Error)...)...)
 		}
 	}
 	if r.Weights > 0 {

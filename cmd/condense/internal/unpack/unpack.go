@@ -8,23 +8,25 @@ import (
 	"github.com/condense-go/condense/cmd/condense/internal/console"
 	"github.com/condense-go/condense/files"
 	"github.com/condense-go/condense/internal/format"
+	"github.com/condense-go/condense/internal/wholefile"
 )
 
 // Command is "condense unpack".
 type Command struct {
-	File   string `arg:"" name:"in" help:"A file from \"condense pack\". \"-\" reads stdin."`
-	Output string `single:"" short:"o" required:"" placeholder:"OUT" help:"The file, the shards' folder, or \"-\"."`
+	File   string `arg:"" name:"in" help:"A file or folder from \"condense pack\". \"-\" reads stdin."`
+	Output string `single:"" short:"o" required:"" placeholder:"OUT" help:"The file, a folder/, or \"-\"."`
 }
 
 // Help is the text under the usage.
 func (*Command) Help() string {
 	return `Restores names, shapes, types, metadata and shards, with the packed weights' approximate values.
-The format is the original one, unless OUT ends in .safetensors, .npz or .npy.
+The format is the original one, unless OUT ends in .safetensors, .npz or .npy. If OUT is a folder
+or ends in /, the other files of a packed folder go there too.
 
 Examples:
 
 	condense unpack packed.safetensors -o model.safetensors
-	condense unpack packed-shards.safetensors -o model-folder
+	condense unpack packed/ -o restored/
 	condense unpack packed.safetensors -o weights.npz`
 }
 
@@ -40,7 +42,10 @@ func (cmd *Command) Run(ctx context.Context, c *console.Console) error {
 	}
 	meter := c.StartMeter("unpacking")
 	defer meter.Stop()
-	settings := files.UnpackSettings{Format: name, Progress: meter.Show}
+	settings := files.UnpackSettings{Format: name, Progress: meter.Show, Warn: c.Note}
+	if cmd.Output != "-" && wholefile.IsFolder(cmd.Output) {
+		return file.UnpackTo(ctx, cmd.Output, settings)
+	}
 
 	written := format.OfArrays(name)
 	if written == format.Sharded && !c.LeadsToStream(cmd.Output) {

@@ -62,9 +62,8 @@ func (c *call) keep(file *kind.File) error {
 
 type prediction struct {
 	// Unloaded asks the caller to try again with the model.
-	Unloaded bool     `json:"unloaded,omitempty"`
-	Answers  any      `json:"answers"`
-	Warnings []string `json:"warnings,omitempty"`
+	Unloaded bool `json:"unloaded,omitempty"`
+	Answers  any  `json:"answers"`
 }
 
 func (c *call) predict(ctx context.Context) (*prediction, error) {
@@ -89,10 +88,11 @@ func (c *call) predict(ctx context.Context) (*prediction, error) {
 	if err != nil {
 		return nil, err
 	}
+	c.warnings = query.Warnings
 	if array, ok := answers.([]float64); ok {
-		return &prediction{Warnings: query.Warnings}, c.putFloats(array...)
+		return &prediction{}, c.putFloats(array...)
 	}
-	return &prediction{Answers: answers, Warnings: query.Warnings}, nil
+	return &prediction{Answers: answers}, nil
 }
 
 func sparseRows(bounds, indices []int64, values []float64) ([][]corpus.Feature, error) {

@@ -12,11 +12,12 @@ import (
 	"github.com/condense-go/condense/internal/safetensors"
 )
 
-// packRequest's parts are the model, the importance if there is any, and the output's path.
+// packRequest's parts are the model, the importance and the calibration's path if there are any, and the output's path.
 type packRequest struct {
-	Pack       files.PackSettings `json:"pack"`
-	Model      source             `json:"source"`
-	Importance *source            `json:"importance"`
+	Pack         files.PackSettings `json:"pack"`
+	Model        source             `json:"source"`
+	Importance   *source            `json:"importance"`
+	IsCalibrated bool               `json:"calibrated"`
 }
 
 // source is tensors, each in a part of its own. If that list is nil, it is a path in one part.
@@ -48,6 +49,14 @@ func (c *call) pack(ctx context.Context) (*files.PackReport, error) {
 		}
 		defer func() { _ = settings.Importance.Close() }() // only read
 	}
+	if c.IsCalibrated {
+		settings.Calibration, err = files.Open(ctx, string(c.part()))
+		if err != nil {
+			return nil, err
+		}
+		defer func() { _ = settings.Calibration.Close() }() // only read
+	}
+	settings.Warn = c.warn
 	return model.PackTo(ctx, string(c.part()), settings)
 }
 

@@ -27,7 +27,8 @@ type request struct {
 
 // reply is the JSON that ends a reply. The usual call has nothing to say, and leaves it empty.
 type reply struct {
-	Result any `json:"result,omitempty"`
+	Result   any      `json:"result,omitempty"`
+	Warnings []string `json:"warnings,omitempty"`
 
 	Error string `json:"error,omitempty"`
 	// These are set if the operating system caused the error.
@@ -57,6 +58,8 @@ type server struct {
 	kinds  []kind.Kind
 	memory *memory
 	models map[int64]kind.Predictor
+	// warnings are those of the current call.
+	warnings []string
 
 	// A loop of small fits repeats its JSON, which then is not parsed again.
 	lastText []byte
@@ -69,14 +72,15 @@ func newServer(kinds []kind.Kind, shared *os.File) *server {
 
 // answer writes the reply: any arrays, and then its JSON. It fails only if it cannot go on.
 func (s *server) answer(ctx context.Context, parts [][]byte) error {
+	s.warnings = nil
 	result, err := s.run(ctx, parts)
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
-	if err == nil && result == nil {
+	if err == nil && result == nil && s.warnings == nil {
 		err = s.memory.put(nil)
 	} else if err == nil {
-		err = s.putJSON(reply{Result: result})
+		err = s.putJSON(reply{Result: result, Warnings: s.warnings})
 	}
 	if err == nil {
 		return nil
@@ -84,6 +88,8 @@ func (s *server) answer(ctx context.Context, parts [][]byte) error {
 	s.memory.end = s.memory.start
 	return s.putJSON(failure(err))
 }
+
+func (s *server) warn(err error) { s.warnings = append(s.warnings, remedy.Spell(err)) }
 
 func (s *server) putJSON(r reply) error {
 	text, err := json.Marshal(r)
@@ -117,7 +123,7 @@ func (s *server) run(ctx context.Context, parts [][]byte) (result any, err error
 	case "pack":
 		return c.pack(ctx)
 	case "unpack":
-		return nil, files.Unpack(ctx, string(c.part()), string(c.part()), files.UnpackSettings{})
+		return nil, files.Unpack(ctx, string(c.part()), string(c.part()), files.UnpackSettings{Warn: c.warn})
 	case "load_packed":
 		return c.loadPacked(ctx)
 	case "read_model":
