@@ -12,66 +12,77 @@ import (
 	"github.com/condense-go/condense/quant/packed"
 )
 
-// budgetRecipes lists what a budget chooses among: every width of code and,
-// unless the layout was given, two sizes of block.
+// budgetRecipes lists what a budget chooses among: the widths of code within reach of it and,
+// unless the layout was given, three sizes of block.
 func (job *packJob) budgetRecipes() []recipe {
-	blocks := []int{packfile.DefaultBlock, 2 * packfile.DefaultBlock}
+	blocks := []int{packfile.DefaultBlock, 2 * packfile.DefaultBlock, 4 * packfile.DefaultBlock}
 	if job.Block != 0 || !job.hasScales() {
 		blocks = []int{job.Block}
 	}
 	var recipes []recipe
 	for bits := 1; bits <= packfile.MaxBits; bits++ {
-		for _, block := range blocks {
-			recipes = append(recipes, recipe{bits, block})
+		for i, block := range blocks {
+			// Far from the budget, one step of a whole bit is as fine as a choice needs to be.
+			isNear := math.Abs(float64(bits)+0.25-job.Budget) < 2
+			if i == 0 || isNear || bits == 1 {
+				recipes = append(recipes, recipe{bits, block})
+			}
 		}
 	}
 	return recipes
 }
 
-// measured is a tensor's estimate under each recipe.
+// measured is a band's estimate under each recipe.
 type measured struct {
+	*band
 	estimates  []packed.Estimate
 	calibrated bool
-	// weight is its number of weights, times their mean importance.
-	weight, weights float64
+	// weights counts its own, and importance is their mean.
+	weights, importance float64
 }
 
 func (job *packJob) measure(ctx context.Context, recipes []recipe) (all []measured, err error) {
 	candidates := job.toPack()
 	measuring := startStage(job.Progress, "measuring", countWeights(candidates)*int64(len(recipes)))
-	one := func(ctx context.Context, t *packTensor, threads int) (m measured, err error) {
+	one := func(ctx context.Context, t *packTensor, threads int) (bands []measured, err error) {
 		loaded, err := job.load(ctx, t, threads)
 		if err != nil {
-			return m, err
+			return nil, err
 		}
-		m.calibrated, m.weights = t.calibrated, float64(t.array.Len())
-		m.weight = m.weights * loaded.meanImportance
-		for _, r := range recipes {
-			estimate, err := loaded.try(r.bits, append(loaded.opts, job.layout(r))...)
-			if err != nil {
-				return m, t.explain(err)
+		t.cutIntoBands(loaded.sensitivity)
+		for _, b := range t.bands {
+			weights := t.array.Len() / t.array.Shape[0] * int64(b.end-b.first)
+			m := measured{band: b, calibrated: t.calibrated, weights: float64(weights), importance: loaded.meanImportance}
+			for _, r := range recipes {
+				estimate, err := loaded.try(b, r.bits, job.layout(r))
+				if err != nil {
+					return nil, t.explain(err)
+				}
+				if len(t.bands) > 1 {
+					estimate.Bytes += bandOverhead
+				}
+				m.estimates = append(m.estimates, estimate)
+				measuring.add(weights)
 			}
-			m.estimates = append(m.estimates, estimate)
-			measuring.add(t.array.Len())
+			bands = append(bands, m)
 		}
-		return m, nil
+		return bands, nil
 	}
-	err = eachInOrder(ctx, candidates, threadCount(job.Threads), one, func(t *packTensor, m measured) error {
-		if t.reason == "" {
-			all = append(all, m)
-		}
+	err = eachInOrder(ctx, candidates, threadCount(job.Threads), one, func(_ *packTensor, bands []measured) error {
+		all = append(all, bands...)
 		return nil
 	})
 	return all, err
 }
 
-// costsOf makes the tensors' errors comparable. A calibrated one costs its loss. Any other costs its robust error
-// for each weight, at the rate at which that is a loss in the calibrated ones, on average.
-func costsOf(all []measured) (items [][]knapsack.Option) {
+// costsOf makes errors comparable. A calibrated tensor costs its loss. Any other costs its robust error for each
+// weight, at the rate at which that is a loss in the calibrated ones under the usual recipe.
+func costsOf(all []measured, usual int) (items [][]knapsack.Option) {
 	var loss, relativeError float64
 	for _, m := range all {
-		if middle := m.estimates[len(m.estimates)*3/8]; m.calibrated {
-			loss, relativeError = loss+middle.Loss, relativeError+float64(m.weights*middle.Error)
+		if m.calibrated {
+			loss += m.estimates[usual].Loss
+			relativeError += float64(m.weights * m.estimates[usual].Error)
 		}
 	}
 	rate := 1.0
@@ -81,7 +92,7 @@ func costsOf(all []measured) (items [][]knapsack.Option) {
 	for _, m := range all {
 		var options []knapsack.Option
 		for _, estimate := range m.estimates {
-			option := knapsack.Option{Size: 8 * estimate.Bytes, Cost: rate * m.weight * estimate.Error}
+			option := knapsack.Option{Size: 8 * estimate.Bytes, Cost: rate * m.weights * m.importance * estimate.Error}
 			if m.calibrated {
 				option.Cost = estimate.Loss
 			}
@@ -100,20 +111,19 @@ func (job *packJob) spendBudget(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	items := costsOf(all)
+	items := costsOf(all, slices.IndexFunc(recipes, func(r recipe) bool { return r.bits == defaultPackBits }))
 	var leastBits int64
 	for _, options := range items {
 		leastBits += slices.MinFunc(options, func(a, b knapsack.Option) int { return cmp.Compare(a.Size, b.Size) }).Size
 	}
-	candidates := job.toPack()
-	weights := float64(countWeights(candidates))
+	weights := float64(countWeights(job.toPack()))
 	choice, err := knapsack.Solve(ctx, items, int64(min(job.Budget*weights, 1<<62)))
 	if errors.Is(err, knapsack.ErrNoFit) {
 		return badSetting("Budget", "%v is too small: with 1-bit codes these tensors take %.3f bits a weight",
 			job.Budget, math.Ceil(1000*float64(leastBits)/weights)/1000)
 	}
 	for i, option := range choice {
-		candidates[i].recipe = recipes[option]
+		all[i].recipe = recipes[option]
 	}
 	return err
 }

@@ -136,23 +136,20 @@ func forwardReader(array *input.Array, failure *error) func(index int64) float64
 	}
 }
 
-// load returns nil if the layer saw no input.
-func (s *layerStatistics) load(ctx context.Context, threads int) (*packed.Calibration, error) {
+// load gives a tensor its calibration, unless the layer saw no input.
+func (s *layerStatistics) load(ctx context.Context, t *loadedTensor, threads int) error {
 	moments, err := loadNarrowed(ctx, s.moments)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	sensitivity, err := loadNarrowed(ctx, s.sensitivity)
+	t.sensitivity, err = loadNarrowed(ctx, s.sensitivity)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	layer := packed.Layer{Moments: moments, Sensitivity: sensitivity, Transposed: s.Transposed}
-	c, err := packed.NewCalibration(ctx, layer, threads)
-	if errors.Is(err, packed.ErrNoInput) {
-		return nil, nil
+	layer := packed.Layer{Moments: moments, Sensitivity: t.sensitivity, Transposed: s.Transposed}
+	t.calibration, err = packed.NewCalibration(ctx, layer, threads)
+	if err == nil || errors.Is(err, packed.ErrNoInput) {
+		return nil
 	}
-	if err != nil {
-		return nil, fmt.Errorf("%s: layer %.200q: %w", s.file, s.Name, err)
-	}
-	return c, nil
+	return fmt.Errorf("%s: layer %.200q: %w", s.file, s.Name, err)
 }

@@ -45,7 +45,7 @@ type packTensor struct {
 	statistics *layerStatistics
 	twin       *packTensor // an earlier tensor that it equals
 	reason     string      // why it is copied; empty if it is to be packed
-	recipe     recipe
+	bands      []*band
 
 	size          int64 // in the output
 	relativeError float64
@@ -77,7 +77,10 @@ func newPackJob(ctx context.Context, f *File, s PackSettings) (*packJob, error) 
 	}
 	for i, array := range file.Arrays() {
 		t := &packTensor{name: job.manifest.Tensors[i].Name, index: i, array: array}
-		t.reason, t.recipe = reasonToCopy(array), common
+		t.reason = reasonToCopy(array)
+		if t.reason == "" {
+			t.bands = []*band{{end: int(array.Shape[0]), recipe: common}}
+		}
 		job.tensors = append(job.tensors, t)
 	}
 	for _, pattern := range s.Keep {

@@ -27,12 +27,32 @@ type TensorReport struct {
 	// WorstRow is the index of the row with the greatest such error, which is WorstRowError.
 	WorstRow      int     `json:"worst_row"`
 	WorstRowError float64 `json:"worst_row_error"`
+	// Bands is set if the rows differ in their bits or blocks. Bits and Block are then those of the widest codes.
+	Bands []BandReport `json:"bands,omitempty"`
 	// Calibrated says that the codes were chosen for the layer's output.
 	Calibrated bool `json:"calibrated,omitempty"`
 	// SameAs names an earlier tensor that this one equals. It is then not stored, and its BitsPerWeight is 0.
 	SameAs string `json:"same_as,omitempty"`
 	// Copied says why the tensor was copied unchanged, if it was.
 	Copied string `json:"copied,omitempty"`
+}
+
+// BandReport is the recipe of some rows, which follow those of the band before.
+type BandReport struct {
+	Rows  int `json:"rows"`
+	Bits  int `json:"bits"`
+	Block int `json:"block,omitempty"`
+}
+
+func (r *TensorReport) setBands(bands []*band) {
+	for _, b := range bands {
+		if b.bits > r.Bits {
+			r.Bits, r.Block = b.bits, b.block
+		}
+		if len(bands) > 1 {
+			r.Bands = append(r.Bands, BandReport{b.end - b.first, b.bits, b.block})
+		}
+	}
 }
 
 func (job *packJob) report(inputBytes, outputBytes int64) *PackReport {
@@ -48,7 +68,7 @@ func (job *packJob) report(inputBytes, outputBytes int64) *PackReport {
 		stored := t.stored()
 		row.Error, row.Copied = stored.relativeError, stored.reason
 		if stored.reason == "" {
-			row.Bits, row.Block = stored.recipe.bits, stored.recipe.block
+			row.setBands(stored.bands)
 			row.WorstRow, row.WorstRowError = stored.rows.WorstRow, stored.rows.WorstRowError
 			row.Calibrated = stored.calibrated
 		}

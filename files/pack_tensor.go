@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/condense-go/condense/internal/dtype"
 	"github.com/condense-go/condense/internal/input"
@@ -13,10 +14,12 @@ import (
 
 // loadedTensor is a tensor in memory, in its own type.
 type loadedTensor struct {
-	pack func(bits int, opts ...packed.Option) (*packed.Tensor, float64, error)
-	try  func(bits int, opts ...packed.Option) (packed.Estimate, error)
-	// opts has all but the layout.
-	opts           []packed.Option
+	pack func(b *band, opts ...packed.Option) (*packed.Tensor, float64, error)
+	try  func(b *band, bits int, opts ...packed.Option) (packed.Estimate, error)
+
+	opts           []packed.Option // but for the layout and the calibration
+	calibration    *packed.Calibration
+	sensitivity    []float32
 	meanImportance float64
 }
 
@@ -29,48 +32,56 @@ func (job *packJob) pack(ctx context.Context, t *packTensor, threads int) ([]byt
 	if err != nil {
 		return nil, err
 	}
-	opts := append(loaded.opts, job.layout(t.recipe), packed.WithReport(&t.rows))
-	result, relativeError, err := loaded.pack(t.recipe.bits, opts...)
-	if err != nil {
-		return nil, t.explain(err)
+	var bands []*packed.Tensor
+	var miss, total float64
+	for _, b := range t.bands {
+		var rows packed.Report
+		result, relativeError, err := loaded.pack(b, job.layout(b.recipe), packed.WithReport(&rows))
+		if err != nil {
+			return nil, t.explain(err)
+		}
+		bands, t.relativeError = append(bands, result), relativeError
+		miss, total = miss+float64(relativeError*rows.Squares), total+rows.Squares
+		t.rows.RowsWorseThanZeros += rows.RowsWorseThanZeros
+		if rows.WorstRowError > t.rows.WorstRowError {
+			t.rows.WorstRow, t.rows.WorstRowError = b.first+rows.WorstRow, rows.WorstRowError
+		}
 	}
-	t.relativeError = relativeError
-	return result.MarshalBinary()
+	if len(bands) == 1 {
+		return bands[0].MarshalBinary()
+	}
+	if total > 0 {
+		t.relativeError = miss / total
+	}
+	stack, err := packed.Stack(bands...)
+	if err != nil {
+		return nil, err
+	}
+	return stack.MarshalBinary()
 }
 
 // load reads a tensor, with its importance or calibration.
 func (job *packJob) load(ctx context.Context, t *packTensor, threads int) (*loadedTensor, error) {
-	var calibration *packed.Calibration
-	var err error
+	loaded := new(loadedTensor)
 	if t.statistics != nil {
-		calibration, err = t.statistics.load(ctx, threads)
+		if err := t.statistics.load(ctx, loaded, threads); err != nil {
+			return nil, err
+		}
 	}
-	if err != nil {
-		return nil, err
-	}
-	t.calibrated = calibration != nil
+	t.calibrated = loaded.calibration != nil
 	importance, err := t.loadImportance(ctx)
 	if err != nil {
 		return nil, err
 	}
-	loaded, err := loadTensor(ctx, t.array)
-	if err != nil {
-		return nil, err
-	}
-	loaded.opts = []packed.Option{
-		packed.WithContext(ctx), packed.WithThreads(threads),
-		packed.WithImportance(importance), packed.WithCalibration(calibration),
-	}
+	loaded.opts = []packed.Option{packed.WithContext(ctx), packed.WithThreads(threads), packed.WithImportance(importance)}
 	if job.Zero {
 		loaded.opts = append(loaded.opts, packed.WithZero())
 	}
-	if importance == nil {
-		loaded.meanImportance = 1
+	loaded.meanImportance = 1
+	if importance != nil {
+		loaded.meanImportance = meanOf(importance)
 	}
-	for _, v := range importance {
-		loaded.meanImportance += float64(v) / float64(len(importance))
-	}
-	return loaded, nil
+	return loaded, loaded.read(ctx, t.array)
 }
 
 func (job *packJob) layout(r recipe) packed.Option {
@@ -96,30 +107,41 @@ func (t *packTensor) explain(err error) error {
 	return nil
 }
 
-// loadTensor reads an array of floats in its own type, which takes the least memory.
-func loadTensor(ctx context.Context, array *input.Array) (*loadedTensor, error) {
+// read takes an array of floats in its own type, which takes the least memory.
+func (t *loadedTensor) read(ctx context.Context, array *input.Array) error {
 	switch array.Type {
 	case dtype.Float16:
-		return loadTensorOf[quant.Float16](ctx, array)
+		return readAs[quant.Float16](ctx, t, array)
 	case dtype.BFloat16:
-		return loadTensorOf[quant.BFloat16](ctx, array)
+		return readAs[quant.BFloat16](ctx, t, array)
 	case dtype.Float32:
-		return loadTensorOf[float32](ctx, array)
+		return readAs[float32](ctx, t, array)
 	}
-	return loadTensorOf[float64](ctx, array)
+	return readAs[float64](ctx, t, array)
 }
 
-func loadTensorOf[T quant.Value](ctx context.Context, array *input.Array) (*loadedTensor, error) {
+func readAs[T quant.Value](ctx context.Context, t *loadedTensor, array *input.Array) error {
 	x, err := loadArray[T](ctx, array)
-	shape, _ := dtype.IntShape(array.Shape) // it is no larger than x
-	return &loadedTensor{
-		pack: func(bits int, opts ...packed.Option) (*packed.Tensor, float64, error) {
-			return packed.Pack(x, shape, bits, opts...)
-		},
-		try: func(bits int, opts ...packed.Option) (packed.Estimate, error) {
-			return packed.Try(x, shape, bits, opts...)
-		},
-	}, err
+	whole, _ := dtype.IntShape(array.Shape) // it is no larger than x
+	cut := func(b *band, opts []packed.Option) ([]T, []int, []packed.Option) {
+		calibration, shape := t.calibration, slices.Clone(whole)
+		shape[0] = b.end - b.first
+		if shape[0] < whole[0] {
+			calibration = calibration.Outputs(b.first, b.end)
+		}
+		columns := len(x) / whole[0]
+		opts = append(slices.Concat(t.opts, opts), packed.WithCalibration(calibration))
+		return x[b.first*columns : b.end*columns], shape, opts
+	}
+	t.pack = func(b *band, opts ...packed.Option) (*packed.Tensor, float64, error) {
+		values, shape, opts := cut(b, opts)
+		return packed.Pack(values, shape, b.bits, opts...)
+	}
+	t.try = func(b *band, bits int, opts ...packed.Option) (packed.Estimate, error) {
+		values, shape, opts := cut(b, opts)
+		return packed.Try(values, shape, bits, opts...)
+	}
+	return err
 }
 
 // loadNarrowed reads an array of any type, rounded to float32.

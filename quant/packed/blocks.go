@@ -142,8 +142,9 @@ func (s *scaled) encodeRun(e *encoding, with *search, first int, blocks []block,
 func (s *scaled) load(b *block, with *search, index int) {
 	lo := index * s.size
 	b.resize(min(s.size, s.src.n-lo))
-	if b.w != nil {
-		s.src.importances(b.w, lo)
+	b.w = nil
+	if !s.src.isPlain(lo, len(b.u)) {
+		b.w = s.src.importances(b.room[:len(b.u)], lo)
 	}
 	with.normalize(b, s.src.values(b.u, lo), s.extremes[index])
 }

@@ -125,7 +125,7 @@ func (c *Calibration) setOrder(diagonal []float64) {
 
 // setMoments damps the matrix, which keeps it from being singular, and the weights from fitting its sample alone.
 func (c *Calibration) setMoments(given []float32, diagonal []float64) {
-	ownShare, typicalShare := env("OWN", 0.01), env("TYP", 0.01)
+	ownShare, typicalShare := env("OWN", 0.002), env("TYP", 0.3)
 	n := len(diagonal)
 	typical := max(slices.Sorted(slices.Values(diagonal))[n/2], 1e-3)
 	c.moments = make([]float32, n*n)
@@ -158,6 +158,18 @@ func (c *Calibration) setSensitivity(given []float32) error {
 	}
 	c.unit *= greatest / (1 + leastShare)
 	return nil
+}
+
+// Outputs returns the calibration of the layer's outputs from first up to end, for packing those alone.
+// Bounds beyond the outputs are cut to them.
+func (c *Calibration) Outputs(first, end int) *Calibration {
+	if c == nil || c.sensitivity == nil {
+		return c
+	}
+	some := *c
+	end = min(max(end, 0), len(c.sensitivity))
+	some.sensitivity = c.sensitivity[min(max(first, 0), end):end]
+	return &some
 }
 
 // weigh gives each weight of a matrix the loss that its error leaves.

@@ -127,6 +127,9 @@ func parseHeader(data []byte) (*header, error) {
 
 // parseTensor checks data and returns a tensor that refers to it.
 func parseTensor(data []byte) (*Tensor, error) {
+	if isStack(data) {
+		return parseStack(data)
+	}
 	h, err := parseHeader(data)
 	if err != nil {
 		return nil, err

@@ -9,6 +9,8 @@ import (
 // Report says how a tensor's rows fared. A row's error is its Σ(x−x̂)²/Σx². That of a row of zeros
 // is over the mean row's Σx² instead.
 type Report struct {
+	// Squares is Σx² of the whole tensor, over which its error is taken.
+	Squares       float64
 	WorstRow      int
 	WorstRowError float64
 	// RowsWorseThanZeros counts those that are further from their weights than zeros would be.
@@ -83,6 +85,7 @@ func measure(t *Tensor, src *source, s *settings) (float64, Report, error) {
 	for _, part := range parts {
 		all.noteWorst(part.zerosRow, part.zerosMiss/all.total*float64(t.rows))
 	}
+	all.Squares = all.total
 	return all.miss / all.total, all.Report, err
 }
 

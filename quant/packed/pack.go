@@ -97,6 +97,10 @@ func newJob[T quant.Value](x []T, shape []int, bits int, opts []Option) (*job, e
 	if s.calibration != nil {
 		return j, s.calibration.weigh(j.src, rows, columns)
 	}
+	if s.importance == nil && s.layout == scaledBlocks {
+		j.src.favourSteadyColumns(rows, columns)
+		return j, nil
+	}
 	return j, j.src.setImportance(s.importance, shape, columns)
 }
 

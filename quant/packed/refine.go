@@ -54,7 +54,7 @@ func (j *job) refine(e *encoding) error {
 		return func(i int) {
 			s.load(i*width, min(width, r.outputs-i*width))
 			s.round()
-			for range int(env("PASSES", 0)) {
+			for range int(env("PASSES", 2)) {
 				s.descend()
 			}
 		}
@@ -161,7 +161,7 @@ func (s *slab) chooseBlock(block, done int) {
 func (s *slab) wordFor(values []float32, lo int) uint16 {
 	b, extreme := &s.block[0], kernels.Extreme(values)
 	b.resize(len(values))
-	s.src.importances(b.w, lo)
+	b.w = s.src.importances(b.room[:len(values)], lo)
 	s.search.normalize(b, values, extreme)
 	s.search.choose(s.block)
 	return s.search.roundScale(b, extreme, s.grid)

@@ -128,6 +128,7 @@ func (s *search) findZeroTables() *search {
 // block is a block on its way through the search.
 type block struct {
 	u, w  []float32 // its values in units of its extreme, and their importance or nil
+	room  []float32 // for w
 	cells []uint16
 	codes []uint8
 
@@ -151,7 +152,7 @@ func newBlocks(count, size int, weighted bool) ([]block, []uint8) {
 		lo, hi := i*size, (i+1)*size
 		blocks[i] = block{u: u[lo:hi], cells: cells[lo:hi], codes: codes[lo:hi]}
 		if weighted {
-			blocks[i].w = w[lo:hi]
+			blocks[i].room = w[lo:hi]
 		}
 	}
 	return blocks, codes
@@ -165,9 +166,6 @@ func (b *block) resize(n int) {
 	b.u = b.u[:n]
 	b.cells = b.cells[:n]
 	b.codes = b.codes[:n]
-	if b.w != nil {
-		b.w = b.w[:n]
-	}
 }
 
 // normalize gives b the values x, whose greatest in magnitude is extreme.

@@ -32,6 +32,8 @@ type source struct {
 	importance, rowImportance []float32
 	importanceScale           float64
 	width, group              int
+	// plainRun, if it is set, counts for each column the weights from there on that have an importance of 1.
+	plainRun []int
 }
 
 func newSource[T quant.Value](x []T) *source {
@@ -95,7 +97,7 @@ func (src *source) setImportance(w []float32, shape []int, columns int) error {
 	return nil
 }
 
-// importances fills buffer with the importance, at most 1, of the weights from
+// importances fills buffer with the importance of the weights from
 // index lo on. It returns nil if there is none.
 func (src *source) importances(buffer []float32, lo int) []float32 {
 	if src.importance == nil {

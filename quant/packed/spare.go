@@ -17,14 +17,16 @@ type axis struct {
 	gains  []float64
 }
 
-func axesOf(shape []int, n int) (axes []axis) {
+// axesOf has only the rows for a calibrated layer, in which a weak input's weights rightly serve the others.
+func (s *scaled) axesOf(shape []int) (axes []axis) {
+	n := s.src.n
 	if len(shape) < 2 {
 		return []axis{{n, make([]float64, 1)}}
 	}
 	stride := n
 	for i, length := range shape {
 		stride /= length
-		if i == 0 || length > 1 && n/length >= leastChannel {
+		if i == 0 || s.calibration == nil && length > 1 && n/length >= leastChannel {
 			axes = append(axes, axis{stride, make([]float64, length)})
 		}
 	}
@@ -59,7 +61,7 @@ func (a axis) add(gains []float64, lo int) {
 // harmedBlocks marks the blocks that have a weight of a harmed row or channel, or that are nearly all harmed.
 func (s *scaled) harmedBlocks(t *Tensor) ([]bool, error) {
 	n, marked := s.src.n, make([]bool, len(s.extremes))
-	axes := axesOf(t.shape, n)
+	axes := s.axesOf(t.shape)
 	// Each part has sums of its own, and their number does not depend on the threads.
 	parts := min(max(n/(64*len(axes[0].gains)+1<<16), 1), 16)
 	size, batch := ceilDiv(len(marked), parts)*s.size, blocksInBatch(s.size)*s.size
@@ -68,7 +70,7 @@ func (s *scaled) harmedBlocks(t *Tensor) ([]bool, error) {
 		buffer, decoded := make([]float32, batch), make([]float32, batch)
 		gains := make([]float64, batch)
 		return func(part int) {
-			sums[part] = axesOf(t.shape, n)
+			sums[part] = s.axesOf(t.shape)
 			end := min(n, (part+1)*size)
 			for lo := part * size; lo < end; lo += batch {
 				x := s.src.values(buffer[:min(batch, end-lo)], lo)
@@ -79,7 +81,7 @@ func (s *scaled) harmedBlocks(t *Tensor) ([]bool, error) {
 				for _, a := range sums[part] {
 					a.add(gains[:len(x)], lo)
 				}
-				for at := 0; at < len(x); at += s.size {
+				for at := 0; at < len(x) && s.calibration == nil; at += s.size {
 					marked[(lo+at)/s.size] = isMostlyHarmed(gains[at:min(at+s.size, len(x))])
 				}
 			}

@@ -23,6 +23,7 @@ type Tensor struct {
 	coded kernels.Coded
 	span  int // the weights to a table, if there are no scales
 
+	bands []*Tensor // of a stack, in place of coded
 	plain []float32 // the values of a tensor that is not packed
 }
 
@@ -32,8 +33,14 @@ func (t *Tensor) Shape() []int { return slices.Clone(t.shape) }
 // Dims returns the tensor's size as a matrix.
 func (t *Tensor) Dims() (rows, columns int) { return t.rows, t.columns }
 
-// Bits returns the width of a code, or 0 if the tensor is not packed.
-func (t *Tensor) Bits() int { return t.coded.Bits }
+// Bits returns the width of a code, the greatest in a [Stack], or 0 if the tensor is not packed.
+func (t *Tensor) Bits() int {
+	bits := t.coded.Bits
+	for _, band := range t.bands {
+		bits = max(bits, band.Bits())
+	}
+	return bits
+}
 
 // BitsPerWeight returns the stored size for each weight, with scales, tables
 // and header. It is 32 if the tensor is not packed.
@@ -82,6 +89,10 @@ func (t *Tensor) MulVec(dst, x []float32) error {
 
 // mulRows sets dst to the products of x and the rows from first on.
 func (t *Tensor) mulRows(dst, x []float32, first int) {
+	if t.bands != nil {
+		t.mulBands(dst, x, first)
+		return
+	}
 	if t.data != nil && t.span == 0 && t.columns%kernelGroup != 0 && t.columns <= longestPadded {
 		t.mulPadded(dst, x, first)
 		return
@@ -162,6 +173,8 @@ func (t *Tensor) expand(dst []float32, start int) {
 	switch {
 	case t.data == nil:
 		copy(dst, t.plain[start:])
+	case t.bands != nil:
+		t.expandBands(dst, start)
 	case t.span == 0:
 		kernels.ExpandCoded(dst, &t.coded, start)
 	default:
@@ -182,6 +195,9 @@ func (t *Tensor) dot(row int, x []float32) float32 {
 			sum += float64(v) * float64(x[i])
 		}
 		return float32(sum)
+	case t.bands != nil:
+		band, within := t.bandOf(row)
+		return band.dot(within, x)
 	case t.span == 0:
 		return kernels.DotCoded(x, &t.coded, start)
 	}

@@ -4,7 +4,7 @@ import json
 import os
 import secrets
 import warnings
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -14,7 +14,7 @@ from ._program import StrPath
 T = TypeVar("T")
 
 DEFAULT_TOKENS = 16384
-_LONGEST_CONTEXT = 1024
+_LONGEST_CONTEXT = 512
 _PROBES = 64
 
 
@@ -36,7 +36,7 @@ def calibrate(
         output: the file to write, whole or not at all.
         tokenizer: for texts; by default the model's own.
         tokens: about how many to take from the texts, in evenly spaced windows.
-        context: the tokens in a window; by default the model's most, up to 1,024.
+        context: the tokens in a window; by default the model's most, up to 512.
         progress: is told how many batches are done, and of how many.
     """
     if tokens < 1 or (context is not None and context < 1):
@@ -57,14 +57,7 @@ def calibrate(
     batches = [samples] if isinstance(samples, str) or torch.is_tensor(samples) else list(samples)
     if batches and all(isinstance(batch, str) for batch in batches):
         batches = _windows(model, batches, tokenizer, tokens, context)
-
-    def counted() -> Iterator[Any]:
-        for done, batch in enumerate(batches):
-            if progress:
-                progress(done, len(batches))
-            yield batch
-
-    _save(_moments.measure(model, counted()), target)
+    _save(_moments.measure(model, batches, progress), target)
 
 
 def _is_calibration(path: Path) -> bool:

@@ -41,7 +41,7 @@ def main(arguments: list[str] | None = None) -> int:
     parser.add_argument("text", nargs="+", help='files of text like that which it will meet; "-" reads stdin')
     parser.add_argument("-o", "--output", required=True, help="the file to write")
     parser.add_argument("--tokens", type=int, default=DEFAULT_TOKENS, help="how many to take (default: %(default)s)")
-    parser.add_argument("--context", type=int, help="the tokens in a window (default: the model's most, up to 1024)")
+    parser.add_argument("--context", type=int, help="the tokens in a window (default: the model's most, up to 512)")
     parser.add_argument("--encoding", default="utf-8-sig", help="that of the text (default: UTF-8)")
     parser.add_argument("--json", action="store_true", help="print the result as JSON")
     args = parser.parse_args(arguments)
