@@ -238,3 +238,8 @@ func AddOuter64(matrix []float64, x []float64, y []float64)
 //
 //go:noescape
 func SumProducts(dst []float64, x []float64, y []float64, terms [][2]uint32) int
+
+// CheapestLane needs a row.
+//
+//go:noescape
+func CheapestLane(costs [][32]uint64, rows []uint16) uint32

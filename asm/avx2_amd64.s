@@ -14713,3 +14713,125 @@ outside:
 	MOVQ AX, ret+96(FP)
 	VZEROUPPER
 	RET
+
+// func CheapestLane(costs [][32]uint64, rows []uint16) uint32
+// Requires: AVX, AVX2
+TEXT ·CheapestLane(SB), NOSPLIT, $0-52
+	MOVQ   costs_base+0(FP), AX
+	MOVQ   rows_base+24(FP), CX
+	MOVQ   costs_len+8(FP), DX
+	DECQ   DX
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	VXORPD Y2, Y2, Y2
+	VXORPD Y3, Y3, Y3
+	VXORPD Y4, Y4, Y4
+	VXORPD Y5, Y5, Y5
+	VXORPD Y6, Y6, Y6
+	VXORPD Y7, Y7, Y7
+	MOVQ   rows_len+32(FP), BX
+	XORL   SI, SI
+
+row:
+	MOVWQZX      (CX)(SI*2), DI
+	ANDQ         DX, DI
+	SHLQ         $0x08, DI
+	ADDQ         AX, DI
+	VPADDQ       (DI), Y0, Y0
+	VPADDQ       32(DI), Y1, Y1
+	VPADDQ       64(DI), Y2, Y2
+	VPADDQ       96(DI), Y3, Y3
+	VPADDQ       128(DI), Y4, Y4
+	VPADDQ       160(DI), Y5, Y5
+	VPADDQ       192(DI), Y6, Y6
+	VPADDQ       224(DI), Y7, Y7
+	ADDQ         $0x00000001, SI
+	CMPQ         SI, BX
+	JLT          row
+	VXORPD       Y8, Y8, Y8
+	VPCMPEQD     Y8, Y8, Y8
+	VMOVUPD      evenLanes<>+0(SB), Y9
+	VPSLLD       $0x10, Y0, Y10
+	VPOR         Y9, Y10, Y10
+	VPMINUD      Y10, Y8, Y8
+	VPBLENDW     $0x55, Y9, Y0, Y0
+	VPOR         oddLane<>+0(SB), Y0, Y0
+	VPMINUD      Y0, Y8, Y8
+	VPADDD       wordsInVector<>+0(SB), Y9, Y9
+	VPSLLD       $0x10, Y1, Y0
+	VPOR         Y9, Y0, Y0
+	VPMINUD      Y0, Y8, Y8
+	VPBLENDW     $0x55, Y9, Y1, Y1
+	VPOR         oddLane<>+0(SB), Y1, Y1
+	VPMINUD      Y1, Y8, Y8
+	VPADDD       wordsInVector<>+0(SB), Y9, Y9
+	VPSLLD       $0x10, Y2, Y0
+	VPOR         Y9, Y0, Y0
+	VPMINUD      Y0, Y8, Y8
+	VPBLENDW     $0x55, Y9, Y2, Y2
+	VPOR         oddLane<>+0(SB), Y2, Y2
+	VPMINUD      Y2, Y8, Y8
+	VPADDD       wordsInVector<>+0(SB), Y9, Y9
+	VPSLLD       $0x10, Y3, Y0
+	VPOR         Y9, Y0, Y0
+	VPMINUD      Y0, Y8, Y8
+	VPBLENDW     $0x55, Y9, Y3, Y3
+	VPOR         oddLane<>+0(SB), Y3, Y3
+	VPMINUD      Y3, Y8, Y8
+	VPADDD       wordsInVector<>+0(SB), Y9, Y9
+	VPSLLD       $0x10, Y4, Y0
+	VPOR         Y9, Y0, Y0
+	VPMINUD      Y0, Y8, Y8
+	VPBLENDW     $0x55, Y9, Y4, Y4
+	VPOR         oddLane<>+0(SB), Y4, Y4
+	VPMINUD      Y4, Y8, Y8
+	VPADDD       wordsInVector<>+0(SB), Y9, Y9
+	VPSLLD       $0x10, Y5, Y0
+	VPOR         Y9, Y0, Y0
+	VPMINUD      Y0, Y8, Y8
+	VPBLENDW     $0x55, Y9, Y5, Y5
+	VPOR         oddLane<>+0(SB), Y5, Y5
+	VPMINUD      Y5, Y8, Y8
+	VPADDD       wordsInVector<>+0(SB), Y9, Y9
+	VPSLLD       $0x10, Y6, Y0
+	VPOR         Y9, Y0, Y0
+	VPMINUD      Y0, Y8, Y8
+	VPBLENDW     $0x55, Y9, Y6, Y6
+	VPOR         oddLane<>+0(SB), Y6, Y6
+	VPMINUD      Y6, Y8, Y8
+	VPADDD       wordsInVector<>+0(SB), Y9, Y9
+	VPSLLD       $0x10, Y7, Y0
+	VPOR         Y9, Y0, Y0
+	VPMINUD      Y0, Y8, Y8
+	VPBLENDW     $0x55, Y9, Y7, Y7
+	VPOR         oddLane<>+0(SB), Y7, Y7
+	VPMINUD      Y7, Y8, Y8
+	VPADDD       wordsInVector<>+0(SB), Y9, Y9
+	VEXTRACTF128 $0x01, Y8, X0
+	VPMINUD      X0, X8, X8
+	VPSHUFD      $0x4e, X8, X0
+	VPMINUD      X0, X8, X8
+	VPSHUFD      $0xb1, X8, X0
+	VPMINUD      X0, X8, X8
+	VMOVD        X8, AX
+	MOVL         AX, ret+48(FP)
+	VZEROUPPER
+	RET
+
+DATA evenLanes<>+0(SB)/8, $0x0000000200000000
+DATA evenLanes<>+8(SB)/8, $0x0000000600000004
+DATA evenLanes<>+16(SB)/8, $0x0000000a00000008
+DATA evenLanes<>+24(SB)/8, $0x0000000e0000000c
+GLOBL evenLanes<>(SB), RODATA|NOPTR, $32
+
+DATA oddLane<>+0(SB)/8, $0x0000000100000001
+DATA oddLane<>+8(SB)/8, $0x0000000100000001
+DATA oddLane<>+16(SB)/8, $0x0000000100000001
+DATA oddLane<>+24(SB)/8, $0x0000000100000001
+GLOBL oddLane<>(SB), RODATA|NOPTR, $32
+
+DATA wordsInVector<>+0(SB)/8, $0x0000001000000010
+DATA wordsInVector<>+8(SB)/8, $0x0000001000000010
+DATA wordsInVector<>+16(SB)/8, $0x0000001000000010
+DATA wordsInVector<>+24(SB)/8, $0x0000001000000010
+GLOBL wordsInVector<>(SB), RODATA|NOPTR, $32

@@ -12,21 +12,23 @@ import (
 	"github.com/condense-go/condense/quant/packed"
 )
 
-// budgetRecipes lists what a budget chooses among: the widths of code within reach of it and,
-// unless the layout was given, three sizes of block.
-func (job *packJob) budgetRecipes() []recipe {
-	blocks := []int{packfile.DefaultBlock, 2 * packfile.DefaultBlock, 4 * packfile.DefaultBlock}
-	if job.Block != 0 || !job.hasScales() {
-		blocks = []int{job.Block}
-	}
-	var recipes []recipe
+// mostBitsPerWeight is more than any recipe takes, even with a table for each weight.
+const mostBitsPerWeight = 1 << 14
+
+// budgetRecipes lists what a budget chooses among: every width of code and, unless the layout
+// was given, other sizes of block for the widths near the budget.
+func (job *packJob) budgetRecipes() (recipes []recipe) {
 	for bits := 1; bits <= packfile.MaxBits; bits++ {
-		for i, block := range blocks {
-			// Far from the budget, one step of a whole bit is as fine as a choice needs to be.
-			isNear := math.Abs(float64(bits)+0.25-job.Budget) < 2
-			if i == 0 || isNear || bits == 1 {
-				recipes = append(recipes, recipe{bits, block})
-			}
+		if job.Block != 0 || !job.hasScales() {
+			recipes = append(recipes, recipe{bits, job.Block})
+			continue
+		}
+		recipes = append(recipes, recipe{bits, packfile.DefaultBlock})
+		if math.Abs(float64(bits)+0.25-job.Budget) < 2 || bits == 1 {
+			recipes = append(recipes, recipe{bits, 2 * packfile.DefaultBlock}, recipe{bits, 4 * packfile.DefaultBlock})
+		}
+		if bits == int(min(job.Budget-1, packfile.MaxBits)) {
+			recipes = append(recipes, recipe{bits, packfile.DefaultBlock / 2})
 		}
 	}
 	return recipes
@@ -103,6 +105,32 @@ func costsOf(all []measured, usual int) (items [][]knapsack.Option) {
 	return items
 }
 
+// keepEqualBits finds the best recipe that all tensors can have alike, and forbids each whatever is worse for it.
+// With nothing to say which tensors matter, robbing one to pay another is a guess that real models punish.
+func keepEqualBits(items [][]knapsack.Option, capacity int64) {
+	best, least := -1, math.Inf(1)
+	for r := range items[0] {
+		var total knapsack.Option
+		for _, options := range items {
+			total.Size, total.Cost = total.Size+options[r].Size, total.Cost+options[r].Cost
+		}
+		if total.Size <= capacity && total.Cost < least {
+			best, least = r, total.Cost
+		}
+	}
+	if best < 0 {
+		return
+	}
+	for _, options := range items {
+		for r := range options {
+			// Between two estimates that are close, the larger recipe is the safer.
+			if options[r].Cost > options[best].Cost || options[r].Size < options[best].Size && options[r].Cost > options[best].Cost/2 {
+				options[r].Size = capacity + 1
+			}
+		}
+	}
+}
+
 // spendBudget tries every recipe on every tensor, and gives each the recipe that
 // makes the total cost least within the budget: a multiple-choice knapsack problem.
 func (job *packJob) spendBudget(ctx context.Context) error {
@@ -117,7 +145,11 @@ func (job *packJob) spendBudget(ctx context.Context) error {
 		leastBits += slices.MinFunc(options, func(a, b knapsack.Option) int { return cmp.Compare(a.Size, b.Size) }).Size
 	}
 	weights := float64(countWeights(job.toPack()))
-	choice, err := knapsack.Solve(ctx, items, int64(min(job.Budget*weights, 1<<62)))
+	capacity := int64(min(job.Budget, mostBitsPerWeight) * weights)
+	if job.Importance == nil && job.Calibration == nil && len(items) > 0 {
+		keepEqualBits(items, capacity)
+	}
+	choice, err := knapsack.Solve(ctx, items, capacity)
 	if errors.Is(err, knapsack.ErrNoFit) {
 		return badSetting("Budget", "%v is too small: with 1-bit codes these tensors take %.3f bits a weight",
 			job.Budget, math.Ceil(1000*float64(leastBits)/weights)/1000)

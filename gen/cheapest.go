@@ -77,3 +77,39 @@ func cheapestColumn(name string, weighted bool) {
 	g.Store(key, g.ReturnIndex(0))
 	end()
 }
+
+// cheapestLane adds up the chosen rows of 128 lanes of 16 bits, all in one pass. Each sum then
+// takes the upper half of a dword and its lane the lower, so that one minimum finds both.
+func cheapestLane() {
+	begin("CheapestLane", "func(costs [][32]uint64, rows []uint16) uint32", "needs a row.")
+	costs, rows := pointer("costs"), pointer("rows")
+	rowMask := length("costs")
+	g.DECQ(rowMask)
+	sums := zeroVectors(8)
+	loop("row", length("rows"), 1, func(i reg.Register) {
+		row := g.GP64()
+		g.MOVWQZX(op.Mem{Base: rows, Index: i, Scale: 2}, row)
+		g.ANDQ(rowMask, row)
+		g.SHLQ(op.U8(8), row)
+		g.ADDQ(costs, row)
+		for v, sum := range sums {
+			g.VPADDQ(op.Mem{Base: row, Disp: vectorBytes * v}, sum, sum)
+		}
+	})
+	least := allOnes()
+	lanes := loaded(eachLane("evenLanes", func(lane int) int { return 2 * lane }))
+	for _, sum := range sums {
+		even := vector()
+		g.VPSLLD(op.U8(16), sum, even)
+		or(lanes, even, even)
+		g.VPMINUD(even, least, least)
+		g.VPBLENDW(op.U8(0b01010101), lanes, sum, sum)
+		or(equalDwords("oddLane", 1), sum, sum)
+		g.VPMINUD(sum, least, least)
+		g.VPADDD(equalDwords("wordsInVector", 16), lanes, lanes)
+	}
+	key := g.GP32()
+	g.VMOVD(foldLanes(least, g.VPMINUD), key)
+	g.Store(key, g.ReturnIndex(0))
+	end()
+}

@@ -88,6 +88,7 @@ func assemblyCalls(t *testing.T) map[string]func() {
 		"Sieve32":                func() { Pick(&picker, x32) },
 		"Sieve64":                func() { Pick(&picker, x64) },
 		"CheapestColumn":         func() { CheapestColumn(f32, 16, rows, nil) },
+		"CheapestLane":           func() { CheapestLane(make([]LaneRow, 1), rows) },
 		"WeightedCheapestColumn": func() { CheapestColumn(f32, 16, rows, f32) },
 		"ExpandCodesNarrow":      func() { ExpandCoded(x32, coded(3, 8), 0) },
 		"ExpandCodesFour":        func() { ExpandCoded(x32, coded(4, 8), 0) },

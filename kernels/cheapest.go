@@ -56,3 +56,41 @@ func cheapestColumn(costs []float32, columns, rowMask int, rows []uint16, w []fl
 	}
 	return least
 }
+
+// LaneRow is 128 lanes of 16 bits. Lane i is in word i/4, from bit 16·(i%4) up.
+type LaneRow = [32]uint64
+
+// CheapestLane is [CheapestColumn] on costs of half the size, which is what bounds its speed. It adds whole words,
+// so the sum of a lane must stay below 2¹⁶ or it carries into the next. The lowest lane wins a tie.
+//
+//go:noinline
+func CheapestLane(costs []LaneRow, rows []uint16) (lane, sum int) {
+	must(len(costs) > 0 && len(costs)&(len(costs)-1) == 0, "CheapestLane needs a power of two of rows")
+	must(len(rows) <= longestBlock, "CheapestLane needs at most 4,096 rows")
+	key, done := cheapestLaneVector(costs, rows)
+	if done == 0 {
+		key = cheapestLane(costs, rows)
+	}
+	return int(key & 0xffff), int(key >> 16)
+}
+
+// cheapestLane returns the least sum, above its lane. It takes eight words at a time.
+func cheapestLane(costs []LaneRow, rows []uint16) uint32 {
+	least := uint32(math.MaxUint32)
+	for first := 0; first < len(LaneRow{}); first += 8 {
+		var s0, s1, s2, s3, s4, s5, s6, s7 uint64
+		for _, row := range rows {
+			c := (*[8]uint64)(costs[int(row)&(len(costs)-1)][first:])
+			s0, s1 = s0+c[0], s1+c[1]
+			s2, s3 = s2+c[2], s3+c[3]
+			s4, s5 = s4+c[4], s5+c[5]
+			s6, s7 = s6+c[6], s7+c[7]
+		}
+		for i, word := range [8]uint64{s0, s1, s2, s3, s4, s5, s6, s7} {
+			lane := uint32(4 * (first + i))
+			low, high := uint32(word), uint32(word>>32)
+			least = min(least, low<<16|lane, low&^0xffff|(lane+1), high<<16|(lane+2), high&^0xffff|(lane+3))
+		}
+	}
+	return least
+}

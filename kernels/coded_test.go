@@ -140,6 +140,28 @@ func TestCheapestColumn(t *testing.T) {
 	})
 }
 
+func TestCheapestLane(t *testing.T) {
+	everywhere(t, func(t *testing.T, r *rand.Rand, n int, side guarded.Side) []float64 {
+		const height = 8
+		n = capped(n, longestBlock)
+		rows := guarded.Copy(t, side, fill(n, func() uint16 { return uint16(r.Uint32()) }))
+		costs, sums := make([]LaneRow, height), make([]int, 128)
+		for lane := range sums {
+			column := fill(height, func() int { return r.IntN(min(1<<16/(n+1), 9<<(n%12))) })
+			for row, cost := range column {
+				costs[row][lane/4] |= uint64(cost) << (16 * (lane % 4))
+			}
+			for _, row := range rows {
+				sums[lane] += column[row%height]
+			}
+		}
+		lane, sum := CheapestLane(guarded.Copy(t, side, costs), rows)
+		require.Equal(t, slices.Min(sums), sum)
+		require.Equal(t, slices.Index(sums, sum), lane)
+		return []float64{float64(lane)}
+	})
+}
+
 // documentedDot adds whole groups of 32 in the order that docs/kernels.md gives.
 func documentedDot(c *Coded, x []float32) float32 {
 	var s [16]float32

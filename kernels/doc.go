@@ -24,7 +24,7 @@
 //
 // These may use vectors of any width, as no floating-point sum crosses their lanes: [Assign],
 // [Select], [Pick], [Count], [Bounds], [Extreme], [Normalize], [MeanSteps], [BestSplit],
-// [BestSplits], [Sweep], [RoughSorter], [ExpandCoded], [AddOuter], and [CheapestColumn],
+// [BestSplits], [Sweep], [RoughSorter], [ExpandCoded], [AddOuter], [CheapestLane], and [CheapestColumn],
 // [GatherRows], [ScatterRows], [AddRows] and [SumProducts], which add each column's rows in the
 // order listed.
 //

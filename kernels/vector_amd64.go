@@ -285,6 +285,15 @@ func cheapestColumnVector(costs []float32, columns, rowMask int, rows []uint16, 
 	return key, done
 }
 
+// cheapestLaneVector does all or none of the rows.
+func cheapestLaneVector(costs []LaneRow, rows []uint16) (key uint32, done int) {
+	switch {
+	case enabled(levelAVX2) && len(rows) > 0:
+		return asm.CheapestLane(costs, rows), len(rows)
+	}
+	return 0, 0
+}
+
 func extremeVector(x []float32) (greatest uint32, done int) {
 	switch {
 	case enabled(levelAVX512) && len(x) >= 128:

@@ -45,6 +45,8 @@ func sieveVector[T Float](p *Picker, _ []T, _ fixedPoint) (passed []uint16, done
 	return p.indexes[:0], 0
 }
 
+func cheapestLaneVector([]LaneRow, []uint16) (key uint32, done int) { return 0, 0 }
+
 func cheapestColumnVector([]float32, int, int, []uint16, []float32) (key uint32, done int) {
 	return 0, 0
 }

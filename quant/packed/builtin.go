@@ -52,6 +52,9 @@ func builtInSearch(bits, family, tables int) *search {
 	s.family = family
 	copy(s.levels, builtInSets[bits-1][family]().Levels)
 	s.tabulate()
+	if s.candidates == 4*len(kernels.LaneRow{}) {
+		s.tabulateLanes()
+	}
 	builtInSearches.Store(key, s)
 	return s
 }

@@ -6,19 +6,10 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"os"
 	"slices"
-	"strconv"
 
 	"github.com/condense-go/condense/internal/packfile"
 )
-
-func env(name string, d float64) float64 {
-	if v, err := strconv.ParseFloat(os.Getenv(name), 64); err == nil {
-		return v
-	}
-	return d
-}
 
 // Layer describes how a matrix is used. An error of e in the weights of one output costs
 // that output's sensitivity times eᵀ·Moments·e.
@@ -104,7 +95,7 @@ func diagonalOf(moments []float32) ([]float64, error) {
 // setOrder puts the strongest inputs first, so that the most others can make up for them. Where a block runs
 // along the inputs, its own stay together, since its table is chosen when the first of them is due.
 func (c *Calibration) setOrder(diagonal []float64) {
-	run := int(env("RUN", packfile.DefaultBlock))
+	run := packfile.DefaultBlock
 	if c.transposed {
 		run = 1
 	}
@@ -125,7 +116,9 @@ func (c *Calibration) setOrder(diagonal []float64) {
 
 // setMoments damps the matrix, which keeps it from being singular, and the weights from fitting its sample alone.
 func (c *Calibration) setMoments(given []float32, diagonal []float64) {
-	ownShare, typicalShare := env("OWN", 0.002), env("TYP", 0.3)
+	// These shares of an input's own mean square, and of the median one, were tuned. The mean would not do: a few
+	// inputs can have most of it. The Python package measures its sensitivities with the same two.
+	const ownShare, typicalShare = 0.002, 0.3
 	n := len(diagonal)
 	typical := max(slices.Sorted(slices.Values(diagonal))[n/2], 1e-3)
 	c.moments = make([]float32, n*n)
@@ -135,13 +128,13 @@ func (c *Calibration) setMoments(given []float32, diagonal []float64) {
 		for i, other := range c.order {
 			row[i] = float32(float64(from[other]) * scale)
 		}
-		row[j] += float32(float64(ownShare*diagonal[input]) + float64(typicalShare*typical) + env("MEAN", 0))
+		row[j] += float32(float64(ownShare*diagonal[input]) + float64(typicalShare*typical))
 	}
 }
 
 func (c *Calibration) setSensitivity(given []float32) error {
 	// An output that the sample never moved may matter on other input.
-	leastShare := env("SENS", 0.1)
+	const leastShare = 0.1
 	if given == nil {
 		return nil
 	}

@@ -32,7 +32,7 @@ func (s *slab) descend() {
 				aims[output] = w + row[output] - gradient[output]/moments[j]
 			}
 			index := s.indexOf(c.order[j])
-			if s.search != nil && c.transposed && s.columns%s.size == 0 && env("RE", 1) == 1 {
+			if s.search != nil && c.transposed && s.columns%s.size == 0 {
 				for at := 0; at < s.width; at += s.size {
 					s.chooseAgain(aims[at:][:s.size], index+at)
 				}

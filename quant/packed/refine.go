@@ -9,6 +9,9 @@ import (
 // panel is how many rows of a strip are added to all the others at a time. They stay in the first-level cache.
 const panel = 96
 
+// descents is how many passes follow the rounding. They matter most at 2 bits.
+const descents = 2
+
 // refiner chooses a tensor's codes again, for its layer's output. Outputs are independent, so it takes them
 // in slabs, of whole blocks.
 type refiner struct {
@@ -54,7 +57,7 @@ func (j *job) refine(e *encoding) error {
 		return func(i int) {
 			s.load(i*width, min(width, r.outputs-i*width))
 			s.round()
-			for range int(env("PASSES", 2)) {
+			for range descents {
 				s.descend()
 			}
 		}

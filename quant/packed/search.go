@@ -54,6 +54,9 @@ type search struct {
 
 	candidates int       // table·ratios + ratio, then repeats up to a multiple of 16
 	costs      []float32 // by cell, then candidate
+	// lanes, if it is set, has the same costs as whole numbers of laneUnit, which add up twice as fast.
+	lanes    []kernels.LaneRow
+	laneUnit float32
 }
 
 func newSearch(p plan) *search {
@@ -105,6 +108,27 @@ func (s *search) tabulate() {
 			costs[cell*stride] = miss * miss
 		}
 	}
+}
+
+// The costs of up to laneBlock values add up within a lane. A greater cost, as great as a whole usual block's, is cut.
+const laneBlock, mostLaneCost = 32, 1<<11 - 1
+
+func (s *search) tabulateLanes() {
+	s.lanes = make([]kernels.LaneRow, s.cells)
+	s.laneUnit = 0.2 / 64 / float32(int(1)<<(2*s.bits)) // a 64th of a usual value's cost
+	for i, cost := range s.costs {
+		cell, lane := i/s.candidates, i%s.candidates
+		s.lanes[cell][lane/4] |= uint64(min(float32(cost/s.laneUnit)+0.5, mostLaneCost)) << (16 * (lane % 4))
+	}
+}
+
+// cheapest returns a block's best candidate, and its cost.
+func (s *search) cheapest(b *block) (candidate int, cost float32) {
+	if s.lanes == nil || b.w != nil || len(b.cells) > laneBlock {
+		return kernels.CheapestColumn(s.costs, s.candidates, b.cells, b.w)
+	}
+	candidate, units := kernels.CheapestLane(s.lanes, b.cells)
+	return candidate, float32(units) * s.laneUnit
 }
 
 func (s *search) findZeroTables() *search {
@@ -179,7 +203,7 @@ func (s *search) normalize(b *block, x []float32, extreme float32) {
 func (s *search) choose(blocks []block) {
 	for i := range blocks {
 		b := &blocks[i]
-		candidate, cost := kernels.CheapestColumn(s.costs, s.candidates, b.cells, b.w)
+		candidate, cost := s.cheapest(b)
 		b.table = candidate / s.ratios
 		b.ratio = s.ratioList[candidate%s.ratios]
 		b.cost = cost

@@ -43,7 +43,7 @@ func steadyColumns(src *source, rows, columns int) []float32 {
 			if importance == nil {
 				importance = slices.Repeat([]float32{1}, columns)
 			}
-			importance[column] = float32(min(typical/variance, mostImportance*env("X", 1)))
+			importance[column] = float32(min(typical/variance, mostImportance))
 		}
 	}
 	return importance

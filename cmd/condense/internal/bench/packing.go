@@ -32,9 +32,11 @@ func packingKernelCalls(r *rand.Rand) []kernelCall {
 	eight := coded(8)
 	const vectors, width = 32, n / kernels.TileRows
 	batch, products := filled(vectors*width, r.Float32), make([]float32, vectors*kernels.TileRows)
+	lanes := make([]kernels.LaneRow, 256)
 	return []kernelCall{
 		{"Extreme", func() { dst[0] = kernels.Extreme(x) }},
 		{"Normalize", func() { kernels.Normalize(dst, cells, x, 1, 255, 0, 255) }},
+		{"CheapestLane", func() { kernels.CheapestLane(lanes, cells) }},
 		{"CheapestColumn of 64", func() { _, dst[0] = kernels.CheapestColumn(costs, candidates, cells, nil) }},
 		{"NearestLevels 4 bits", func() { kernels.NearestLevels(codes, x, nil, tree, 4, 1) }},
 		{"SquaredError", func() { kernels.SquaredError(x, dst) }},
