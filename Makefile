@@ -7,6 +7,8 @@ WHEELS ?= dist
 WHEEL_PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
 # The folder of an environment with the peers, for compare; by default, PATH.
 PEERS ?=
+# The folder of an environment with llama.cpp, for fidelity.
+GGML ?= $(error give GGML=DIR, from: micromamba create -p DIR -c conda-forge llama.cpp)
 # Extra arguments for run, the tests, the benchmarks, compare, classifiers, taggers and paper.
 ARGS ?=
 # How many inputs fuzz gives each target.
@@ -18,7 +20,7 @@ RELEASE = condense-$(VERSION)-$(shell $(GO) env GOOS)-$(shell $(GO) env GOARCH)
 export CGO_ENABLED = 0
 
 .PHONY: build run test test-python fuzz generate lint lint-python dist wheels bench bench-python
-.PHONY: compare classifiers taggers paper synonyms python-package clean
+.PHONY: fidelity compare classifiers taggers paper synonyms python-package clean
 
 build:
 	$(GO) build -o bin/ ./cmd/condense
@@ -83,6 +85,11 @@ bench-python: python-package
 	$(VENV)/bin/python -m pip install -q fast1dkmeans flash1dkmeans
 	$(GO) build -o bin/compare-rows ./cmd/compare/rows
 	$(VENV)/bin/python cmd/compare/package.py --condense-rows bin/compare-rows $(ARGS)
+
+fidelity: python-package
+	$(VENV)/bin/python -m pip install -q onnx onnxruntime silero-vad
+	$(VENV)/bin/python cmd/compare/fidelity.py --ggml $(GGML) $(ARGS)
+	$(VENV)/bin/python cmd/compare/vad.py
 
 bench: build
 	bin/condense bench $(ARGS)

@@ -31,7 +31,7 @@ func ExamplePack() {
 	}
 	// Output:
 	// bias: 32.0 bits a weight, error 0.00
-	// weight: 3.7 bits a weight, error 0.02
+	// weight: 3.6 bits a weight, error 0.02
 }
 
 func ExampleFit() {

@@ -58,7 +58,9 @@ class Trial:
         restored = dict(self.weights)
         sizes = {key: (value.dim(), value.nbytes) for key, value in self.weights.items()}
         with safetensors.safe_open(self.calibration, "numpy") as file:
-            transposed = {layer["name"]: layer["transposed"] for layer in json.loads(file.metadata()["condense.layers"])}
+            transposed = {
+                layer["name"]: layer["transposed"] for layer in json.loads(file.metadata()["condense.layers"])
+            }
             for key in self.matrices:
                 matrix = self.weights[key].float().numpy()
                 importance = file.get_tensor(f"{key}:moments").diagonal() if with_importance else None

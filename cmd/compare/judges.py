@@ -17,11 +17,10 @@ class NextToken:
 
     def __init__(self, model: Any, tokenizer: Any, text: str, tokens: int, context: int = 512) -> None:
         ids = torch.tensor(tokenizer(text, verbose=False)["input_ids"])
-        self.model = model
+        self.model = model.requires_grad_(False)
         self.windows = evenly(ids.split(context)[:-1], tokens // context)
         self.original = [self.log_probabilities(window) for window in self.windows]
 
-    @torch.inference_mode()
     def log_probabilities(self, window: Any) -> Any:
         return self.model(window[None], use_cache=False).logits[0, :-1].log_softmax(-1)
 
@@ -45,13 +44,12 @@ class Neighbours:
     def __init__(self, model: Any, tokenizer: Any, text: str, count: int = 1000) -> None:
         sentences = sorted({s.strip() for line in text.splitlines() for s in line.split(" . ") if 40 < len(s) < 200})
         sentences = sorted(evenly(sentences, count), key=len)
-        self.model = model
+        self.model = model.requires_grad_(False)
         self.batches = [
             tokenizer(sentences[at : at + 50], padding=True, return_tensors="pt") for at in range(0, len(sentences), 50)
         ]
         self.original = self.embed()
 
-    @torch.inference_mode()
     def embed(self) -> Any:
         sums = [(self.model(**b).last_hidden_state * b["attention_mask"][..., None]).sum(1) for b in self.batches]
         return torch.nn.functional.normalize(torch.cat(sums))

@@ -19,7 +19,7 @@ func TestInspect(t *testing.T) {
 
 	want := plain
 	want.Format = "packed"
-	want.Version = 1
+	want.Version = 2
 	want.Original = "safetensors"
 	want.Bytes = report.OutputBytes
 	for i, row := range report.Tensors {

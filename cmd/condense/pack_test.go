@@ -2,7 +2,6 @@ package main
 
 import (
 	"errors"
-	"math"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -128,11 +127,11 @@ func TestPackListsWhatItCopied(t *testing.T) {
 		"fp8": "type FP8", "ints": "type int32",
 	}, reasons)
 	require.Equal(t, int64(71*33+4096+2048), report.Weights)
-	require.InDelta(t, 4.7, report.BitsPerWeight, 0.1)
+	require.InDelta(t, 4.55, report.BitsPerWeight, 0.05)
 	require.Len(t, contentOf(t, "out"), int(report.OutputBytes))
 
 	text := condenseLine(t, "pack in -o out").succeeds(t)
-	require.Regexp(t, `(?m)^a/w +float32 +71x33 +2,343 +4\.\d+ +0\.00\d+$`, text)
+	require.Regexp(t, `(?m)^a/w +float32 +71x33 +2,343 +4\.\d+ +0\.00\d+ +0\.0\d+ in \d+$`, text)
 	require.Regexp(t, `(?m)^nan .* copied: holds non-finite values$`, text)
 	require.Regexp(t, `(?m)^total packed +10,608 `, text)
 }
@@ -160,35 +159,35 @@ func TestPackFlagsReachTheTensors(t *testing.T) {
 	}
 }
 
-func TestBudgetIsSpentBest(t *testing.T) {
+func TestABudgetWithoutCostsRobsNoTensor(t *testing.T) {
 	t.Chdir(t.TempDir())
 	saveModel(t, "in", nil,
 		floatTensor("normal", dtype.Float32, nil, 64, 64),
 		floatTensor("spiky", dtype.Float32, func(_ int, v float32) float32 { return v * v * v * v * v }, 50, 100),
 		floatTensor("infinite", dtype.Float32, func(i int, v float32) float32 { return v / float32(i) }, 64, 64),
 	)
-	var options [2][]files.TensorReport
-	for bits := 1; bits <= 8; bits++ {
-		for _, block := range []string{"32", "64"} {
-			rows := packLine(t, "in -o out --block "+block+" --bits "+strconv.Itoa(bits)).Tensors
-			options[0], options[1] = append(options[0], rows[0]), append(options[1], rows[1])
-		}
-	}
-	for _, budget := range []float64{1.5, 3, 4.5, 100} {
-		least := math.Inf(1)
-		for _, a := range options[0] {
-			for _, b := range options[1] {
-				if 4096*a.BitsPerWeight+5000*b.BitsPerWeight <= 9096*budget {
-					least = min(least, (4096*a.Error+5000*b.Error)/9096)
-				}
+	for _, flags := range []string{"--bits 2", "--bits 3 --block 64", "--bits 3 --block 16", "--bits 4"} {
+		equal := packLine(t, "in -o out "+flags)
+		for _, more := range []float64{0.001, 0.2} {
+			budget := equal.BitsPerWeight + more
+			report := packLine(t, "in -o out --budget "+strconv.FormatFloat(budget, 'g', -1, 64))
+			require.LessOrEqual(t, report.BitsPerWeight, budget)
+			for i, row := range report.Tensors {
+				require.LessOrEqual(t, row.Error, equal.Tensors[i].Error, flags)
 			}
 		}
-		report := packLine(t, "in -o out --budget "+strconv.FormatFloat(budget, 'g', -1, 64))
-		require.LessOrEqual(t, report.BitsPerWeight, budget)
-		require.InEpsilon(t, least, report.Error, 1e-12)
 	}
+	require.Less(t, packLine(t, "in -o out --budget 3.99").Error, packLine(t, "in -o out --bits 3").Error)
+	require.Equal(t, 8, packLine(t, "in -o out --budget 1e300").Tensors[0].Bits)
+
+	// What a tensor cannot use goes to the others.
+	saveModel(t, "mask", nil, floatTensor("normal", dtype.Float32, nil, 64, 64),
+		floatTensor("mask", dtype.Float32, func(i int, _ float32) float32 { return float32(i % 2) }, 64, 64))
+	rows := packLine(t, "mask -o out --budget 3.6").Tensors
+	require.Equal(t, []any{5, 1, 0.0}, []any{rows[0].Bits, rows[1].Bits, rows[1].Error})
+
 	require.Equal(t, 128, packLine(t, "in -o out --budget 3 --block 128").Tensors[0].Block)
-	condenseLine(t, "pack in -o out --budget 1").fails(t, "too small", "1.3")
+	condenseLine(t, "pack in -o out --budget 1").fails(t, "too small", "1.1")
 }
 
 func TestPackRefusals(t *testing.T) {

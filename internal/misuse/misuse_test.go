@@ -63,6 +63,7 @@ func TestZeroValuesDoNotPanic(t *testing.T) {
 		new(attributes.Model), (*attributes.Model)(nil), new(attributes.Catalog), new(attributes.Examples),
 		new(attributes.File), new(attributes.Settings), new(attributes.PairScore),
 		new(corpus.Phrase), new(corpus.PhraseReader), new(corpus.BracketScore),
+		new(packed.Calibration), (*packed.Calibration)(nil),
 		new(files.File), (*files.File)(nil), new(files.FitResult), new(files.PackSettings), new(files.SettingError),
 	} {
 		value := reflect.ValueOf(zero)
@@ -79,6 +80,7 @@ func TestNilArgumentsDoNotPanic(t *testing.T) {
 		quant.Explained[float64], quant.Describe[float64], quant.Encode[uint8, float64],
 		quant.EncodeStochastic[uint8, float64], quant.Decode[float64, uint8], quant.NewSketch, quant.Add[float64],
 		packed.Pack[float32], packed.Save, packed.Open, packed.OpenBytes, solver.Solve, models.Inspect, models.IsModel,
+		packed.Try[float32], packed.Stack, packed.NewCalibration,
 		corpus.ReadDataset, corpus.ReadTreebank, corpus.EachLine, corpus.Entities,
 		corpus.AppendCoNLLU, linear.CrossValidate, solver.ParseMethod, quant.ParseMethod, quant.ParseObjective,
 		files.Open, files.OpenFS, files.OpenReader, files.OpenReaderAt, files.Fit, files.Pack, files.Unpack,

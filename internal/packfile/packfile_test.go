@@ -91,6 +91,9 @@ func TestFalseManifestsAreRefused(t *testing.T) {
 		{`packed`, `plain`, "as it is listed"},
 		{`"name":"a"`, `"name":"b"`, "as it is listed"},
 		{`[2,2]`, `[2,-2]`, "negative"},
+		{`"form"`, `"same_as":0,"form"`, "does not come before"},
+		{`2]}`, `2]},{"name":"a","form":"packed","dtype":"F32","shape":[2,2],"same_as":0}`, "twice"},
+		{`2]}`, `2]},{"name":"b","form":"packed","dtype":"F32","shape":[4],"same_as":0}`, "another type or shape"},
 		{`"tensors"`, `"other"`, "lists 0 tensors"},
 	} {
 		_, err := openWith(t, strings.Replace(sound, c.from, c.to, 1))

@@ -1,4 +1,5 @@
 import json
+import re
 
 import numpy as np
 import pytest
@@ -126,3 +127,19 @@ def test_bad_models(model, tmp_path):
     path.write_bytes(damaged)
     with pytest.raises(ValueError, match="checksum"):
         condense.load_packed(path)
+
+
+def test_the_documented_decoder(repository, rng, tmp_path):
+    documented = {}
+    exec(re.search(r"```python\n(.*?)```", (repository / "docs/packed-format.md").read_text(), re.S)[1], documented)
+    built_in = (repository / "quant/packed/tables.bin").read_bytes()
+    weights = {"w": rng.standard_t(3, (70, 150)).astype("f4"), "far": rng.normal(500, 1, (50, 9, 9)).astype("f4")}
+    paths = sorted((repository / "quant/packed/testdata").glob("v*.safetensors"))
+    for bits in range(1, 9):
+        for layout in {}, {"block": 24}, {"one_table": True}, {"row_tables": 3}:
+            paths.append(tmp_path / f"{len(paths)}.safetensors")
+            condense.pack(weights | {"twin": weights["w"]}, paths[-1], bits=bits, **layout)
+    for path in paths:
+        expected = condense.load_packed(path)
+        decoded = documented["load"](path, built_in)
+        assert_same({name: array.astype(expected[name].dtype) for name, array in decoded.items()}, expected)

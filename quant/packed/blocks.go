@@ -37,22 +37,33 @@ func newScaled(src *source, h *header, set *settings) (*scaled, error) {
 
 // pack gives each block a table and a scale. The tables are the format's, unless the tensor's own serve it better.
 func (s *scaled) pack() (*encoding, error) {
-	best, err := s.tryFamilies()
+	best, isPoor, err := s.tryFamilies()
 	if err != nil {
 		return nil, err
 	}
-	if best.isPoor {
-		own, err := s.withOwnTables()
+	builtIn, err := s.encode(best)
+	if err != nil || !isPoor {
+		return builtIn, err
+	}
+	own, err := s.withOwnTables()
+	if err != nil {
+		return nil, err
+	}
+	// The searches' costs cannot be compared, as their cells may differ.
+	var errors [2]float64
+	for i, e := range []*encoding{builtIn, own} {
+		stretches, err := stretchesOf(e.Tensor, s.src, s.settings)
 		if err != nil {
 			return nil, err
 		}
-		// Each bit that the tables take would have cut the error by 4.
-		extraBits := float64(8*own.search.levelSize()*len(own.search.levels)) / float64(s.src.n)
-		if float64(totalCost(s.shares, own.costs)*(1+float64(3*extraBits))) < best.cost {
-			return own, nil
-		}
+		errors[i] = robustError(stretches)
 	}
-	return s.encode(best.search)
+	// As one more bit of code, the tables' bytes would have cut the error by 4.
+	extraBits := 8 * float64(len(own.data)-len(builtIn.data)) / float64(s.src.n)
+	if errors[1]*(1+float64(3*extraBits)) < errors[0] {
+		return own, nil
+	}
+	return builtIn, nil
 }
 
 // sampleTolerance is how far a tensor's error may exceed what its sample predicted

@@ -64,7 +64,10 @@ func NewCalibration(ctx context.Context, layer Layer, threads int) (*Calibration
 	if err := c.setSensitivity(layer.Sensitivity); err != nil {
 		return nil, err
 	}
-	return c, c.factor(set)
+	if err := c.factor(set); err != nil {
+		return nil, err
+	}
+	return c, nil
 }
 
 func mean[T float32 | float64](x []T) (sum float64) {

@@ -2,18 +2,21 @@ package packed
 
 import "github.com/condense-go/condense/kernels"
 
-// descend is a pass of coordinate descent: each input in turn takes the best codes, given all the others.
-func (s *slab) descend() {
-	c := s.calibration
-	errors := s.work
-	for j, input := range c.order {
-		index := s.indexOf(input)
-		row := s.rows(errors, j, j+1)
+// setErrors sets work to how far each weight's level is from it.
+func (s *slab) setErrors() {
+	for j, input := range s.calibration.order {
+		index, row := s.indexOf(input), s.rows(s.work, j, j+1)
 		for output, w := range s.rows(s.weights, j, j+1) {
 			row[output] = s.valueAt(index) - w
 			index += s.outputStride
 		}
 	}
+}
+
+// descend is a pass of coordinate descent: each input in turn takes the best codes, given all the others.
+func (s *slab) descend() {
+	s.setErrors()
+	c, errors := s.calibration, s.work
 	gradients, aims := make([]float32, panel*s.width), make([]float32, s.width)
 	for lo := 0; lo < s.inputs && s.ctx.Err() == nil; lo += panel {
 		hi := min(lo+panel, s.inputs)
@@ -29,7 +32,7 @@ func (s *slab) descend() {
 			kernels.AddRows(gradient, s.rows(errors, lo, hi), moments[lo:hi])
 			weights, row := s.rows(s.weights, j, j+1), s.rows(errors, j, j+1)
 			for output, w := range weights {
-				aims[output] = w + row[output] - gradient[output]/moments[j]
+				aims[output] = s.allowed(w+row[output]-gradient[output]/moments[j], w)
 			}
 			index := s.indexOf(c.order[j])
 			if s.search != nil && c.transposed && s.columns%s.size == 0 {

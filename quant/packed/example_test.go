@@ -146,5 +146,5 @@ func ExampleTensor_MarshalBinary() {
 	}
 	var restored packed.Tensor
 	fmt.Println(len(data), restored.UnmarshalBinary(data), restored.Shape())
-	// Output: 2368 <nil> [64 64]
+	// Output: 2320 <nil> [64 64]
 }

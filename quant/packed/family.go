@@ -6,20 +6,12 @@ import (
 	"github.com/condense-go/condense/kernels"
 )
 
-// trial is how the best of the format's families serves a tensor.
-type trial struct {
-	search *search
-	cost   float64 // an estimate of totalCost
-	// isPoor means that the tensor's own tables may do better.
-	isPoor bool
-}
-
 // usualShare is, for each width of code, the most error that a family leaves in weights of a usual shape, as a share
 // of what their one optimal table does.
 var usualShare = [...]float64{1: 1, 2: 0.9, 3: 0.8, 4: 0.8, 5: 0.8, 6: 0.8, 7: 0.9, 8: 0.9}
 
-// tryFamilies compares the families on a sample of the blocks.
-func (s *scaled) tryFamilies() (trial, error) {
+// tryFamilies compares the families on a sample of the blocks. The best is poor if the tensor's own tables may beat it.
+func (s *scaled) tryFamilies() (best *search, isPoor bool, err error) {
 	const (
 		// The first tables of a family tell its shape.
 		tablesCompared = 32
@@ -48,24 +40,23 @@ func (s *scaled) tryFamilies() (trial, error) {
 		}
 		return cost
 	}
-	best, least := 0, math.Inf(1)
+	chosen, least := 0, math.Inf(1)
 	for family := range families {
 		if cost := costUnder(family, min(tables, tablesCompared)); cost < least {
-			best, least = family, cost
+			chosen, least = family, cost
 		}
 	}
-	t := trial{search: builtInSearch(bits, best, tables), cost: costUnder(best, tables)}
+	best = builtInSearch(bits, chosen, tables)
 	if len(blocks) == 0 {
-		return t, nil
+		return best, false, nil
 	}
-	fitter := newTableFitter(t.search)
+	fitter := newTableFitter(best)
 	for i := range blocks {
 		fitter.add(&blocks[i], drawn.weights[i])
 	}
 	book, err := fitter.fit(s.zero)
 	if err != nil {
-		return t, err
+		return nil, false, err
 	}
-	t.isPoor = t.cost >= usualShare[bits]*book.SSE
-	return t, nil
+	return best, costUnder(chosen, tables) >= usualShare[bits]*book.SSE, nil
 }

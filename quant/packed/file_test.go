@@ -18,6 +18,8 @@ import (
 
 var versionOne = filepath.Join("testdata", "v1.safetensors")
 
+const versionTwo = "testdata/v2.safetensors"
+
 func readFile(t testing.TB, path string) []byte {
 	data, err := os.ReadFile(path)
 	require.NoError(t, err)
@@ -38,8 +40,8 @@ func smallTensor(t testing.TB, opts ...Option) *Tensor {
 
 // The checksums are of the float32 bytes that the numpy decoder in
 // docs/packed-format.md gives.
-func TestVersionOneStillOpens(t *testing.T) {
-	file, err := Open(versionOne)
+func summaryOf(t *testing.T, path string) map[string]string {
+	file, err := Open(path)
 	require.NoError(t, err)
 	got := map[string]string{}
 	for _, name := range file.Names() {
@@ -50,6 +52,20 @@ func TestVersionOneStillOpens(t *testing.T) {
 		dtype.Float32.EncodeFloat32(data, values)
 		got[name] = fmt.Sprintf("%v %d %08x", tensor.Shape(), tensor.Bits(), crc32.ChecksumIEEE(data))
 	}
+	return got
+}
+
+func TestVersionTwoStillOpens(t *testing.T) {
+	require.Equal(t, map[string]string{
+		"built-in": "[14 150] 4 ea8aff16",
+		"heavy":    "[3000] 2 11f177b9",
+		"own":      "[10 64] 3 9a3afb95",
+		"stack":    "[18 3 11] 6 ed6d32cb",
+		"twin":     "[14 150] 4 ea8aff16",
+	}, summaryOf(t, versionTwo))
+}
+
+func TestVersionOneStillOpens(t *testing.T) {
 	require.Equal(t, map[string]string{
 		"bias":    "[3] 0 70a603e1",
 		"blocks":  "[155 101] 2 209fdce8",
@@ -57,7 +73,7 @@ func TestVersionOneStillOpens(t *testing.T) {
 		"offset":  "[7 10] 1 3b6c95d0",
 		"rows":    "[5 43] 3 be246a4b",
 		"wide":    "[150] 5 5039bc96",
-	}, got)
+	}, summaryOf(t, versionOne))
 }
 
 func TestSaveKeepsEverything(t *testing.T) {
@@ -136,8 +152,8 @@ func TestEveryDamageIsRefused(t *testing.T) {
 	data[len(data)-9]++
 	_, err := OpenBytes(data)
 	require.ErrorContains(t, err, `tensor "w" does not match its checksum`)
-	_, err = OpenBytes(bytes.Replace(data, []byte(`version":"1"`), []byte(`version":"2"`), 1))
-	require.ErrorContains(t, err, "version 2")
+	_, err = OpenBytes(bytes.Replace(data, []byte(`version":"2"`), []byte(`version":"3"`), 1))
+	require.ErrorContains(t, err, "version 3")
 	_, err = OpenBytes([]byte("\x02\x00\x00\x00\x00\x00\x00\x00{}"))
 	require.ErrorContains(t, err, "not a packed file")
 }
@@ -147,13 +163,14 @@ func TestUnmarshalNamesTheFault(t *testing.T) {
 	require.NoError(t, err)
 	blocks, err := file.Tensor("blocks")
 	require.NoError(t, err)
+	const shapeAt = 20
 	for want, damage := range map[string]func(data []byte){
-		"version 2":       func(data []byte) { data[0] = 2 },
+		"version 3":       func(data []byte) { data[0] = 3 },
 		"codes of 9 bits": func(data []byte) { data[1] = 9 },
 		"blocks of 33":    func(data []byte) { data[4] = 33 },
-		"calls for":       func(data []byte) { data[20]++ },
-		"not all finite":  func(data []byte) { data[20+9] = 0x7c },
-		"table 3 of 3":    func(data []byte) { data[20+8+3*4*2] |= 3 },
+		"calls for":       func(data []byte) { data[shapeAt]++ },
+		"not all finite":  func(data []byte) { data[shapeAt+9] = 0x7c },
+		"table 3 of 3":    func(data []byte) { data[shapeAt+8+3*4*2] |= 3 },
 	} {
 		data, err := blocks.MarshalBinary()
 		require.NoError(t, err)
@@ -201,6 +218,8 @@ func FuzzUnmarshalBinary(f *testing.F) {
 	for _, layout := range layouts {
 		f.Add(smallTensor(f, layout).data)
 	}
+	stack, _ := smallStack(f)
+	f.Add(stack.data)
 	f.Fuzz(func(t *testing.T, data []byte) {
 		if tensor := new(Tensor); tensor.UnmarshalBinary(data) == nil {
 			use(t, tensor)
@@ -210,6 +229,7 @@ func FuzzUnmarshalBinary(f *testing.F) {
 
 func FuzzOpenBytes(f *testing.F) {
 	f.Add(readFile(f, versionOne))
+	f.Add(readFile(f, versionTwo))
 	f.Add(saved(f, map[string]*Tensor{"w": smallTensor(f)}))
 	f.Fuzz(func(t *testing.T, data []byte) {
 		file, err := OpenBytes(data)

@@ -129,8 +129,8 @@ func stretchOf(x, decoded, w []float32) (s stretch) {
 	return s
 }
 
-// robustError is a mean of the stretches' relative errors. None counts for more than one of median size, and
-// no one weight makes its stretch's error look small, so outliers cannot dominate it.
+// robustError is a mean of the stretches' relative errors, each at most 1. None counts for more than one of
+// median size, and no one weight makes its stretch's error look small, so outliers cannot dominate it.
 func robustError(stretches []stretch) float64 {
 	var sizes []float64
 	step := len(stretches)/4096 | 1 // odd, to keep out of step with the rows
@@ -147,7 +147,7 @@ func robustError(stretches []stretch) float64 {
 	var miss, size float64
 	for _, s := range stretches {
 		unit := max(s.size, median)
-		miss, size = miss+s.miss/unit, size+s.size/unit
+		miss, size = miss+min(s.miss/unit, 1), size+s.size/unit
 	}
 	return miss / size
 }

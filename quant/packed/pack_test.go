@@ -342,8 +342,10 @@ func TestOffsetWeightsKeepTheirDetail(t *testing.T) {
 	noise := normal(1, 6000)
 	for _, offset := range []float32{4, -10, 100, 1000} {
 		x := mapped(noise, func(_ int, v float32) float32 { return v + offset })
-		detail := mapped(roundTrip(t, x, 4), func(_ int, v float32) float32 { return v - offset })
-		require.Less(t, relativeError(noise, detail, nil), 0.01, "offset %g", offset)
+		for bits, most := range map[int]float64{2: 0.2, 3: 0.05, 4: 0.01, 6: 0.001} {
+			detail := mapped(roundTrip(t, x, bits), func(_ int, v float32) float32 { return v - offset })
+			require.Less(t, relativeError(noise, detail, nil), most, "offset %g, %d bits", offset, bits)
+		}
 	}
 }
 

@@ -18,6 +18,7 @@ type refiner struct {
 	*job
 	*encoding
 	codes           []uint8
+	chosen          []bool // marks the blocks that have their table and scale
 	inputs, outputs int
 	// The weight of an input and an output is at input·inputStride + output·outputStride.
 	inputStride, outputStride int
@@ -32,28 +33,15 @@ type slab struct {
 	work []float32
 	// applied counts the earlier inputs whose residuals each row of work has had.
 	applied []int
-	// chosen marks the blocks that have their table and scale. All slabs share it.
-	chosen []bool
-	block  []block
-	values []float32
+	block   []block
+	values  []float32
 }
 
 func (j *job) refine(e *encoding) error {
-	r := &refiner{job: j, encoding: e, codes: make([]uint8, j.src.n)}
-	r.inputs, r.inputStride = e.columns, 1
-	r.outputs, r.outputStride = e.rows, e.columns
-	if j.calibration.transposed {
-		r.inputs, r.outputs = r.outputs, r.inputs
-		r.inputStride, r.outputStride = r.outputStride, r.inputStride
-	}
-	width, chosen := r.slabWidth(), make([]bool, len(e.costs))
+	r := j.newRefiner(e)
+	width := r.slabWidth()
 	err := j.inParallel(ceilDiv(r.outputs, width), func() func(int) {
-		s := &slab{refiner: r, chosen: chosen, applied: make([]int, r.inputs)}
-		s.weights, s.work = make([]float32, r.inputs*width), make([]float32, r.inputs*width)
-		if e.search != nil {
-			s.block, _ = newBlocks(1, j.size, true)
-			s.values = make([]float32, j.size)
-		}
+		s := r.newSlab(width)
 		return func(i int) {
 			s.load(i*width, min(width, r.outputs-i*width))
 			s.round()
@@ -64,6 +52,27 @@ func (j *job) refine(e *encoding) error {
 	})
 	storeCodes(e.Tensor, 0, r.codes)
 	return err
+}
+
+func (j *job) newRefiner(e *encoding) *refiner {
+	r := &refiner{job: j, encoding: e, codes: make([]uint8, j.src.n), chosen: make([]bool, len(e.costs))}
+	r.inputs, r.inputStride = e.columns, 1
+	r.outputs, r.outputStride = e.rows, e.columns
+	if j.calibration.transposed {
+		r.inputs, r.outputs = r.outputs, r.inputs
+		r.inputStride, r.outputStride = r.outputStride, r.inputStride
+	}
+	return r
+}
+
+func (r *refiner) newSlab(width int) *slab {
+	s := &slab{refiner: r, applied: make([]int, r.inputs)}
+	s.weights, s.work = make([]float32, r.inputs*width), make([]float32, r.inputs*width)
+	if r.search != nil {
+		s.block, _ = newBlocks(1, r.size, true)
+		s.values = make([]float32, r.size)
+	}
+	return s
 }
 
 // slabWidth is a strip, or more where no block may lie in two slabs.
@@ -120,14 +129,23 @@ func (s *slab) round() {
 		}
 		s.catchUp(j, j)
 		aims, index := s.rows(s.work, j, j+1), s.indexOf(input)
+		weights := s.rows(s.weights, j, j+1)
 		for output, aim := range aims {
 			if s.search != nil && !s.chosen[index/s.size] {
 				s.chooseBlock(index/s.size, j)
 			}
-			aims[output] = s.roundOne(index, aim) - aim
+			aims[output] = s.roundOne(index, s.allowed(aim, weights[output])) - aim
 			index += s.outputStride
 		}
 	}
+}
+
+// allowed returns the aim, unless the weight is a pruned one that must stay 0.
+func (s *slab) allowed(aim, weight float32) float32 {
+	if s.zero && weight == 0 {
+		return 0
+	}
+	return aim
 }
 
 // catchUp gives row j the residuals of the first done inputs that it has not had.
@@ -150,7 +168,8 @@ func (s *slab) chooseBlock(block, done int) {
 		}
 		j := s.calibration.place[input]
 		s.catchUp(j, done)
-		aims[i] = s.work[j*s.width+output-s.first]
+		at := j*s.width + output - s.first
+		aims[i] = s.allowed(s.work[at], s.weights[at])
 		column++
 		if column == s.columns {
 			row, column = row+1, 0
@@ -200,10 +219,10 @@ func (r *refiner) roundOne(index int, aim float32) float32 {
 		code = 0 // the sign of a NaN depends on the machine
 	}
 	r.codes[index] = uint8(code)
-	return levels[code] * scale
+	return float32(levels[code] * scale)
 }
 
 func (r *refiner) valueAt(index int) float32 {
 	levels, scale := r.levelsAt(index)
-	return levels[r.codes[index]] * scale
+	return float32(levels[r.codes[index]] * scale)
 }

@@ -42,7 +42,7 @@ def calibrate(
     if tokens < 1 or (context is not None and context < 1):
         raise ValueError("tokens and context must be at least 1")
     target = Path(os.fsdecode(output)).resolve()
-    if not target.parent.is_dir() or target.is_dir():
+    if not target.parent.is_dir() or (target.exists() and not target.is_file()):
         raise FileNotFoundError(f"{os.fsdecode(output)}: no file can be written there")
     torch = require("torch")
     from . import _moments
@@ -85,7 +85,9 @@ def _windows(model: Any, texts: Iterable[str], tokenizer: Any, tokens: int, cont
 
     # Only as much of a long text is tokenized as may be needed.
     size = 64 * length
-    pieces = [text[at : at + size] for text in texts for at in range(0, len(text), size) if text[at : at + size].strip()]
+    pieces = [
+        text[at : at + size] for text in texts for at in range(0, len(text), size) if text[at : at + size].strip()
+    ]
     if not pieces:
         raise ValueError("the text is empty")
     pieces = _evenly(pieces, max(1, 64 * tokens * len(pieces) // sum(map(len, pieces))))
@@ -115,7 +117,10 @@ def _save(layers: dict[str, Any], target: Path) -> None:
     metadata = {"condense.calibration": "1", "condense.layers": json.dumps(listed)}
     unfinished = target.with_name(f".{target.name}.{secrets.token_hex(4)}.tmp")
     try:
+        unfinished.touch(exist_ok=False)
+        mode = (target if target.exists() else unfinished).stat().st_mode
         require("safetensors.torch").save_file(tensors, unfinished, metadata)
+        unfinished.chmod(mode)  # that makes a file which only its owner can read
         unfinished.replace(target)
     finally:
         unfinished.unlink(missing_ok=True)
