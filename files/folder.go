@@ -52,7 +52,8 @@ func (f *File) carryNeighbours(ctx context.Context, ledger *wholefile.Ledger, fo
 	unlisted := f.in.Unlisted() // which have a note of their own
 	leftOut = slices.DeleteFunc(leftOut, func(name string) bool { return slices.Contains(unlisted, name) })
 	if len(leftOut) > 0 && warn != nil {
-		warn(fmt.Errorf("%s: left out, as other weights or no plain files: %s", filepath.Dir(f.Name()), someOf(leftOut)))
+		own := filepath.Dir(f.Name())
+		warn(fmt.Errorf("%s: left out, since they are other weights or not plain files: %s", own, someOf(leftOut)))
 	}
 	for _, name := range kept {
 		if err := f.carry(ctx, ledger, folder, name); err != nil {

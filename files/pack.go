@@ -15,7 +15,7 @@ import (
 type PackSettings struct {
 	// Bits is the width of a code, 1 to 8; by default 4. Block scales add 16/Block bits a weight.
 	Bits int `json:"bits,omitempty"`
-	// Budget, in place of Bits, chooses each tensor's bits for the least error at this many bits a
+	// Budget, in place of Bits, chooses each tensor's bits for the least cost at this many bits a
 	// weight on average, scales included.
 	Budget float64 `json:"budget,omitempty"`
 

@@ -54,7 +54,8 @@ func (job *packJob) measure(ctx context.Context, recipes []recipe) (all []measur
 		t.cutIntoBands(loaded.sensitivity)
 		for _, b := range t.bands {
 			weights := t.array.Len() / t.array.Shape[0] * int64(b.end-b.first)
-			m := measured{band: b, calibrated: t.calibrated, weights: float64(weights), importance: loaded.meanImportance}
+			m := measured{band: b, calibrated: t.calibrated}
+			m.weights, m.importance = float64(weights), loaded.meanImportance
 			for _, r := range recipes {
 				estimate, err := loaded.try(b, r.bits, job.layout(r))
 				if err != nil {
@@ -122,9 +123,10 @@ func keepEqualBits(items [][]knapsack.Option, capacity int64) {
 		return
 	}
 	for _, options := range items {
-		for r := range options {
+		equal := options[best]
+		for r, option := range options {
 			// Between two estimates that are close, the larger recipe is the safer.
-			if options[r].Cost > options[best].Cost || options[r].Size < options[best].Size && options[r].Cost > options[best].Cost/2 {
+			if option.Cost > equal.Cost || option.Size < equal.Size && option.Cost > equal.Cost/2 {
 				options[r].Size = capacity + 1
 			}
 		}

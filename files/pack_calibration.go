@@ -49,7 +49,7 @@ func (job *packJob) findCalibration(ctx context.Context) error {
 		}
 	}
 	if len(strangers) == len(layers) {
-		return fmt.Errorf("%s: is for another model: this one has none of its layers %s", file.Name(), someOf(strangers))
+		return fmt.Errorf("%s: is for another model: this has none of its layers %s", file.Name(), someOf(strangers))
 	}
 	if len(strangers) > 0 {
 		job.warnf("%s: the model has no tensor for its layers %s", file.Name(), someOf(strangers))

@@ -56,7 +56,8 @@ func checkImportance(importance *input.Array, shape []int64) error {
 			importance, shape, columns)
 	}
 	byExpert := slices.Delete(slices.Clone(shape), last-1, last)
-	if slices.Equal(importance.Shape, byExpert) || slices.Equal(importance.Shape, slices.Insert(slices.Clone(byExpert), last-1, 1)) {
+	broadcast := slices.Replace(slices.Clone(shape), last-1, last, 1)
+	if slices.Equal(importance.Shape, byExpert) || slices.Equal(importance.Shape, broadcast) {
 		return nil
 	}
 	return fmt.Errorf("%s: must be an array of shape %v or %v, or of a value for each of %d columns",
@@ -70,8 +71,9 @@ func (t *packTensor) loadImportance(ctx context.Context) (sum []float32, err err
 		if err != nil {
 			return nil, err
 		}
-		if at := slices.IndexFunc(values, func(v float32) bool { return !(v >= 0 && isFinite(float64(v))) }); at >= 0 {
-			return nil, fmt.Errorf("%s: an importance must be a finite float32 and not negative", array.Locate(int64(at)))
+		at := int64(slices.IndexFunc(values, func(v float32) bool { return v < 0 || !isFinite(float64(v)) }))
+		if at >= 0 {
+			return nil, fmt.Errorf("%s: an importance must be a finite float32 and not negative", array.Locate(at))
 		}
 		if sum == nil {
 			sum = values

@@ -149,7 +149,8 @@ func (job *packJob) warnf(format string, args ...any) {
 
 // toPack lists the tensors that are stored, and not as copies.
 func (job *packJob) toPack() []*packTensor {
-	return slices.DeleteFunc(slices.Clone(job.tensors), func(t *packTensor) bool { return t.reason != "" || t.twin != nil })
+	isLeft := func(t *packTensor) bool { return t.reason != "" || t.twin != nil }
+	return slices.DeleteFunc(slices.Clone(job.tensors), isLeft)
 }
 
 // write packs or copies every tensor into out, and returns the size of the file.

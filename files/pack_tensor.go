@@ -73,7 +73,9 @@ func (job *packJob) load(ctx context.Context, t *packTensor, threads int) (*load
 	if err != nil {
 		return nil, err
 	}
-	loaded.opts = []packed.Option{packed.WithContext(ctx), packed.WithThreads(threads), packed.WithImportance(importance)}
+	loaded.opts = []packed.Option{
+		packed.WithContext(ctx), packed.WithThreads(threads), packed.WithImportance(importance),
+	}
 	if job.Zero {
 		loaded.opts = append(loaded.opts, packed.WithZero())
 	}

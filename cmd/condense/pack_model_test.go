@@ -119,7 +119,8 @@ func TestEqualTensorsAreStoredOnce(t *testing.T) {
 		condenseLine(t, "unpack out -o restored").succeeds(t)
 		require.Equal(t, valuesOf(t, "restored", "embed"), valuesOf(t, "restored", "head"))
 		require.Len(t, valuesOf(t, "restored", "more ids"), 5000)
-		require.Equal(t, flags == "--keep head", slices.Equal(valuesOf(t, "in", "head"), valuesOf(t, "restored", "head")))
+		isExact := slices.Equal(valuesOf(t, "in", "head"), valuesOf(t, "restored", "head"))
+		require.Equal(t, flags == "--keep head", isExact)
 		if strings.Contains(flags, "importance") {
 			require.Greater(t, report.Tensors[0].Bits, report.Tensors[1].Bits+2)
 		}
@@ -177,13 +178,13 @@ func TestThePackFaults(t *testing.T) {
 }
 
 // layerOf returns a calibration's tensors for float32 weights, whose inputs are alike and independent.
-func layerOf(name string, weights modelTensor, variance float32, sensitivity func(row int) float32) []modelTensor {
+func layerOf(name string, weights modelTensor, variance float32, weigh func(row int) float32) []modelTensor {
 	rows, columns := weights.Shape[0], weights.Shape[1]
 	return []modelTensor{
 		floatTensor(name+":moments", dtype.Float32, func(i int, _ float32) float32 {
 			return variance * float32(1-min(i%int(columns+1), 1))
 		}, columns, columns),
-		floatTensor(name+":sensitivity", dtype.Float32, func(row int, _ float32) float32 { return sensitivity(row) }, rows),
+		floatTensor(name+":sensitivity", dtype.Float32, func(i int, _ float32) float32 { return weigh(i) }, rows),
 		floatTensor(name+":probes", dtype.Float32, func(i int, _ float32) float32 {
 			return math.Float32frombits(binary.LittleEndian.Uint32(weights.data[int64(i)*rows*columns/8*4:]))
 		}, 8),
@@ -244,7 +245,8 @@ func TestABudgetCutsAVocabularyIntoBands(t *testing.T) {
 	t.Chdir(t.TempDir())
 	embed := floatTensor("embed", dtype.Float32, nil, 1<<16, 64)
 	saveModel(t, "in", nil, embed)
-	saveCalibration(t, "c", layerOf("embed", embed, 1, func(row int) float32 { return float32(1 + 99*(1-min(row>>13, 1))) }))
+	firstEighth := func(row int) float32 { return float32(100 - 99*min(row>>13, 1)) }
+	saveCalibration(t, "c", layerOf("embed", embed, 1, firstEighth))
 	report := packLine(t, "in -o out --calibration c --budget 3.5")
 	row := report.Tensors[0]
 	require.LessOrEqual(t, report.BitsPerWeight, 3.5)

@@ -149,7 +149,8 @@ func (m *Manifest) checkTwin(i int) error {
 	if *t.SameAs < 0 || *t.SameAs >= i {
 		return fmt.Errorf("tensor %d does not come before it", *t.SameAs)
 	}
-	if first := &m.Tensors[*t.SameAs]; first.SameAs != nil || first.DType != t.DType || !slices.Equal(first.Shape, t.Shape) {
+	first := &m.Tensors[*t.SameAs]
+	if first.SameAs != nil || first.DType != t.DType || !slices.Equal(first.Shape, t.Shape) {
 		return fmt.Errorf("tensor %d is not stored, or has another type or shape", *t.SameAs)
 	}
 	return nil

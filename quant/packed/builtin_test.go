@@ -18,7 +18,8 @@ import (
 
 // Stored files name these tables, so a change would silently change their weights.
 func TestBuiltInTablesAreFrozen(t *testing.T) {
-	require.Equal(t, "9c128c9f5aba64186f33d70b93fae645e38fbd2e285bbd2cdc472d3ff9dac9df", fmt.Sprintf("%x", sha256.Sum256(builtInData)))
+	const sum = "9c128c9f5aba64186f33d70b93fae645e38fbd2e285bbd2cdc472d3ff9dac9df"
+	require.Equal(t, sum, fmt.Sprintf("%x", sha256.Sum256(builtInData)))
 	for bits := 1; bits <= packfile.MaxBits; bits++ {
 		for family := range families {
 			levels := builtInSets[bits-1][family]().Levels[:familySize(bits)<<bits]

@@ -28,13 +28,15 @@ func momentsOf(n, samples int) []float32 {
 }
 
 func dense(values []float32, columns int) *mat.Dense {
-	return mat.NewDense(len(values)/columns, columns, mapped(values, func(_ int, v float32) float64 { return float64(v) }))
+	wide := mapped(values, func(_ int, v float32) float64 { return float64(v) })
+	return mat.NewDense(len(values)/columns, columns, wide)
 }
 
 // lossOf is the definition of a layer's loss.
 func lossOf(t *testing.T, layer Layer, x []float32, tensor *Tensor) (loss float64) {
 	_, columns := tensor.Dims()
-	var errors mat.Matrix = dense(mapped(decoded(t, tensor), func(i int, v float32) float32 { return v - x[i] }), columns)
+	misses := mapped(decoded(t, tensor), func(i int, v float32) float32 { return v - x[i] })
+	var errors mat.Matrix = dense(misses, columns)
 	if layer.Transposed {
 		errors = errors.T()
 	}

@@ -20,11 +20,13 @@ func (s *slab) descend() {
 	gradients, aims := make([]float32, panel*s.width), make([]float32, s.width)
 	for lo := 0; lo < s.inputs && s.ctx.Err() == nil; lo += panel {
 		hi := min(lo+panel, s.inputs)
+		// The other panels' errors stay as they are while this one changes, so their share comes first.
 		clear(gradients)
 		for from := 0; from < s.inputs; from += panel {
 			to := min(from+panel, s.inputs)
 			for j := lo; j < hi && from != lo; j++ {
-				kernels.AddRows(s.rows(gradients, j-lo, j-lo+1), s.rows(errors, from, to), c.moments[j*s.inputs:][from:to])
+				gradient, moments := s.rows(gradients, j-lo, j-lo+1), c.moments[j*s.inputs:]
+				kernels.AddRows(gradient, s.rows(errors, from, to), moments[from:to])
 			}
 		}
 		for j := lo; j < hi; j++ {

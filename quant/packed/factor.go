@@ -102,7 +102,8 @@ func (c *Calibration) invert(set *settings) error {
 			for lo := first; lo < n; lo += panel {
 				for j := lo; j < n; j++ {
 					hi := min(j, lo+panel)
-					kernels.AddRows(strip[j*narrowStrip:][:narrowStrip], strip[lo*narrowStrip:hi*narrowStrip], c.feedback[j][lo:hi])
+					row, above := strip[j*narrowStrip:][:narrowStrip], strip[lo*narrowStrip:hi*narrowStrip]
+					kernels.AddRows(row, above, c.feedback[j][lo:hi])
 				}
 			}
 			for j := first; j < n; j++ {

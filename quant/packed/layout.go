@@ -104,14 +104,15 @@ func parseHeader(data []byte) (*header, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := h.checkFamily(); err != nil {
+		return nil, err
+	}
 	rows, columns, err := flatten(h.shape)
 	switch {
 	case err != nil:
 		return nil, err
 	case rows*columns == 0:
 		return nil, fmt.Errorf("shape %v holds no weights", h.shape)
-	case h.family != ownTables && (h.family >= families || h.block == 0 || h.count > familySize(h.bits)):
-		return nil, fmt.Errorf("it names %d tables of family %d for blocks of %d", h.count, h.family, h.block)
 	case !packfile.IsBits(h.bits) || h.family == ownTables && h.levelSize != 2 && h.levelSize != 4:
 		return nil, fmt.Errorf("it has codes of %d bits and levels of %d bytes", h.bits, h.levelSize)
 	case h.block == 0 && (h.count < 1 || h.count > rows || h.step != 0):
@@ -123,6 +124,13 @@ func parseHeader(data []byte) (*header, error) {
 		return nil, fmt.Errorf("its header calls for %d bytes, but it has %d", (end+7)&^7, len(data))
 	}
 	return h, nil
+}
+
+func (h *header) checkFamily() error {
+	if h.family != ownTables && (h.family >= families || h.block == 0 || h.count > familySize(h.bits)) {
+		return fmt.Errorf("it names %d tables of family %d for blocks of %d", h.count, h.family, h.block)
+	}
+	return nil
 }
 
 // parseTensor checks data and returns a tensor that refers to it.

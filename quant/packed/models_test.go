@@ -81,3 +81,15 @@ func TestBeatsKnownFormats(t *testing.T) {
 		}
 	}
 }
+
+// The errors of Q4_K are from ggml's own code.
+func TestAQuarterBelowQ4K(t *testing.T) {
+	for name, q4k := range map[string]float64{"en_core_web_md": 0.00541, "silero_vad_16k": 0.00426} {
+		if testing.Short() && name == "en_core_web_md" {
+			continue
+		}
+		bits, got := packModel(t, loadModel(t, name), 4)
+		require.InDelta(t, 4.5, bits, 0.02, name)
+		require.Less(t, got, 0.75*q4k, name)
+	}
+}

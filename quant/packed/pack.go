@@ -90,7 +90,8 @@ func newJob[T quant.Value](x []T, shape []int, bits int, opts []Option) (*job, e
 	case len(x) == 0:
 		return nil, quant.ErrEmpty
 	}
-	j := &job{settings: s, src: newSource(x), header: &header{bits: bits, family: ownTables, shape: slices.Clone(shape)}}
+	h := &header{bits: bits, family: ownTables, shape: slices.Clone(shape)}
+	j := &job{settings: s, src: newSource(x), header: h}
 	j.fitRows = func(columns, group, k int, opts ...quant.Option) ([]quant.Codebook, error) {
 		return quant.FitRows(x, columns, group, k, opts...)
 	}

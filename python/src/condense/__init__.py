@@ -10,7 +10,7 @@ array([0, 1], dtype=uint8)
 The work is done by the bundled program, in one process that the first call starts.
 """
 
-from . import transformers
+from . import transformers as transformers  # not in __all__, where it would hide the real one
 from ._calibrate import calibrate
 from ._codebook import Codebook
 from ._fit import Score, curve, fit, fit_columns, fit_rows
@@ -32,7 +32,6 @@ __all__ = [
     "load",
     "load_packed",
     "pack",
-    "transformers",
     "unpack",
 ]
 

@@ -32,7 +32,7 @@ type Command struct {
 	Keep []string `sep:"none" placeholder:"PATTERN" help:"Copy the tensors whose whole name matches. May be repeated."`
 
 	Importance  string `single:"" placeholder:"FILE" help:"Weight the error by the tensors of the same names in FILE."`
-	Calibration string `single:"" placeholder:"FILE" help:"Keep each layer's output, by a file from condense-calibrate."`
+	Calibration string `single:"" placeholder:"FILE" help:"Keep the layers' outputs, by condense-calibrate's file."`
 	Threads     int    `placeholder:"N" help:"The most threads to use (default: all)."`
 	JSON        bool   `help:"Print the report as JSON."`
 }
