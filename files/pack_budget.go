@@ -80,7 +80,8 @@ func (job *packJob) measure(ctx context.Context, recipes []recipe) (all []measur
 
 // costsOf makes errors comparable. A calibrated tensor costs its loss. Any other costs its robust error for each
 // weight, at the rate at which that is a loss in the calibrated ones under the usual recipe.
-func costsOf(all []measured, usual int) (items [][]knapsack.Option) {
+// An informed budget may rob a tensor, and so must know what a large error costs.
+func costsOf(all []measured, usual int, isInformed bool) (items [][]knapsack.Option) {
 	var loss, relativeError float64
 	for _, m := range all {
 		if m.calibrated {
@@ -99,11 +100,21 @@ func costsOf(all []measured, usual int) (items [][]knapsack.Option) {
 			if m.calibrated {
 				option.Cost = estimate.Loss
 			}
+			if isInformed {
+				option.Cost *= beyondQuadratic(estimate.Error)
+			}
 			options = append(options, option)
 		}
 		items = append(items, options)
 	}
 	return items
+}
+
+// beyondQuadratic is how far a loss exceeds its estimate, which holds only for small errors. On GPT-2 it is 1.7 at
+// 2 bits. At 1 bit, words that should be all but impossible become likely.
+func beyondQuadratic(relativeError float64) float64 {
+	x := float64(5 * relativeError)
+	return 1 + float64(x*(1+float64(x*(1+x))))
 }
 
 // keepEqualBits finds the best recipe that all tensors can have alike, and forbids each whatever is worse for it.
@@ -141,14 +152,16 @@ func (job *packJob) spendBudget(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	items := costsOf(all, slices.IndexFunc(recipes, func(r recipe) bool { return r.bits == defaultPackBits }))
+	usual := slices.IndexFunc(recipes, func(r recipe) bool { return r.bits == defaultPackBits })
+	isInformed := job.Importance != nil || job.Calibration != nil
+	items := costsOf(all, usual, isInformed)
 	var leastBits int64
 	for _, options := range items {
 		leastBits += slices.MinFunc(options, func(a, b knapsack.Option) int { return cmp.Compare(a.Size, b.Size) }).Size
 	}
 	weights := float64(countWeights(job.toPack()))
 	capacity := int64(min(job.Budget, mostBitsPerWeight) * weights)
-	if job.Importance == nil && job.Calibration == nil && len(items) > 0 {
+	if !isInformed && len(items) > 0 {
 		keepEqualBits(items, capacity)
 	}
 	choice, err := knapsack.Solve(ctx, items, capacity)

@@ -221,6 +221,11 @@ func TestCalibratedPacking(t *testing.T) {
 	require.Greater(t, rows["h.a"].Bits, rows["h.b"].Bits+2)
 	require.Greater(t, rows["conv"].Bits, rows["h.b"].Bits)
 
+	// By its squared error alone, b would drop to 1 bit, which ruins real models.
+	saveModel(t, "pair", nil, a, b)
+	saveCalibration(t, "unequal", layerOf("h.a", a, 32, one), layerOf("h.b", b, 1, one))
+	require.Equal(t, 2, packLine(t, "pair -o out --calibration unequal --budget 2.6").Tensors[1].Bits)
+
 	saveCalibration(t, "names", layerOf("other", a, 1, one))
 	saveCalibration(t, "shapes", layerOf("h.a", floatTensor("", dtype.Float32, nil, 32, 64), 1, one))
 	saveCalibration(t, "weights", layerOf("h.a", b, 1, one))
