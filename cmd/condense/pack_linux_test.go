@@ -30,6 +30,7 @@ func saveUniformModel(t testing.TB, path string, count int, side int64) {
 	_, err = file.Write(start)
 	rows := floatTensor("", dtype.Float32, nil, side/16, side).data
 	for i := 0; i < 16*count && err == nil; i++ {
+		rows[0] = byte(i / 16) // equal matrices would be packed only once
 		_, err = file.Write(rows)
 	}
 	require.NoError(t, err)

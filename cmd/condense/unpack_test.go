@@ -170,7 +170,7 @@ func TestDamageLeavesNoOutput(t *testing.T) {
 		`"a" does not match`:        flipped(container.Tensors[0].Offset + 100),
 		`"b" does not match`:        flipped(container.Tensors[1].Offset),
 		"header does not match":     strings.Replace(sound, "one.safe", "One.safe", 1),
-		"version 7 of the packed f": strings.Replace(sound, `version":"1"`, `version":"7"`, 1),
+		"version 7 of the packed f": strings.Replace(sound, `version":"2"`, `version":"7"`, 1),
 	} {
 		for _, line := range []string{
 			"unpack - -o old.safetensors", "unpack - -o new/folder", "unpack - -o -", "inspect -",
