@@ -75,6 +75,7 @@ def test_a_calibrated_folder_keeps_the_models_answers(kind, text, tmp_path):
 def test_loading(tmp_path):
     original = save_model("gpt2", tmp_path / "model")
     original.generation_config.max_new_tokens = 3
+    (tmp_path / "model/model.safetensors").unlink()
     original.save_pretrained(tmp_path / "model", max_shard_size="100KB")
     condense.pack(tmp_path / "model", f"{tmp_path}/packed/")
     model = condense.transformers.load(str(tmp_path / "packed"), dtype=torch.float16)

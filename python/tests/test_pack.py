@@ -129,6 +129,7 @@ def test_bad_models(model, tmp_path):
         condense.load_packed(path)
 
 
+@pytest.mark.filterwarnings("ignore:rows of")
 def test_the_documented_decoder(repository, rng, tmp_path):
     documented = {}
     exec(re.search(r"```python\n(.*?)```", (repository / "docs/packed-format.md").read_text(), re.S)[1], documented)

@@ -212,10 +212,8 @@ def test_the_worker_holds_only_pipes_and_nameless_memory():
 
 def test_a_mapped_file_serves_without_shared_memory(python, tmp_path):
     script = """
-        import os, numpy, condense
-        def forbidden(name):
-            raise PermissionError
-        os.memfd_create = forbidden
+        import numpy, condense
+        condense._memory._memfd = lambda: -1
         book = condense.fit(numpy.arange(1e6) % 2, 2)
         print(book.decode(numpy.ones(3_000_000, "u1")).sum())
     """

@@ -3,7 +3,7 @@
 A part is its length, in the first 8 of 64 bytes, and then its data, padded to a multiple of 64.
 """
 
-import contextlib
+import ctypes
 import mmap
 import os
 import struct
@@ -24,12 +24,16 @@ _ALIGNMENT = 64
 _GROWTH = 1 << 20
 
 
+def _memfd() -> int:
+    """Return a descriptor of memory that the size of /dev/shm does not limit, or −1 where a sandbox forbids it."""
+    close_on_exec = 1
+    create = getattr(ctypes.CDLL(None), "memfd_create", None)  # conda's Python has no os.memfd_create
+    return -1 if create is None else int(create(b"condense", close_on_exec))
+
+
 def _create() -> BinaryIO:
-    if hasattr(os, "memfd_create"):
-        # The size of /dev/shm, 64 MB in Docker, does not limit this. A sandbox may forbid the call.
-        with contextlib.suppress(OSError):
-            return open(os.memfd_create("condense"), "r+b", buffering=0)
-    return tempfile.TemporaryFile(buffering=0)
+    descriptor = _memfd() if sys.platform == "linux" else -1
+    return tempfile.TemporaryFile(buffering=0) if descriptor < 0 else open(descriptor, "r+b", buffering=0)
 
 
 class Memory:
