@@ -268,3 +268,12 @@ func TestABudgetCutsAVocabularyIntoBands(t *testing.T) {
 	}
 	require.InEpsilon(t, miss/total, row.Error, 1e-9)
 }
+
+// Its tensors' errors differ widely, and tempt a budget to rob the filter bank, which ruins its decisions.
+func TestABudgetPacksSileroAsEqualBitsDo(t *testing.T) {
+	model, err := filepath.Abs(shareddata.Path(t, "weights", "silero_vad_16k.safetensors"))
+	require.NoError(t, err)
+	t.Chdir(t.TempDir())
+	require.NoError(t, os.Symlink(model, "in"))
+	require.Equal(t, packLine(t, "in -o out --bits 3 --block 64"), packLine(t, "in -o out --budget 3.26"))
+}

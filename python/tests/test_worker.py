@@ -65,12 +65,13 @@ def test_the_worker_outlives_the_thread_that_started_it():
 
 @on_linux
 @pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
-def test_forks_while_another_thread_calls():
+@pytest.mark.parametrize("another_thread_calls", [False, True])
+def test_forks(another_thread_calls):
     before = worker_pid()
     done = threading.Event()
 
     def keep_calling():
-        while not done.is_set():
+        while another_thread_calls and not done.is_set():
             check_own_answers(-1)
 
     with concurrent.futures.ThreadPoolExecutor(1) as threads:
@@ -83,6 +84,7 @@ def test_forks_while_another_thread_calls():
         calling.result()
     assert [book.levels[0] for _, book in results] == list(range(9))
     assert worker_pid() == before
+    assert before not in {pid for pid, _ in results}
     wait_until(lambda: not any(is_running(pid) for pid, _ in results))
 
 

@@ -38,15 +38,15 @@ func TestNoRowOrChannelIsWorseThanZeros(t *testing.T) {
 }
 
 func TestAnOutliersNeighboursAreNotHarmed(t *testing.T) {
-	x := normal(1, 4000)
-	x[70] = 1e4
-	x[2000], x[2001] = -3e3, 2e3
+	x := normal(1, 64*64) // one row, so that no column's sum speaks for them
+	for i := range 64 {
+		x[64*i+i%32] = 3000 * float32(1+i*i)
+		x[64*i+(i+7)%32] = -x[64*i+i%32] * float32(i%4) / 4
+	}
 	for bits := 1; bits <= 8; bits++ {
 		y := roundTrip(t, x, bits)
-		for _, lo := range []int{64, 1984} {
-			for i := lo; i < lo+32; i++ {
-				require.LessOrEqual(t, magnitude(y[i]-x[i]), magnitude(x[i]), "%d bits, weight %d", bits, i)
-			}
+		for i := range x {
+			require.False(t, i%64 < 32 && magnitude(y[i]-x[i]) > magnitude(x[i]), "%d bits, weight %d", bits, i)
 		}
 	}
 }
