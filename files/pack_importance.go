@@ -26,7 +26,7 @@ func (job *packJob) findImportance() error {
 			continue
 		}
 		used = true
-		if err := checkImportance(importance, t.array.Shape); err != nil {
+		if err := checkImportance(importance, t.array); err != nil {
 			return err
 		}
 		stored.importance = append(stored.importance, importance)
@@ -38,14 +38,12 @@ func (job *packJob) findImportance() error {
 	return nil
 }
 
-func checkImportance(importance *input.Array, shape []int64) error {
+func checkImportance(importance, tensor *input.Array) error {
 	if err := importance.Check(); err != nil {
 		return err
 	}
-	weights, last := int64(1), len(shape)-1
-	for _, length := range shape {
-		weights *= length
-	}
+	shape := tensor.Shape
+	weights, last := tensor.Len(), len(shape)-1
 	n, columns := importance.Len(), weights/shape[0]
 	isFlat := n == weights && len(importance.Shape) <= 1
 	if slices.Equal(importance.Shape, shape) || isFlat || n == columns {

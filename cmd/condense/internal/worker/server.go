@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"strings"
 	"syscall"
@@ -31,9 +30,8 @@ type reply struct {
 	Warnings []string `json:"warnings,omitempty"`
 
 	Error string `json:"error,omitempty"`
-	// These are set if the operating system caused the error.
+	// Errno is set if the operating system caused the error.
 	Errno syscall.Errno `json:"errno,omitempty"`
-	Path  []byte        `json:"path,omitempty"`
 }
 
 // call is one request, and the parts that follow its JSON.
@@ -143,8 +141,5 @@ func failure(err error) reply {
 		r.Error = strings.Replace(r.Error, bad.Setting, console.Words(bad.Setting, "_"), 1)
 	}
 	r.Errno, _ = errors.AsType[syscall.Errno](err)
-	if at, ok := errors.AsType[*fs.PathError](err); ok {
-		r.Path = []byte(at.Path)
-	}
 	return r
 }
