@@ -243,3 +243,8 @@ func SumProducts(dst []float64, x []float64, y []float64, terms [][2]uint32) int
 //
 //go:noescape
 func CheapestLane(costs [][32]uint64, rows []uint16) uint32
+
+// Fingerprint needs a positive multiple of 8 values.
+//
+//go:noescape
+func Fingerprint(x []float64) (hash uint64, notFinite uint64)

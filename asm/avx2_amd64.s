@@ -14835,3 +14835,103 @@ DATA wordsInVector<>+8(SB)/8, $0x0000001000000010
 DATA wordsInVector<>+16(SB)/8, $0x0000001000000010
 DATA wordsInVector<>+24(SB)/8, $0x0000001000000010
 GLOBL wordsInVector<>(SB), RODATA|NOPTR, $32
+
+// func Fingerprint(x []float64) (hash uint64, notFinite uint64)
+// Requires: AVX, AVX2, MMX+
+TEXT ·Fingerprint(SB), NOSPLIT, $0-40
+	MOVQ         x_base+0(FP), AX
+	VXORPD       Y0, Y0, Y0
+	VXORPD       Y1, Y1, Y1
+	VXORPD       Y2, Y2, Y2
+	VBROADCASTSD golden<>+0(SB), Y3
+	VBROADCASTSD firstMixLow<>+0(SB), Y4
+	VBROADCASTSD firstMixHigh<>+0(SB), Y5
+	VBROADCASTSD secondMixLow<>+0(SB), Y6
+	VBROADCASTSD secondMixHigh<>+0(SB), Y7
+	MOVQ         x_len+8(FP), CX
+	XORL         DX, DX
+
+next:
+	PREFETCHT0   2048(AX)(DX*8)
+	VADDPD       (AX)(DX*8), Y0, Y8
+	VSUBPD       Y8, Y8, Y9
+	VPOR         Y9, Y2, Y2
+	VPADDQ       Y3, Y8, Y8
+	VPSRLQ       $0x1e, Y8, Y9
+	VPXOR        Y9, Y8, Y8
+	VPSHUFD      $0xb1, Y8, Y9
+	VPMULUDQ     Y4, Y9, Y9
+	VPMULUDQ     Y5, Y8, Y10
+	VPMULUDQ     Y4, Y8, Y8
+	VPADDQ       Y10, Y9, Y9
+	VPSLLQ       $0x20, Y9, Y9
+	VPADDQ       Y9, Y8, Y8
+	VPSRLQ       $0x1b, Y8, Y9
+	VPXOR        Y9, Y8, Y8
+	VPSHUFD      $0xb1, Y8, Y9
+	VPMULUDQ     Y6, Y9, Y9
+	VPMULUDQ     Y7, Y8, Y10
+	VPMULUDQ     Y6, Y8, Y8
+	VPADDQ       Y10, Y9, Y9
+	VPSLLQ       $0x20, Y9, Y9
+	VPADDQ       Y9, Y8, Y8
+	VPSRLQ       $0x1f, Y8, Y9
+	VPXOR        Y9, Y8, Y8
+	VPADDQ       Y8, Y1, Y1
+	VADDPD       32(AX)(DX*8), Y0, Y8
+	VSUBPD       Y8, Y8, Y9
+	VPOR         Y9, Y2, Y2
+	VPADDQ       Y3, Y8, Y8
+	VPSRLQ       $0x1e, Y8, Y9
+	VPXOR        Y9, Y8, Y8
+	VPSHUFD      $0xb1, Y8, Y9
+	VPMULUDQ     Y4, Y9, Y9
+	VPMULUDQ     Y5, Y8, Y10
+	VPMULUDQ     Y4, Y8, Y8
+	VPADDQ       Y10, Y9, Y9
+	VPSLLQ       $0x20, Y9, Y9
+	VPADDQ       Y9, Y8, Y8
+	VPSRLQ       $0x1b, Y8, Y9
+	VPXOR        Y9, Y8, Y8
+	VPSHUFD      $0xb1, Y8, Y9
+	VPMULUDQ     Y6, Y9, Y9
+	VPMULUDQ     Y7, Y8, Y10
+	VPMULUDQ     Y6, Y8, Y8
+	VPADDQ       Y10, Y9, Y9
+	VPSLLQ       $0x20, Y9, Y9
+	VPADDQ       Y9, Y8, Y8
+	VPSRLQ       $0x1f, Y8, Y9
+	VPXOR        Y9, Y8, Y8
+	VPADDQ       Y8, Y1, Y1
+	ADDQ         $0x00000008, DX
+	CMPQ         DX, CX
+	JLT          next
+	VEXTRACTI128 $0x01, Y1, X0
+	VPADDQ       X0, X1, X1
+	VPUNPCKHQDQ  X1, X1, X0
+	VPADDQ       X0, X1, X1
+	VMOVQ        X1, AX
+	VEXTRACTI128 $0x01, Y2, X0
+	VORPD        X0, X2, X2
+	VPUNPCKHQDQ  X2, X2, X0
+	VORPD        X0, X2, X2
+	VMOVQ        X2, CX
+	MOVQ         AX, hash+24(FP)
+	MOVQ         CX, notFinite+32(FP)
+	VZEROUPPER
+	RET
+
+DATA golden<>+0(SB)/8, $0x9e3779b97f4a7c15
+GLOBL golden<>(SB), RODATA|NOPTR, $8
+
+DATA firstMixLow<>+0(SB)/8, $0xbf58476d1ce4e5b9
+GLOBL firstMixLow<>(SB), RODATA|NOPTR, $8
+
+DATA firstMixHigh<>+0(SB)/8, $0x00000000bf58476d
+GLOBL firstMixHigh<>(SB), RODATA|NOPTR, $8
+
+DATA secondMixLow<>+0(SB)/8, $0x94d049bb133111eb
+GLOBL secondMixLow<>(SB), RODATA|NOPTR, $8
+
+DATA secondMixHigh<>+0(SB)/8, $0x0000000094d049bb
+GLOBL secondMixHigh<>(SB), RODATA|NOPTR, $8

@@ -61,6 +61,7 @@ func assemblyCalls(t *testing.T) map[string]func() {
 	}
 	return map[string]func(){
 		"Bounds":            func() { Bounds(x64) },
+		"Fingerprint":       func() { Fingerprint(x64) },
 		"PrefixSum":         func() { PrefixSum(f64, x64) },
 		"WeightedPrefixSum": func() { WeightedPrefixSum(f64, x64, x64) },
 		"SuffixSum":         func() { SuffixSum(f64, x64) },

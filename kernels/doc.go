@@ -23,7 +23,7 @@
 // and differ between backends, only if its own documentation says so. Only [MulTile] does.
 //
 // These may use vectors of any width, as no floating-point sum crosses their lanes: [Assign],
-// [Select], [Pick], [Count], [Bounds], [Extreme], [Normalize], [MeanSteps], [BestSplit],
+// [Select], [Pick], [Count], [Fingerprint], [Bounds], [Extreme], [Normalize], [MeanSteps], [BestSplit],
 // [BestSplits], [Sweep], [RoughSorter], [ExpandCoded], [AddOuter], [CheapestLane], and [CheapestColumn],
 // [GatherRows], [ScatterRows], [AddRows] and [SumProducts], which add each column's rows in the
 // order listed.

@@ -92,6 +92,15 @@ func boundsVector(x []float64, least, greatest float64) (_, _ float64, done int)
 	return least, greatest, done
 }
 
+func fingerprintVector(x []float64) (hash, notFinite uint64, done int) {
+	switch {
+	case enabled(levelAVX2) && len(x) >= 8:
+		done = len(x) &^ 7
+		hash, notFinite = asm.Fingerprint(x[:done])
+	}
+	return hash, notFinite, done
+}
+
 // prefixSumVector does all or none of a positive multiple of 4 values.
 func prefixSumVector(dst, x, w []float64, sum float64) (done int) {
 	switch {

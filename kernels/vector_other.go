@@ -11,6 +11,8 @@ func processor() (name string, features []string) { return "", nil }
 
 func assignVector[C uint8 | uint16, T Float](_ []C, _, _ []T) (done int) { return 0 }
 
+func fingerprintVector([]float64) (hash, notFinite uint64, done int) { return 0, 0, 0 }
+
 func boundsVector(_ []float64, least, greatest float64) (_, _ float64, done int) {
 	return least, greatest, 0
 }

@@ -76,6 +76,7 @@ func kernelCalls() []kernelCall {
 		{"Sweep", sweepCall(rising)},
 		{"RoughSorter", func() { rough.Order(x, 0, 1) }},
 		{"Bounds", func() { kernels.Bounds(x) }},
+		{"Fingerprint", func() { kernels.Fingerprint(x) }},
 		{"Count float64", func() { kernels.Count(&counter, flags, x) }},
 		{"Count float32", func() { kernels.Count(&counter, flags, x32) }},
 		{"Histogram float64", func() { kernels.Histogram(sums, flags, x, w, grid) }},
