@@ -54,7 +54,8 @@ func (p *Points) measure(ends []int32) {
 		r.Clusters[i], sse = cluster, sse.Plus(scatter)
 		start, offsets = int(end), offsets[inside:]
 	}
-	r.SSE, r.Skipped = sse.Cost(), p.Skipped
+	r.SSE = max(sse.Cost(), p.Inner) // the sum may lose an inner error that overflowed
+	r.Skipped = p.Skipped
 	r.Objective, r.Cost = dp.Mean, r.SSE
 }
 
