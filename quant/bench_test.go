@@ -104,16 +104,24 @@ func BenchmarkObjectivesAgainstSort(b *testing.B) {
 
 func BenchmarkSketchAgainstSort(b *testing.B) {
 	x := sample(b, "normal", tenMillion)
-	against(b, sortTime[float64](b, len(x)), len(x), func() error {
-		s, err := NewSketch(16, WithThreads(1))
-		for estimate := (Estimate{}); err == nil && !estimate.Exact; {
-			err = Add(s, x)
-			if err == nil {
-				estimate, err = s.EndPass()
-			}
-		}
-		return err
-	})
+	baseline := sortTime[float64](b, len(x))
+	for _, k := range []int{16, 64, 256} {
+		b.Run(fmt.Sprintf("k=%d", k), func(b *testing.B) {
+			passes := 0
+			against(b, baseline, len(x), func() error {
+				s, err := NewSketch(k, WithThreads(1))
+				passes = 0
+				for estimate := (Estimate{}); err == nil && !estimate.Exact; passes++ {
+					err = Add(s, x)
+					if err == nil {
+						estimate, err = s.EndPass()
+					}
+				}
+				return err
+			})
+			b.ReportMetric(float64(passes), "passes")
+		})
+	}
 }
 
 // BenchmarkRowsAgainstSort takes many different rows, so that no branch predictor learns one.

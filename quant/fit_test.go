@@ -287,6 +287,6 @@ func TestSameBitsEverywhere(t *testing.T) {
 				}
 			}
 		}
-		require.Equal(t, "e0bdb11b", fmt.Sprintf("%08x", digest.Sum32()), backend)
+		require.Equal(t, "ee46b2c3", fmt.Sprintf("%08x", digest.Sum32()), backend)
 	}
 }

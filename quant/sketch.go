@@ -16,6 +16,8 @@ import (
 // A Sketch is not safe for concurrent use: give each goroutine or machine a
 // [Sketch.Fork], and merge them. Without weights, no result and no serialized byte
 // depends on the order of adding and merging.
+//
+// The zero Sketch has seen nothing and has no k. It can be stored, and it merges with any sketch.
 type Sketch struct{ state sketch.State }
 
 // Estimate is what a [Sketch] knows after a pass.
@@ -28,7 +30,7 @@ type Estimate struct {
 	Exact bool
 }
 
-var errNoSketch = errors.New("a Sketch comes from NewSketch, Fork or UnmarshalBinary")
+var errNoSketch = errors.New("a Sketch comes from NewSketch, Fork, Merge or UnmarshalBinary")
 
 func (s *Sketch) isUnmade() bool { return s == nil || s.state.Job.K == 0 }
 
@@ -85,12 +87,45 @@ func (s *Sketch) Fork() *Sketch {
 }
 
 // Merge adds to s what other has seen in this pass. In the first pass the two need
-// the same k and options; in a later one they must be forks of one sketch.
+// the same k and options; in a later one they must be forks of one sketch. A zero s
+// becomes a copy of other, with its own context and threads. Merge does not change other.
 func (s *Sketch) Merge(other *Sketch) error {
-	if s.isUnmade() || other == nil {
+	switch {
+	case s == nil || other == nil:
 		return errNoSketch
+	case other.isUnmade():
+		return nil
+	case !s.isUnmade():
+		return s.state.Merge(&other.state)
 	}
-	return s.state.Merge(&other.state)
+	state, own := other.state.Fork(), s.runner()
+	state.Job.Ctx, state.Job.Threads = own.Ctx, own.Threads
+	err := state.Merge(&other.state)
+	if err == nil {
+		s.state = state
+	}
+	return err
+}
+
+// SetThreads sets the most goroutines that s and its later forks use, as [WithThreads] does. It
+// is not stored: a zero sketch has GOMAXPROCS, and [Sketch.UnmarshalBinary] keeps what s had.
+func (s *Sketch) SetThreads(n int) {
+	if s != nil {
+		s.state.Job.Threads = n
+		s.state.Job = s.runner()
+	}
+}
+
+// runner returns the job of s, with the default context and threads where it has none.
+func (s *Sketch) runner() job.Job {
+	j := s.state.Job
+	if j.Ctx == nil {
+		j.Ctx = context.Background()
+	}
+	if j.Threads < 1 {
+		j.Threads = runtime.GOMAXPROCS(0)
+	}
+	return j
 }
 
 // EndPass returns the best codebook so far, and starts the next pass. If this pass
@@ -106,29 +141,25 @@ func (s *Sketch) EndPass() (Estimate, error) {
 	}
 	book := new(Codebook)
 	book.setLevels(outcome.Result, s.state.Job.Abs)
-	book.count(s.state.Census(book.Thresholds))
+	book.count(outcome.Census(book.Thresholds))
 	return Estimate{book, outcome.Bound, outcome.Exact}, nil
 }
 
 // MarshalBinary returns the whole state of s, with a version and a checksum.
 func (s *Sketch) MarshalBinary() ([]byte, error) {
-	if s.isUnmade() {
+	if s == nil {
 		return nil, errNoSketch
 	}
 	return s.state.Marshal()
 }
 
 // UnmarshalBinary replaces s, which may be a zero Sketch, with a stored one. It
-// keeps the context of s.
+// keeps the context and the threads of s.
 func (s *Sketch) UnmarshalBinary(data []byte) error {
 	if s == nil {
 		return errors.New("there is no Sketch to read into")
 	}
-	j := s.state.Job
-	if j.Ctx == nil {
-		j.Ctx, j.Threads = context.Background(), runtime.GOMAXPROCS(0)
-	}
-	state, err := sketch.Unmarshal(j, data)
+	state, err := sketch.Unmarshal(s.runner(), data)
 	if err == nil {
 		s.state = state
 	}

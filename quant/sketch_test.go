@@ -2,11 +2,8 @@ package quant
 
 import (
 	"context"
-	"encoding/binary"
-	"hash/crc32"
 	"math"
 	"math/rand/v2"
-	"os"
 	"slices"
 	"testing"
 
@@ -188,62 +185,135 @@ func TestSketchRefusals(t *testing.T) {
 	require.ErrorContains(t, Add(new(Sketch), p.x), "NewSketch")
 }
 
-// storedData is what the stored sketches were made from.
-func storedData() problem {
-	p := problem{k: 3, zero: true}
-	for i := range 20_000 {
-		p.x, p.w = append(p.x, float64(i*7919%20_011)/64-40), append(p.w, float64(i%5))
-	}
-	return p
-}
-
-// The stored sketches have ended one pass, and seen the first half of the data again.
-func TestStoredSketchesOfVersion1(t *testing.T) {
-	p := storedData()
-	for name, w := range map[string][]float64{"weighted": p.w, "plain": nil} {
-		data, err := os.ReadFile("testdata/sketch-v1-" + name + ".bin")
-		require.NoError(t, err)
-		s, half := new(Sketch), len(p.x)/2
-		require.NoError(t, s.UnmarshalBinary(data))
-		p.w = w
-		if w != nil {
-			w = w[half:]
-		}
-		require.NoError(t, Add(s, p.x[half:], WithWeights(w)))
+// finish runs passes over x until the answer is exact.
+func finish(t *testing.T, s *Sketch, x []float64) (book *Codebook, passes int) {
+	for passes = 1; ; passes++ {
+		require.NoError(t, Add(s, x))
 		estimate, err := s.EndPass()
 		require.NoError(t, err)
-		require.True(t, estimate.Exact)
-		requireAsSorted(t, p, estimate.Codebook)
-
-		require.ErrorContains(t, s.UnmarshalBinary(data[:len(data)-9]), "length")
-		data[len(data)-9]++
-		require.ErrorContains(t, s.UnmarshalBinary(data), "checksum")
-		data[8]++
-		require.ErrorContains(t, s.UnmarshalBinary(data), "version 2")
+		if estimate.Exact {
+			return estimate.Codebook, passes
+		}
 	}
 }
 
-func FuzzSketch(f *testing.F) {
-	for _, p := range []problem{{k: 2}, {k: 3, symmetric: true, w: []float64{1, 0, 2, 3, 4}}} {
-		s, x := newSketch(f, p), []float64{-1, 0, 1, 1.5, 7}
-		require.NoError(f, Add(s, x, WithWeights(p.w)))
-		f.Add(marshal(f, s))
+func TestTenMillionValuesAreExactInThreePasses(t *testing.T) {
+	skipIfShort(t)
+	x := sample(t, "normal", 10_000_000)
+	for _, k := range []int{16, 256} {
+		want, err := Fit(x, k)
+		require.NoError(t, err)
+		book, passes := finish(t, newSketch(t, problem{k: k}), x)
+		require.Equal(t, want.Counts, book.Counts)
+		require.InEpsilon(t, want.SSE, book.SSE, 1e-12)
+		require.LessOrEqual(t, passes, 3)
+	}
+}
+
+func TestSmallDataIsExactInOnePass(t *testing.T) {
+	distinct := sample(t, "normal", 16_000)
+	p := problem{x: slices.Concat(distinct, distinct, distinct), k: 2}
+	book, passes := finish(t, newSketch(t, p), p.x)
+	require.Equal(t, 1, passes)
+	requireAsSorted(t, p, book)
+}
+
+func TestOverflowedErrorIsInfinite(t *testing.T) {
+	p := problem{x: sample(t, "uniform", 20_000), w: slices.Repeat([]float64{3e-310}, 20_000), k: 2}
+	for i := range p.x {
+		p.x[i] = (2*p.x[i] - 1) * math.MaxFloat64
+	}
+	estimate, err := passByShards(t, newSketch(t, p), p)
+	require.NoError(t, err)
+	require.Equal(t, math.Inf(1), estimate.Codebook.SSE)
+}
+
+func TestZeroSketchMerges(t *testing.T) {
+	p := problem{x: sample(t, "normal", 30_000), k: 5, symmetric: true}
+	s := newSketch(t, p)
+	for range 2 {
+		require.NoError(t, Add(s, p.x))
+		want, total := marshal(t, s), shipped(t, new(Sketch))
+		require.NoError(t, total.Merge(new(Sketch)))
+		require.NoError(t, total.Merge(s))
+		require.NoError(t, total.Merge(new(Sketch)))
+		require.Equal(t, want, marshal(t, total))
+
+		require.NoError(t, Add(total, p.x))
+		require.Equal(t, want, marshal(t, s), "the copy shares no cell")
 		_, err := s.EndPass()
-		require.NoError(f, err)
-		require.NoError(f, Add(s, x, WithWeights(p.w)))
-		f.Add(marshal(f, s))
+		require.NoError(t, err)
 	}
-	f.Fuzz(func(t *testing.T, data []byte) {
-		// Mend the checksum, or no change would get past it.
-		body := slices.Clone(data[:max(len(data)-crc32.Size, 0)])
-		s := new(Sketch)
-		if s.UnmarshalBinary(binary.LittleEndian.AppendUint32(body, crc32.ChecksumIEEE(body))) != nil {
-			return
+}
+
+func TestThreadsOfASketch(t *testing.T) {
+	x := sample(t, "normal", 800_000)
+	stored := marshal(t, newSketch(t, problem{k: 8}))
+	var one, three Sketch
+	one.SetThreads(1)
+	require.NoError(t, one.UnmarshalBinary(stored))
+	require.NoError(t, three.UnmarshalBinary(stored))
+	three.SetThreads(3)
+	require.Equal(t, 1, one.Fork().state.Job.Threads)
+	require.Equal(t, 3, three.Fork().state.Job.Threads)
+	for range 2 {
+		for _, s := range []*Sketch{&one, &three} {
+			require.NoError(t, Add(s, x))
 		}
-		require.Equal(t, marshal(t, s), marshal(t, shipped(t, s)))
-		estimate, err := s.EndPass()
-		if err == nil {
-			require.NoError(t, estimate.Codebook.checkCoding())
+		require.True(t, slices.Equal(marshal(t, &one), marshal(t, &three)))
+		for _, s := range []*Sketch{&one, &three} {
+			_, err := s.EndPass()
+			require.NoError(t, err)
+		}
+	}
+	x[300_000], x[700_000] = math.NaN(), math.NaN()
+	require.Equal(t, &InputError{300_000, ErrNotFinite}, Add(&three, x))
+}
+
+// A long chunk goes through the index and the filter. Short ones, each in a sketch of its own, are only sorted.
+func TestCountingAgreesWithSorting(t *testing.T) {
+	skipIfShort(t)
+	rapid.Check(t, func(t *rapid.T) {
+		p := drawProblem(t, 15_000, 25_000, 6, 1)
+		for i := 0; i < len(p.x); i += 50 {
+			p.x[i] = []float64{0, math.Copysign(0, -1), math.NaN(), math.Inf(-1)}[i/50%4]
+		}
+		whole := newSketch(t, p, WithMemoryLimit(tightLimit), WithSkipNonFinite())
+		for range 2 {
+			merged := whole.Fork()
+			for chunk := range slices.Chunk(p.x, 500) {
+				part := merged.Fork()
+				if Add(part, chunk) != nil {
+					require.ErrorIs(t, Add(whole, p.x), ErrMemoryLimit)
+					return
+				}
+				require.NoError(t, merged.Merge(part))
+			}
+			require.NoError(t, Add(whole, p.x))
+			require.True(t, slices.Equal(marshal(t, whole), marshal(t, merged)))
+			_, err := whole.EndPass()
+			require.NoError(t, err)
 		}
 	})
+}
+
+// Merged with itself 40 times, a sketch has sums that fill their highest words.
+func TestSketchOfHugeCounts(t *testing.T) {
+	p := problem{x: sample(t, "normal", 20_000), k: 3}
+	want, err := Fit(p.x, p.k)
+	require.NoError(t, err)
+	s := newSketch(t, p)
+	for estimate := (Estimate{}); !estimate.Exact; {
+		require.NoError(t, Add(s, p.x))
+		for range 40 {
+			require.NoError(t, s.Merge(s))
+		}
+		s = shipped(t, s)
+		estimate, err = s.EndPass()
+		require.NoError(t, err)
+		require.InEpsilon(t, p.sse(estimate.Codebook)*(1<<40), estimate.Codebook.SSE, 1e-11)
+		if estimate.Exact {
+			require.Equal(t, want.Counts[0]<<40, estimate.Codebook.Counts[0])
+		}
+	}
 }

@@ -35,6 +35,8 @@ type Bounds struct {
 	Upper float64
 	// Gap, the optimality gap, bounds how far the best partition along cell edges is from optimal.
 	Gap float64
+	// Margin is the part of the gap that allows for rounding. Finer cells do not narrow it.
+	Margin float64
 	// Penalty is a hint for solving the same data again.
 	Penalty float64
 }
@@ -69,12 +71,14 @@ func (b *Bounder) Bound(ctx context.Context, k int, hint float64, rounding Round
 	}
 	upper := b.alongEdges(ends, dp.Scatter)
 	// The totals are lower bounds by weak duality, and include penalties, so the limit must too.
-	limit := rounding.widen(upper+float64(penalty*float64(k)), b.spread.Len())
+	reached := upper + float64(penalty*float64(k))
+	limit := rounding.widen(reached, b.spread.Len())
 	live := grow.To(&b.live, b.Cells.Len())
 	for c, cut := range b.cut {
 		live[c] = totals[cut] <= limit
 	}
-	return Bounds{Live: live, Upper: upper, Gap: limit - totals[b.spread.Len()], Penalty: penalty}, nil
+	gap := limit - totals[b.spread.Len()]
+	return Bounds{Live: live, Upper: upper, Gap: gap, Margin: limit - reached, Penalty: penalty}, nil
 }
 
 // widen returns a cost over so many points, plus all that rounding can have added to or taken

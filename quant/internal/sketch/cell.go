@@ -1,9 +1,7 @@
 package sketch
 
 import (
-	"encoding/binary"
 	"math"
-	"math/big"
 	"math/bits"
 
 	"github.com/condense-go/condense/quant/internal/points"
@@ -62,14 +60,46 @@ func (a moments) join(b moments) moments {
 	return a
 }
 
-// addSums adds exact sums. Fewer than 2⁶⁴ values cannot overflow them.
-func (c *cell) addSums(low, high, squaresLow, squaresMiddle, squaresHigh uint64) {
+// single returns the cell of one value. Its weight counts only if weighted.
+func single(value uint64, weight float64, weighted bool) cell {
+	c := cell{near: value, far: value, count: 1}
+	if weighted {
+		c.sums[0], c.sums[2] = math.Float64bits(weight), value
+	} else {
+		c.sums[0] = value & mantissa
+		c.sums[3], c.sums[2] = bits.Mul64(value&mantissa, value&mantissa)
+	}
+	return c
+}
+
+// add takes in one value. Its weight counts only if weighted.
+func (c *cell) add(value uint64, weight float64, weighted bool) {
+	c.near, c.far = min(c.near, value), max(c.far, value)
+	c.count++
+	if weighted {
+		c.setMoments(c.moments().join(moments{weight: points.DoubleDouble{High: weight}, anchor: value}))
+		return
+	}
+	c.addToSum(value & mantissa)
+	c.addToSquares(value & mantissa)
+}
+
+// addToSum and addToSquares are small enough to be inlined. Their last carries are rare.
+func (c *cell) addToSum(m uint64) {
+	c.sums[0] += m
+	if c.sums[0] < m {
+		c.sums[1]++
+	}
+}
+
+func (c *cell) addToSquares(m uint64) {
+	high, low := bits.Mul64(m, m)
 	var carry uint64
-	c.sums[0], carry = bits.Add64(c.sums[0], low, 0)
-	c.sums[1], _ = bits.Add64(c.sums[1], high, carry)
-	c.sums[2], carry = bits.Add64(c.sums[2], squaresLow, 0)
-	c.sums[3], carry = bits.Add64(c.sums[3], squaresMiddle, carry)
-	c.sums[4], _ = bits.Add64(c.sums[4], squaresHigh, carry)
+	c.sums[2], carry = bits.Add64(c.sums[2], low, 0)
+	c.sums[3], carry = bits.Add64(c.sums[3], high, carry)
+	if carry != 0 {
+		c.sums[4]++
+	}
 }
 
 func (c *cell) join(other *cell, weighted bool) {
@@ -77,39 +107,57 @@ func (c *cell) join(other *cell, weighted bool) {
 	c.count += other.count
 	if weighted {
 		c.setMoments(c.moments().join(other.moments()))
-	} else {
-		s := &other.sums
-		c.addSums(s[0], s[1], s[2], s[3], s[4])
+		return
 	}
+	a, b := c.powerSums(), other.powerSums()
+	c.setPowerSums(powerSums{a.sum.plus(b.sum), a.squares.plus(b.squares)})
 }
 
-// exact is scratch space for turning exact sums into a mean and a variance.
-type exact struct{ count, sum, squares, whole, rest big.Int }
+// powerSums are Σd and Σd², for the distance d of each value from some origin.
+type powerSums struct{ sum, squares wide }
 
-// moments returns those of a cell without weights. In integers, count·Σx² − (Σx)² loses nothing.
-func (e *exact) moments(c *cell) moments {
-	w := moments{weight: points.DoubleDouble{High: float64(c.count)}, anchor: c.near}
+// powerSums returns those of a cell without weights, from the mantissa 0.
+func (c *cell) powerSums() powerSums {
+	return powerSums{wide{c.sums[0], c.sums[1], 0}, wide{c.sums[2], c.sums[3], c.sums[4]}}
+}
+
+func (c *cell) setPowerSums(p powerSums) {
+	c.sums = [5]uint64{p.sum.low, p.sum.middle, p.squares.low, p.squares.middle, p.squares.high}
+}
+
+// fromAbove returns the sums of count values from an origin that is higher by a distance.
+// Σ(d−a)² = Σd² − a·(Σd + Σ(d−a)), and in integers that loses nothing.
+func (p powerSums) fromAbove(distance, count uint64) powerSums {
+	sum := p.sum.minus(wideOf(distance).times(count))
+	return powerSums{sum, p.squares.minus(p.sum.plus(sum).times(distance))}
+}
+
+// fromBelow undoes fromAbove.
+func (p powerSums) fromBelow(distance, count uint64) powerSums {
+	sum := p.sum.plus(wideOf(distance).times(count))
+	return powerSums{sum, p.squares.plus(p.sum.plus(sum).times(distance))}
+}
+
+// fromNear returns the sums of a cell without weights, from its value nearest to 0.
+func (c *cell) fromNear() powerSums { return c.powerSums().fromAbove(c.near&mantissa, c.count) }
+
+// exactMoments returns the moments of a cell without weights. The anchor is the mean, rounded to
+// the nearest value. Of the squares about it the mean then takes half at most, so little cancels.
+func (c *cell) exactMoments() moments {
+	count := float64(c.count)
+	m := moments{weight: points.DoubleDouble{High: count}, anchor: c.near}
 	if c.near == c.far {
-		return w
+		return m
 	}
-	e.count.SetUint64(c.count)
-	setWords(&e.sum, c.sums[:2])
-	setWords(&e.squares, c.sums[2:])
-	e.whole.QuoRem(&e.sum, &e.count, &e.rest)
-	w.anchor = min(max(c.near&^mantissa|e.whole.Uint64()&mantissa, c.near), c.far)
-	w.beyond = float64(e.rest.Uint64()) / w.weight.High
-	e.rest.Mul(&e.squares, &e.count)
-	e.whole.Mul(&e.sum, &e.sum)
-	spread, _ := e.rest.Sub(&e.rest, &e.whole).Float64()
-	w.variance = max(spread, 0) / w.weight.High / w.weight.High
-	return w
-}
-
-// setWords sets z to up to three words, the low one first.
-func setWords(z *big.Int, words []uint64) {
-	var buf [24]byte
-	for i, word := range words {
-		binary.BigEndian.PutUint64(buf[16-8*i:], word)
+	sums := c.fromNear()
+	whole, rest := bits.Div64(sums.sum.middle, sums.sum.low, c.count)
+	if rest > c.count/2 {
+		whole++
+		rest -= c.count
 	}
-	z.SetBytes(buf[:])
+	m.anchor += whole
+	m.beyond = float64(int64(rest)) / count
+	squares := sums.fromAbove(whole, c.count).squares.float()
+	m.variance = max(squares/count-float64(m.beyond*m.beyond), 0)
+	return m
 }

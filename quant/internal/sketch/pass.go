@@ -3,9 +3,7 @@ package sketch
 import (
 	"fmt"
 	"math"
-	"math/bits"
 	"slices"
-	"sort"
 
 	"github.com/condense-go/condense/quant/internal/census"
 	"github.com/condense-go/condense/quant/internal/job"
@@ -18,6 +16,8 @@ type Outcome struct {
 	// Bound is at least the SSE less the optimal one.
 	Bound float64
 	Exact bool
+
+	pieces []piece
 }
 
 // EndPass solves what is known and starts the next pass. If the data has changed,
@@ -29,34 +29,45 @@ func (s *State) EndPass() (Outcome, error) {
 	case !s.hasData():
 		return Outcome{}, job.ErrEmpty
 	}
+	s.table.settle()
 	pieces := s.allPieces()
 	if s.pass > 0 && (s.seen != s.expected || !inOrder(pieces)) {
 		err := s.changedError()
 		*s = s.Fork()
 		return Outcome{}, err
 	}
-	var bound float64
+	return s.advance(pieces)
+}
+
+// advance prunes and solves the pieces of a whole pass, and starts the next.
+func (s *State) advance(pieces []piece) (Outcome, error) {
+	found := pruner{job: &s.Job, weighted: s.table.weighted, gap: math.Inf(1), penalty: s.plan.penalty}
 	var err error
-	if slices.ContainsFunc(pieces, func(p piece) bool { return p.weight > 0 }) {
-		pieces, bound, err = prunePieces(&s.Job, pieces, s.table.weighted)
+	if slices.ContainsFunc(pieces, isOpen) && slices.ContainsFunc(pieces, hasWeight) {
+		pieces, err = found.prune(pieces)
 		if err != nil {
 			return Outcome{}, err
 		}
 	}
-	result, err := s.solve(pieces)
+	result, err := s.solve(pieces, found.penalty)
 	if err != nil {
 		return Outcome{}, err
 	}
+	exact := !slices.ContainsFunc(pieces, isOpen)
 	s.pass++
-	s.expected, s.pieces = s.seen, slices.Clone(pieces)
-	cells, values := s.openSize()
-	s.table.capacity = s.allowed(max(min(wantedCuts*cells, values), int64(s.table.capacity), laterCapacity))
-	s.findEdges()
-	*s = s.Fork()
-	if cells == 0 {
-		bound = 0
+	s.expected = s.seen
+	s.plan = laterPlan(&s.Job, pieces, found.atFloor)
+	s.plan.penalty = found.penalty
+	s.pieces = pieces
+	if exact {
+		found.gap = 0
+	} else {
+		// The next pass replaces the open pieces, and needs only to know where they lie.
+		s.pieces, _ = groupOpen(pieces, math.MaxInt)
 	}
-	return Outcome{result, min(bound, result.SSE), cells == 0}, nil
+	s.open = newOpenSet(s.pieces, s.Job.Abs)
+	*s = s.Fork()
+	return Outcome{result, min(found.gap, result.SSE), exact, pieces}, nil
 }
 
 // changedError says how this pass differs from the first.
@@ -68,54 +79,12 @@ func (s *State) changedError() error {
 	return fmt.Errorf("%w: pass %d saw other values or weights than the first", job.ErrChanged, s.pass+1)
 }
 
-// openSize counts the open cells and their values.
-func (s *State) openSize() (cells, values int64) {
-	for _, p := range s.pieces {
-		if p.open {
-			cells += min(p.sides[0].Count, 1) + min(p.sides[1].Count, 1)
-			values += p.count()
-		}
-	}
-	return cells, values
-}
-
-// firstLevel returns the lowest level at which the open pieces are sure to fit,
-// which spares a later pass the climb to it.
-func (s *State) firstLevel() int {
-	return sort.Search(maxLevel, func(level int) bool {
-		cells := uint64(0)
-		for i := range s.pieces {
-			for _, side := range s.pieces[i].sides {
-				if s.pieces[i].open {
-					a, b := math.Float64bits(side.Min), math.Float64bits(side.Max)
-					shift := bits.Len64(freeBits(a, level))
-					cells += min(max(a, b)>>shift-min(a, b)>>shift+1, uint64(side.Count))
-				}
-			}
-		}
-		return cells <= uint64(s.table.capacity)
-	})
-}
-
-// checkRoom returns an error if this pass has too little room to make progress:
-// every open cell must be cut into leastCuts, or into its values.
-func (s *State) checkRoom() error {
-	cells, values := s.openSize()
-	needed := min(leastCuts*cells, values)
-	if needed <= int64(s.table.capacity) {
-		return nil
-	}
-	if err := s.Job.Afford(needed+int64(len(s.pieces)), cellSize, "cells"); err != nil {
-		return err
-	}
-	return fmt.Errorf("%w: an exact answer needs %d cells, and the sketch has room for %d",
-		job.ErrTooLarge, needed, s.table.capacity)
-}
-
 // solve returns the best partition that keeps every piece whole.
-func (s *State) solve(pieces []piece) (*points.Result, error) {
-	all := points.Points{Skipped: int64(s.seen.skipped)}
-	for _, p := range pieces {
+func (s *State) solve(pieces []piece, penalty float64) (*points.Result, error) {
+	all := points.Points{Hint: penalty, Skipped: int64(s.seen.skipped)}
+	all.X, all.W = make([]float64, 0, len(pieces)), make([]float64, 0, len(pieces))
+	for i := range pieces {
+		p := &pieces[i]
 		if p.weight == 0 {
 			continue
 		}
@@ -144,13 +113,24 @@ func (s *State) solve(pieces []piece) (*points.Result, error) {
 	return r, nil
 }
 
-// Census tallies the values of the last whole pass by code.
-func (s *State) Census(thresholds []float64) []census.Tally {
+// Census tallies the values by code.
+func (o *Outcome) Census(thresholds []float64) []census.Tally {
 	tallies := make([]census.Tally, len(thresholds)+1)
-	for _, p := range s.pieces {
-		for _, side := range p.sides {
-			code, _ := slices.BinarySearch(thresholds, side.Min)
-			tallies[code].Add(side)
+	var codes [2]int // of the last piece, on each side of 0
+	for i := range o.pieces {
+		for side, values := range o.pieces[i].sides {
+			if values.Count == 0 {
+				continue
+			}
+			code := codes[side]
+			for code > 0 && thresholds[code-1] >= values.Min {
+				code--
+			}
+			for code < len(thresholds) && thresholds[code] < values.Min {
+				code++
+			}
+			tallies[code].Add(values)
+			codes[side] = code
 		}
 	}
 	return tallies

@@ -2,8 +2,10 @@ package sketch
 
 import (
 	"cmp"
+	"iter"
 	"math"
 	"slices"
+	"sort"
 
 	"github.com/condense-go/condense/quant/internal/census"
 	"github.com/condense-go/condense/quant/internal/points"
@@ -67,18 +69,33 @@ func pieceOf(c *cell, w moments, abs bool) piece {
 	return p
 }
 
-// allPieces returns, in order, the closed pieces and one for each cell of this
-// pass. For magnitudes, the cells on either side of 0 are folded together.
-func (s *State) allPieces() []piece {
-	cells, t := slices.Clone(s.table.cells), &s.table
-	slices.SortFunc(cells, func(a, b cell) int {
-		x, y := math.Float64frombits(a.near), math.Float64frombits(b.near)
-		if s.Job.Abs && x != -y {
-			x, y = math.Abs(x), math.Abs(y)
+// ascending yields cells, which are in the order of their bits, in that of their values or magnitudes.
+func ascending(cells []cell, abs bool) iter.Seq[*cell] {
+	firstNegative := sort.Search(len(cells), func(i int) bool { return cells[i].near >= signBit })
+	return func(yield func(*cell) bool) {
+		above, below := cells[:firstNegative], cells[firstNegative:]
+		for len(above)+len(below) > 0 {
+			var next *cell
+			switch {
+			case !abs && len(below) > 0:
+				next, below = &below[len(below)-1], below[:len(below)-1]
+			case len(above) == 0 || len(below) > 0 && below[0].near&^signBit <= above[0].near:
+				next, below = &below[0], below[1:]
+			default:
+				next, above = &above[0], above[1:]
+			}
+			if !yield(next) {
+				return
+			}
 		}
-		return cmp.Compare(x, y)
-	})
-	all, earlier := make([]piece, 0, len(cells)+len(s.pieces)+1), s.pieces
+	}
+}
+
+// allPieces returns, in order, the closed pieces and one for each cell of this pass, whose
+// table must be settled. For magnitudes, the cells on either side of 0 are folded together.
+func (s *State) allPieces() []piece {
+	t := &s.table
+	all, earlier := make([]piece, 0, len(t.cells)+len(s.pieces)+1), s.pieces
 	keepBelow := func(limit float64) {
 		for ; len(earlier) > 0 && earlier[0].lo < limit; earlier = earlier[1:] {
 			if !earlier[0].open {
@@ -86,15 +103,14 @@ func (s *State) allPieces() []piece {
 			}
 		}
 	}
-	var scratch exact
-	for i := range cells {
-		c := &cells[i]
+	var previous *cell
+	for c := range ascending(t.cells, s.Job.Abs) {
 		w := c.moments()
 		if !t.weighted {
-			w = scratch.moments(c)
+			w = c.exactMoments()
 		}
 		p := pieceOf(c, w, s.Job.Abs)
-		if s.Job.Abs && i > 0 && sameCell(cells[i-1].near&^signBit, c.near&^signBit, t.level) {
+		if s.Job.Abs && previous != nil && sameCell(previous.near&^signBit, c.near&^signBit, t.level) {
 			all[len(all)-1].join(p)
 		} else {
 			keepBelow(p.lo)
@@ -102,6 +118,7 @@ func (s *State) allPieces() []piece {
 		}
 		last := &all[len(all)-1]
 		last.open = last.lo < last.hi
+		previous = c
 	}
 	keepBelow(math.Inf(1))
 	// A pinned level needs a piece at 0, even an empty one.
@@ -110,6 +127,41 @@ func (s *State) allPieces() []piece {
 		all = slices.Insert(all, at, piece{})
 	}
 	return all
+}
+
+func sameSign(p, q *piece) bool { return (p.lo < 0) == (q.lo < 0) }
+
+// joinAll joins pieces by halves, so that rounding grows with only the logarithm of their number.
+func joinAll(pieces []piece) piece {
+	if len(pieces) == 1 {
+		return pieces[0]
+	}
+	joined := joinAll(pieces[:len(pieces)/2])
+	joined.join(joinAll(pieces[len(pieces)/2:]))
+	return joined
+}
+
+// groupOpen joins runs of up to size open pieces of one sign. It also returns the first piece of
+// each group, and then the number of pieces. At a size of 1 the groups are the pieces, not a copy.
+func groupOpen(pieces []piece, size int) (groups []piece, starts []int) {
+	if size == 1 {
+		starts = make([]int, len(pieces)+1)
+		for i := range starts {
+			starts[i] = i
+		}
+		return pieces, starts
+	}
+	for lo := 0; lo < len(pieces); {
+		first := &pieces[lo]
+		hi := lo + 1
+		for hi < len(pieces) && hi-lo < size && first.open && pieces[hi].open && sameSign(first, &pieces[hi]) {
+			hi++
+		}
+		groups = append(groups, joinAll(pieces[lo:hi]))
+		starts = append(starts, lo)
+		lo = hi
+	}
+	return groups, append(starts, len(pieces))
 }
 
 // pieceAt returns the first piece that does not lie below v.

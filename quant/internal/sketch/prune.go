@@ -2,7 +2,6 @@ package sketch
 
 import (
 	"math"
-	"slices"
 
 	"github.com/condense-go/condense/quant/internal/job"
 	"github.com/condense-go/condense/quant/internal/points"
@@ -19,33 +18,95 @@ const (
 	leastClosed = 0x1p-960
 )
 
-// prunePieces proves which pieces hold no boundary and joins them. It also returns how
-// far the best partition of the pieces can be from the optimum.
-func prunePieces(j *job.Job, pieces []piece, weighted bool) ([]piece, float64, error) {
-	if !slices.ContainsFunc(pieces, isOpen) {
-		return pieces, 0, nil
-	}
-	var bounder prune.Bounder
-	u := unitsFor(pieces, j.K)
-	rounding := u.makeCells(&bounder.Cells, pieces, j.Pin, weighted)
-	bounds, err := bounder.Bound(j.Ctx, j.K, 0, rounding)
-	if err != nil || bounds.Upper > cappedCost {
-		return pieces, math.Inf(1), err
-	}
-	// Cell 2i is piece i, and cell 2i+1 the gap after it. Dead pieces of one sign join across dead gaps.
-	kept, joinable := pieces[:0], false
-	for i, p := range pieces {
-		dead := (!p.open || !bounds.Live[2*i]) && min(math.Abs(p.lo), math.Abs(p.hi)) >= leastClosed
-		p.open = p.open && !dead
-		if dead && joinable && (kept[len(kept)-1].hi < 0) == (p.lo < 0) {
-			kept[len(kept)-1].join(p)
-		} else {
-			kept = append(kept, p)
-		}
-		joinable = dead && !bounds.Live[2*i+1]
-	}
-	return kept, math.Ldexp(bounds.Gap, 2*u.length+u.weight), nil
+// pruner proves which pieces hold no boundary, and joins them.
+type pruner struct {
+	job      *job.Job
+	weighted bool
+	bounder  prune.Bounder
+
+	// gap bounds how far the best partition of the pieces can be from the optimum.
+	gap float64
+	// atFloor is set if most of the gap allows for rounding, so that finer cells would prove no more.
+	atFloor bool
+	// penalty is where the last search ended, or 0.
+	penalty float64
 }
+
+// prune goes from coarse to fine. The allowance for rounding grows with the number of cells in a
+// round, so many rounds of few cells leave less open than one round of them all.
+func (p *pruner) prune(pieces []piece) (_ []piece, err error) {
+	// These are tuned. A round on groups leaves about half of them, and is repeated while it
+	// removes 1/leastGain of the pieces.
+	const groupsPerK2, leastGroups, leastSize, leastGain = 2, 256, 4, 8
+	k := int64(p.job.K)
+	groups := max(groupsPerK2*k*k, leastGroups)
+	for before := math.MaxInt; len(pieces) <= before-before/leastGain; {
+		size := int(int64(len(pieces)) / groups)
+		if size < leastSize {
+			break
+		}
+		before = len(pieces)
+		pieces, err = p.round(pieces, size)
+		if err != nil {
+			return nil, err
+		}
+	}
+	return p.round(pieces, 1)
+}
+
+// round takes up to size open pieces as one cell. It works in place.
+func (p *pruner) round(pieces []piece, size int) ([]piece, error) {
+	groups, starts := groupOpen(pieces, size)
+	live, err := p.bound(groups)
+	if live == nil {
+		return pieces, err
+	}
+	// Cell 2i is group i, and cell 2i+1 the gap after it.
+	isDead := func(i int) bool {
+		g := &groups[i]
+		return (!g.open || !live[2*i]) && min(math.Abs(g.lo), math.Abs(g.hi)) >= leastClosed
+	}
+	kept := pieces[:0]
+	for lo := 0; lo < len(groups); {
+		hi := lo + 1
+		if !isDead(lo) {
+			kept = append(kept, pieces[starts[lo]:starts[hi]]...)
+			lo = hi
+			continue
+		}
+		// Dead groups of one sign join across dead gaps.
+		for hi < len(groups) && isDead(hi) && !live[2*hi-1] && sameSign(&groups[lo], &groups[hi]) {
+			hi++
+		}
+		closed := joinAll(groups[lo:hi])
+		closed.open = false
+		kept = append(kept, closed)
+		lo = hi
+	}
+	return kept, nil
+}
+
+// bound returns which cells of the pieces are live, or nil if their scale allows no proof.
+func (p *pruner) bound(pieces []piece) ([]bool, error) {
+	u := unitsFor(pieces, p.job.K)
+	costUnit := 2*u.length + u.weight
+	rounding := u.makeCells(&p.bounder.Cells, pieces, p.job.Pin, p.weighted)
+	bounds, err := p.bounder.Bound(p.job.Ctx, p.job.K, math.Ldexp(p.penalty, -costUnit), rounding)
+	if err != nil || bounds.Upper > cappedCost {
+		return nil, err
+	}
+	gap := math.Ldexp(bounds.Gap, costUnit)
+	if gap < p.gap {
+		p.gap, p.atFloor = gap, bounds.Gap < 2*bounds.Margin
+	}
+	p.penalty = math.Ldexp(bounds.Penalty, costUnit)
+	if math.IsInf(p.penalty, 0) {
+		p.penalty = 0
+	}
+	return bounds.Live, nil
+}
+
+func hasWeight(p piece) bool { return p.weight > 0 }
 
 func isOpen(p piece) bool { return p.open }
 
@@ -80,7 +141,7 @@ func unitsFor(pieces []piece, k int) units {
 // is not open is a point at its mean. It returns the rounding error in the cells, by generous
 // counts of the operations behind them: too many only leave a few more pieces open.
 func (u units) makeCells(cells *prune.Cells, pieces []piece, pin, weighted bool) prune.Rounding {
-	const weightRoundings, meanRoundings = 64, 8 // beside one for each piece or weighted value
+	const weightRoundings, meanRoundings = 256, 64 // beside one for each piece or weighted value
 	length, weight := points.By(-u.length), points.By(-u.weight)
 	rounding := prune.Rounding{Relative: float64(len(pieces)+weightRoundings) * 0x1p-52}
 	cells.Reset(2 * len(pieces))

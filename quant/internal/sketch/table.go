@@ -2,166 +2,184 @@ package sketch
 
 import (
 	"cmp"
+	"context"
 	"math"
-	"math/bits"
 	"slices"
+
+	"github.com/condense-go/condense/internal/grow"
+	"github.com/condense-go/condense/quant/internal/sorter"
 )
 
-const (
-	// maxLevel leaves one cell for each sign and exponent.
-	maxLevel = 2046 + mantissaBits
-	// Past cachedCells, cells are fetched for prefetchBatch values at a time. Both are tuned:
-	// a smaller table stays in cache, where prefetching is wasted work.
-	cachedCells, prefetchBatch = 1 << 12, 128
-)
-
-// table holds the cells of a pass. They lie on an even grid, whose width doubles
-// with each level, and are also cut at every power of two and around 0. Only cells
-// with values exist, so a tail costs no more than its values do.
+// table holds the cells of a pass. Only cells with values exist, so a tail costs no more than its
+// values do. Most values are counted straight into their cell, through the index. The others
+// wait, and are sorted and merged in from time to time.
 //
-// The level rises until the cells fit the capacity. Where it stops depends on the
-// set of values alone, and so not on the order of adding and merging.
+// The level rises until the cells fit the room. Where it stops depends on the set of values
+// alone, and so not on the order of adding and merging.
 type table struct {
-	capacity, level int
-	weighted        bool
-	cells           []cell
-	prefetched      uint64  // keeps the reads of prefetch from being optimised away
-	index           []int32 // 1 + a cell's place, by linear probing; a quarter full at most
+	room
+	level    int
+	weighted bool
+	cells    []cell // in the order of their bits
+
+	waiting      sorter.Run // values that the index did not find
+	waitingCells []cell     // runs of such values, and cells of other tables; of no higher level
+
+	index  index
+	sorter sorter.Sorter
+	spare  sorter.Run
+	fresh  []cell
 }
 
-func exponent(value uint64) int { return int(value >> mantissaBits & 0x7ff) }
+// emptied returns a table of the same kind and level.
+func (t *table) emptied() table { return table{room: t.room, level: t.level, weighted: t.weighted} }
 
-// freeBits masks the low bits in which the values of a cell may differ. Zero has none, and so
-// has a cell of its own. The &63 changes nothing, and spares the shift a check of its range.
-func freeBits(value uint64, level int) uint64 {
-	return (1<<(uint(min(max(level-exponent(value), 0), mantissaBits))&63) - 1) & -min(value, 1)
+// settled returns the cells of t with nothing waiting, and their level. It changes nothing, and
+// the cells may be those of t.
+func (t *table) settled() ([]cell, int) {
+	if len(t.waiting.X)+len(t.waitingCells) == 0 {
+		return t.cells, t.level
+	}
+	twin := t.emptied()
+	twin.cells = slices.Clone(t.cells)
+	twin.waiting = sorter.Run{X: slices.Clone(t.waiting.X), W: slices.Clone(t.waiting.W)}
+	twin.waitingCells = slices.Clone(t.waitingCells)
+	twin.settle()
+	return twin.cells, twin.level
 }
 
-func sameCell(a, b uint64, level int) bool { return a|freeBits(a, level) == b|freeBits(b, level) }
-
-// find returns the cell of a value, which is new and empty if it had none.
-func (t *table) find(value uint64) *cell {
-	if 4*len(t.cells) >= len(t.index) {
-		t.reindex(t.level)
-	}
-	mask := freeBits(value, t.level)
-	key, last := value|mask, uint64(len(t.index)-1)
-	for slot := mix(key) & last; ; slot = (slot + 1) & last {
-		at := t.index[slot]
-		if at == 0 {
-			t.cells = append(t.cells, cell{near: value, far: value})
-			t.index[slot] = int32(len(t.cells))
-			return &t.cells[len(t.cells)-1]
-		}
-		c := &t.cells[at-1]
-		if c.near|mask == key && (c.near != 0 || value == 0) {
-			return c
-		}
-	}
-}
-
-// prefetch reads the cells that values are likely to need. In a loop this short their
-// cache misses overlap, which those of add do not.
-func (t *table) prefetch(values []uint64) {
-	if len(t.cells) < cachedCells || len(t.index) == 0 {
-		return
-	}
-	var places [prefetchBatch]int32
-	index, cells := t.index, t.cells
-	level, sum := t.level, uint64(0)
-	for i, value := range values {
-		places[i] = index[mix(value|freeBits(value, level))&uint64(len(index)-1)]
-	}
-	for _, at := range places[:len(values)] {
-		sum += cells[max(at-1, 0)].count
-	}
-	t.prefetched = sum
-}
-
-// add takes in one value, in amortised O(1) time.
-func (t *table) add(value uint64, weight float64) {
-	c := t.find(value)
-	c.near, c.far = min(c.near, value), max(c.far, value)
-	c.count++
+// wait takes in a finite value that is not −0. Its weight counts only if the table is weighted.
+// In sorted data the index finds few values, but they come in runs, and a run waits as a cell.
+func (t *table) wait(v, weight float64) {
+	value := math.Float64bits(v)
+	x, cells := t.waiting.X, t.waitingCells
 	switch {
-	case !t.weighted:
-		high, low := bits.Mul64(value&mantissa, value&mantissa)
-		c.addSums(value&mantissa, 0, low, high, 0)
-	case c.count == 1:
-		c.sums[0], c.sums[2] = math.Float64bits(weight), value
+	case len(cells) > 0 && sameCell(cells[len(cells)-1].near, value, t.level):
+		cells[len(cells)-1].add(value, weight, t.weighted)
+	case len(x) > 0 && sameCell(math.Float64bits(x[len(x)-1]), value, t.level):
+		t.waitingCells = append(cells, single(value, weight, t.weighted))
+	case t.weighted:
+		t.waiting = sorter.Run{X: append(x, v), W: append(t.waiting.W, weight)}
 	default:
-		one := moments{anchor: value}
-		one.weight.High = weight
-		c.setMoments(c.moments().join(one))
-	}
-	if len(t.cells) > t.capacity {
-		t.coarsen()
+		t.waiting.X = append(x, v)
 	}
 }
 
-// put takes in a cell of this level or a lower one.
-func (t *table) put(other cell) {
-	c := t.find(other.near)
-	if c.count == 0 {
-		*c = other
-	} else {
-		c.join(&other, t.weighted)
+// settleIfDue settles once so much waits that the time for the cells is amortised.
+func (t *table) settleIfDue() {
+	if len(t.waiting.X)+len(t.waitingCells) > t.distinct {
+		t.settle()
 	}
 }
 
-// merge takes in the cells of a table at the given level.
-func (t *table) merge(level int, cells []cell) {
-	if level > t.level {
-		t.reindex(level)
+// merge takes in the cells of a table at the given level, in amortised O(log n) time for each.
+func (t *table) merge(cells []cell, level int) {
+	const fewShare = 8 // a table that is this many times smaller waits
+	t.waitingCells = append(t.waitingCells, cells...)
+	if level > t.level || fewShare*len(t.waitingCells) >= len(t.cells) {
+		t.level = max(t.level, level)
+		t.settle()
 	}
-	for _, c := range cells {
-		t.put(c)
-		if len(t.cells) > t.capacity {
-			t.coarsen()
+}
+
+// settle takes all that waits into the cells, and raises the level until they fit.
+func (t *table) settle() {
+	t.index.stale = true
+	slices.SortFunc(t.waitingCells, func(a, b cell) int { return cmp.Compare(a.near, b.near) })
+	t.interleave(t.waitingCells)
+	t.waitingCells = t.waitingCells[:0]
+	t.interleave(t.cellsOfWaiting())
+
+	t.regroup()
+	if len(t.cells) > t.at(t.level) {
+		var met meetings
+		for i := 1; i < len(t.cells); i++ {
+			met.add(t.cells[i-1].near, t.cells[i].near)
+		}
+		t.level = met.lowestLevel(len(t.cells), t.level, t.room)
+		t.regroup()
+	}
+}
+
+// cellsOfWaiting turns the waiting values into cells, at a level where they alone would fit.
+func (t *table) cellsOfWaiting() []cell {
+	t.sortWaiting()
+	x, w := t.waiting.X, t.waiting.W
+	t.waiting = sorter.Run{X: x[:0], W: w[:0]}
+	if len(x) > t.at(t.level) {
+		var met meetings
+		for i := 1; i < len(x); i++ {
+			met.add(math.Float64bits(x[i-1]), math.Float64bits(x[i]))
+		}
+		t.level = met.lowestLevel(len(x), t.level, t.room)
+	}
+	grow.Empty(&t.fresh, min(len(x), t.at(t.level)))
+	cells := t.fresh
+	for i, v := range x {
+		weight := 1.0
+		if t.weighted {
+			weight = w[i]
+		}
+		value := math.Float64bits(v)
+		if i > 0 && sameCell(cells[len(cells)-1].near, value, t.level) {
+			cells[len(cells)-1].add(value, weight, t.weighted)
+		} else {
+			cells = append(cells, single(value, weight, t.weighted))
+		}
+	}
+	return cells
+}
+
+// sortWaiting puts the waiting values in the order of their bits.
+func (t *table) sortWaiting() {
+	x, w := t.waiting.X, t.waiting.W
+	grow.To(&t.spare.X, len(x))
+	if t.weighted {
+		grow.To(&t.spare.W, len(x))
+	}
+	_ = t.sorter.Sort(context.Background(), 1, t.waiting, t.spare) // only its context could fail it
+
+	// Reversed, the negative values come last and in order. The others are then turned back.
+	negatives, _ := slices.BinarySearch(x, 0)
+	slices.Reverse(x)
+	slices.Reverse(x[:len(x)-negatives])
+	if t.weighted {
+		slices.Reverse(w)
+		slices.Reverse(w[:len(x)-negatives])
+	}
+}
+
+// interleave merges other cells into the order of the table's, from the far end, and joins none.
+func (t *table) interleave(others []cell) {
+	own := len(t.cells)
+	t.cells = append(t.cells, others...)
+	for left := len(others); left > 0 && own > 0; {
+		if t.cells[own-1].near > others[left-1].near {
+			t.cells[own+left-1] = t.cells[own-1]
+			own--
+		} else {
+			t.cells[own+left-1] = others[left-1]
+			left--
+		}
+		if own == 0 {
+			copy(t.cells, others[:left])
 		}
 	}
 }
 
-// reindex moves to a level, in place, and joins the cells that meet there.
-func (t *table) reindex(level int) {
-	cells := t.cells
-	size := 4 << bits.Len(uint(len(cells)))
-	if size > len(t.index) {
-		t.index = make([]int32, size)
-	} else {
-		clear(t.index)
-	}
-	t.level, t.cells = level, cells[:0]
-	for _, c := range cells {
-		t.put(c)
-	}
-}
-
-// coarsen moves to the lowest level at which two cells meet. That is mostly the next one, so it
-// tries that before it sorts the cells to find out.
-func (t *table) coarsen() {
-	t.reindex(t.level + 1)
-	if len(t.cells) <= t.capacity {
+// regroup joins the cells that meet at the table's level.
+func (t *table) regroup() {
+	if len(t.cells) == 0 {
 		return
 	}
-	sortCells(t.cells)
-	level := maxLevel
+	last := 0
 	for i := 1; i < len(t.cells); i++ {
-		a, b := t.cells[i-1].near, t.cells[i].near
-		if a != 0 && a^b <= mantissa { // of one sign and exponent
-			level = min(level, exponent(a)+bits.Len64(a^b))
+		if sameCell(t.cells[last].near, t.cells[i].near, t.level) {
+			t.cells[last].join(&t.cells[i], t.weighted)
+		} else {
+			last++
+			t.cells[last] = t.cells[i]
 		}
 	}
-	t.reindex(level)
-}
-
-func sortCells(cells []cell) {
-	slices.SortFunc(cells, func(a, b cell) int { return cmp.Compare(a.near, b.near) })
-}
-
-// sorted returns a copy of the cells in the order of their bits.
-func (t *table) sorted() []cell {
-	cells := slices.Clone(t.cells)
-	sortCells(cells)
-	return cells
+	t.cells = t.cells[:last+1]
 }
