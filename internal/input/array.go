@@ -3,6 +3,7 @@ package input
 import (
 	"errors"
 	"fmt"
+	"io"
 
 	"github.com/condense-go/condense/internal/dtype"
 	"github.com/condense-go/condense/internal/format"
@@ -66,7 +67,7 @@ func (a *Array) Open() (*Reader, error) {
 // bounded memory.
 func (a *Array) OpenStored() (*Reader, error) {
 	if a.text != nil {
-		return &Reader{array: a, text: numbers.NewReader(a.text.fromStart())}, nil
+		return a.OpenLines(0, a.text.Size(), 0), nil
 	}
 	if err := a.Check(); err != nil {
 		return nil, err
@@ -76,6 +77,27 @@ func (a *Array) OpenStored() (*Reader, error) {
 		return nil, a.wrap(dataError(err))
 	}
 	return &Reader{array: a, data: data, length: a.Len(), columnMajor: a.ColumnMajor}, nil
+}
+
+// OpenLines starts a pass over the numbers of a text from one offset to another, which must start
+// lines. For messages, it takes the number of lines before the first.
+func (a *Array) OpenLines(start, end, linesBefore int64) *Reader {
+	reopen := func() *numbers.Reader {
+		if start == 0 {
+			return numbers.NewReader(a.file.Section(0, end))
+		}
+		return numbers.NewLaterReader(a.file.Section(start, end), linesBefore)
+	}
+	return &Reader{array: a, text: reopen(), reopen: reopen}
+}
+
+// FirstNumber returns the line of a text's first number, and whether that stands in brackets.
+func (a *Array) FirstNumber() (line int64, inList bool, err error) {
+	r := a.OpenLines(0, a.text.Size(), 0)
+	if _, err := r.ReadFloat64(make([]float64, 1)); err != nil && err != io.EOF {
+		return 0, false, err
+	}
+	return r.text.Line(), r.text.InList(), nil
 }
 
 // OpenAt is OpenStored for an array that has Data. Its reader can [Reader.Jump].
@@ -98,9 +120,7 @@ func (a *Array) String() string {
 // is. For text it reads the file again up to there, to find the line.
 func (a *Array) Locate(index int64) string {
 	if a.text != nil {
-		if line, ok := a.lineOf(index); ok {
-			return fmt.Sprintf("%s: line %d", a, line)
-		}
+		return a.locateIn(numbers.NewReader(a.text.fromStart()), index)
 	}
 	if a.file.format.Named {
 		return fmt.Sprintf("%s, index %d", a, index)
@@ -108,17 +128,20 @@ func (a *Array) Locate(index int64) string {
 	return fmt.Sprintf("%s: index %d", a, index)
 }
 
-func (a *Array) lineOf(index int64) (int64, bool) {
-	text := numbers.NewReader(a.text.fromStart())
+// locateIn is Locate among the numbers that text has yet to read.
+func (a *Array) locateIn(text *numbers.Reader, index int64) string {
 	scratch := make([]float64, 1024)
-	for left := index + 1; left > 0; {
+	found := index >= 0
+	for left := index + 1; left > 0 && found; {
 		want := int(min(left, int64(len(scratch))))
-		if n, _ := text.Read(scratch[:want]); n < want {
-			return 0, false
-		}
+		n, _ := text.Read(scratch[:want])
+		found = n == want
 		left -= int64(want)
 	}
-	return text.Line(), index >= 0
+	if !found {
+		return fmt.Sprintf("%s: index %d", a, index)
+	}
+	return fmt.Sprintf("%s: line %d", a, text.Line())
 }
 
 func (a *Array) wrap(err error) error { return fmt.Errorf("%s: %w", a, err) }

@@ -101,6 +101,11 @@ func (f *File) Format() *format.Format { return f.format }
 // Bytes starts a pass over the file as it is stored.
 func (f *File) Bytes() io.Reader { return f.sources[0].fromStart() }
 
+// Section returns the stored bytes from one offset to another.
+func (f *File) Section(start, end int64) *io.SectionReader {
+	return io.NewSectionReader(f.sources[0], start, end-start)
+}
+
 // Name returns the file's name for messages: its path, or "stdin".
 func (f *File) Name() string { return f.name }
 

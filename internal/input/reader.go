@@ -17,7 +17,9 @@ const chunkSize = 128 << 10
 // Text must be read until io.EOF, since some ambiguities show only at its end.
 type Reader struct {
 	array *Array
-	text  *numbers.Reader // nil for binary formats, which set the fields below
+	// These are nil for binary formats, which set the fields below.
+	text   *numbers.Reader
+	reopen func() *numbers.Reader
 
 	data         io.Reader
 	chunk        []byte
@@ -71,6 +73,9 @@ func (r *Reader) Jump(index int64) {
 // Locate is Array.Locate for an index in the order of this pass, which after
 // OpenStored need not be row-major.
 func (r *Reader) Locate(index int64) string {
+	if r.text != nil {
+		return r.array.locateIn(r.reopen(), index)
+	}
 	if r.columnMajor {
 		index = rowMajorIndex(r.array.Shape, index)
 	}

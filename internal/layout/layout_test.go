@@ -33,6 +33,7 @@ var mayImport = map[string][]string{
 	"solver":       {"quant", "kernels"},
 	"files":        {"solver", "quant", "quant/packed", "internal"},
 	"models":       {"solver", "quant", "quant/packed", "kernels", "internal"},
+	"beam":         {"quant", "files"},
 	"internal":     {},
 	"cmd":          {"kernels", "quant", "quant/packed", "solver", "files", "models", "internal"},
 	// This holds only tests.

@@ -37,6 +37,16 @@ func NewReader(r io.Reader) *Reader {
 	return reader
 }
 
+// NewLaterReader is NewReader for whole lines from further down a text, where none is a heading.
+func NewLaterReader(r io.Reader, linesBefore int64) *Reader {
+	reader := NewReader(r)
+	reader.atLineStart, reader.line = nil, linesBefore+1
+	return reader
+}
+
+// InList reports whether the last number stood in brackets.
+func (r *Reader) InList() bool { return r.depth > 0 }
+
 // Read fills dst unless the numbers end first, and returns 0 and io.EOF once
 // they have. Some ambiguities show only at the end of the text, so the values
 // are not to be relied on before io.EOF.

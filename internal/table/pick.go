@@ -61,7 +61,7 @@ func (t *Table) splitIntoBatches(ctx context.Context, column, weights int, full,
 		text  int
 	)
 	err := t.eachRow(func(cells []string, line int) error {
-		if line <= t.HeaderLine || isBlank(cells) {
+		if line <= t.HeaderLine && !t.part.hasEarlier || isBlank(cells) {
 			return nil
 		}
 		if err := t.checkWidth(cells, line); err != nil {

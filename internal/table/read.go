@@ -25,7 +25,8 @@ type Data struct {
 	// Notes tell of what was assumed or looks wrong.
 	Notes []error
 
-	decimal Mark
+	// Marks are the decimal marks of the values and the weights, if any cell has one.
+	Marks [2]Mark
 }
 
 // Read reads a column, and a column of weights unless that index is negative.
@@ -43,7 +44,8 @@ func (t *Table) read(column, weights int) (*Data, error) {
 	if weights >= 0 {
 		columns = append(columns, t.newColumnReader(weights))
 	}
-	for _, c := range columns {
+	for i, c := range columns {
+		c.mark = cmp.Or(c.mark, t.Marks[i])
 		if !utf8.ValidString(c.name) {
 			return nil, fmt.Errorf("line %d: the name %.60q is not UTF-8; %s", t.HeaderLine, c.name, saveAsUTF8)
 		}
@@ -83,9 +85,9 @@ func (t *Table) read(column, weights int) (*Data, error) {
 			return nil, err
 		}
 		*into = columns[i].finish()
+		data.Marks[i] = columns[i].mark
 	}
-	data.decimal = cmp.Or(columns[0].mark, Point)
-	if slices.Contains([]string{"total", "totals", "grand total"}, strings.TrimSuffix(fold(last.label), ":")) {
+	if isTotal(last.label) && !t.part.hasLater {
 		data.skipLast(rows)
 		data.Totals = 1
 		note := fmt.Errorf("skipped line %d, %q, as a sum of the other rows; rename it if it is not",
@@ -93,6 +95,10 @@ func (t *Table) read(column, weights int) (*Data, error) {
 		data.Notes = append(data.Notes, note)
 	}
 	return data, nil
+}
+
+func isTotal(label string) bool {
+	return slices.Contains([]string{"total", "totals", "grand total"}, strings.TrimSuffix(fold(label), ":"))
 }
 
 // skipLast drops the last value, given the number of rows.
@@ -119,7 +125,7 @@ func (t *Table) settleMark(c *columnReader, data *Data) error {
 	}
 	usual := map[rune]Mark{',': Point, ';': Comma}[t.separator]
 	switch {
-	case c.doubted == Point|Comma:
+	case c.doubted == Point|Comma, t.part.hasEarlier: // another part could be settled otherwise
 	case others == c.doubted, others == c.doubted.other() && usual != c.doubted:
 		c.mark = others
 	case c.doubted == Point && t.separator == ',':

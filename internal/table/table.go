@@ -52,6 +52,8 @@ type Table struct {
 	// Titles are the rows above the header that are not blank.
 	Titles     []Title
 	Likelihood Likelihood
+	// Marks, where they are known, are the decimal marks of the values and the weights in an earlier part.
+	Marks [2]Mark
 
 	open       func() io.Reader
 	options    Options
@@ -60,6 +62,8 @@ type Table struct {
 	lenient    bool // of quotes inside cells
 	columns    []profile
 	likelyRows int
+	hasRows    bool
+	part       part
 }
 
 // Likelihood says how sure it is that a text is a table, and not a list of plain
@@ -101,6 +105,7 @@ func Open(open func() io.Reader, options Options) (*Table, error) {
 		open:       open, options: options, style: style,
 		columns:    profiles(found.rows[found.header+1:], len(header.cells)),
 		likelyRows: estimateRows(sample, style, options),
+		hasRows:    found.header+1 < len(found.rows) || options.Size > int64(sampleSize/2),
 	}
 	t.setHeader(header, found.separator)
 	for _, title := range found.rows[:found.header] {

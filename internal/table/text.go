@@ -115,9 +115,10 @@ func (t *Table) eachRowOf(text io.Reader, visit func(cells []string, line int) e
 	for line := 0; ; source.pending = 0 {
 		cells, err := reader.Read()
 		if err != nil {
-			return explainRowError(err, line)
+			return explainRowError(err, line, t.part.linesBefore)
 		}
 		line, _ = reader.FieldPos(0)
+		line += t.part.linesBefore
 		if t.lenient && t.mayHideCells(cells) {
 			return quoteError(line)
 		}
@@ -140,7 +141,7 @@ func (t *Table) mayHideCells(cells []string) bool {
 	return false
 }
 
-func explainRowError(err error, lastLine int) error {
+func explainRowError(err error, lastLine, linesBefore int) error {
 	parseErr, isParse := errors.AsType[*csv.ParseError](err)
 	switch {
 	case err == io.EOF:
@@ -148,7 +149,7 @@ func explainRowError(err error, lastLine int) error {
 	case errors.Is(err, errLongRow):
 		return fmt.Errorf("line %d: %w", lastLine, err)
 	case isParse && errors.Is(err, csv.ErrQuote):
-		return quoteError(parseErr.StartLine)
+		return quoteError(linesBefore + parseErr.StartLine)
 	}
 	return err
 }

@@ -51,7 +51,7 @@ func (t *Table) Write(w io.Writer, data *Data, name string, cell func(i int) str
 // WrittenSeparator returns the separator that Write uses. A single column had none, so it
 // gets the one that suits its numbers.
 func (t *Table) WrittenSeparator(data *Data) rune {
-	if len(t.Names) == 1 && t.options.Separator == 0 && data.decimal == Point {
+	if len(t.Names) == 1 && t.options.Separator == 0 && data.Marks[0] != Comma {
 		return ','
 	}
 	return t.separator
