@@ -120,10 +120,10 @@ func (s *State) fillShared(j *job.Job, c *column.Column) error {
 func (s *State) fill(j *job.Job, t *table, c *column.Column, lo, hi int) error {
 	b := bufferPool.Get().(*buffers)
 	defer bufferPool.Put(b)
-	// Setting up the filter takes about as long as doing without it for a few batches.
-	filtered := s.open.buckets != nil && hi-lo >= 4*batch
+	const leastFiltered = 64 // values, for which a copy of the filter pays
+	filtered := s.open.filter != nil && hi-lo >= leastFiltered
 	if filtered {
-		b.picker.Reset(s.open.grid, s.open.buckets)
+		b.picker = *s.open.filter
 	}
 	for ; lo < hi; lo += batch {
 		if err := j.Ctx.Err(); err != nil {

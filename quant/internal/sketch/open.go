@@ -14,10 +14,9 @@ const filterOctaves = 17
 type openSet struct {
 	// An odd number of edges lie below an open value.
 	edges []float64
-	// The filter is a grid, and the set of its buckets that have an open value. The set is nil where
-	// no grid suits the scale.
-	grid    kernels.Grid
-	buckets []uint32
+	// filter picks the values whose bucket of a grid has an open one. Only copies of it are used. It
+	// is nil where no grid suits the scale.
+	filter *kernels.Picker
 }
 
 // newOpenSet puts an edge just below and at the top of each run of open pieces, on both sides
@@ -58,15 +57,17 @@ func (o *openSet) makeFilter(ranges [][2]float64, abs bool) {
 		return
 	}
 	// One bucket more is for the origin's rounding, and one for a value's.
-	o.grid = kernels.Grid{Scale: scale, Origin: origin, Buckets: int((hi-lo)*scale) + 3, Abs: abs}
-	o.buckets = make([]uint32, o.grid.Buckets/32+1)
+	grid := kernels.Grid{Scale: scale, Origin: origin, Buckets: int((hi-lo)*scale) + 3, Abs: abs}
+	buckets := make([]uint32, grid.Buckets/32+1)
 	for _, r := range ranges {
-		first, _ := o.grid.Locate(r[0])
-		last, _ := o.grid.Locate(r[1])
+		first, _ := grid.Locate(r[0])
+		last, _ := grid.Locate(r[1])
 		for bucket := first; bucket <= last; bucket++ {
-			o.buckets[bucket/32] |= 1 << (bucket % 32)
+			buckets[bucket/32] |= 1 << (bucket % 32)
 		}
 	}
+	o.filter = new(kernels.Picker)
+	o.filter.Reset(grid, buckets)
 }
 
 // mark sets the low bit for each value that is open.
