@@ -9,7 +9,7 @@ WHEEL_PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd
 PEERS ?=
 # The folder of an environment with llama.cpp, for fidelity.
 GGML ?= $(error give GGML=DIR, from: micromamba create -p DIR -c conda-forge llama.cpp)
-# Extra arguments for run, the tests, the benchmarks, compare, classifiers, taggers and paper.
+# Extra arguments for run, beam, the tests, the benchmarks, compare, classifiers, taggers and paper.
 ARGS ?=
 # How many inputs fuzz gives each target.
 FUZZ_COUNT ?= 20000
@@ -20,7 +20,7 @@ RELEASE = condense-$(VERSION)-$(shell $(GO) env GOOS)-$(shell $(GO) env GOARCH)
 export CGO_ENABLED = 0
 
 .PHONY: build run test test-python fuzz generate lint lint-python dist wheels bench bench-python
-.PHONY: fidelity compare classifiers taggers paper synonyms python-package clean
+.PHONY: beam test-beam lint-beam fidelity compare classifiers taggers paper synonyms python-package clean
 
 build:
 	$(GO) build -o bin/ ./cmd/condense
@@ -30,6 +30,14 @@ run:
 
 test:
 	$(GO) test $(ARGS) ./...
+
+# beam/ is a module of its own, so only these and lint-beam build Apache Beam.
+beam:
+	@$(GO) build -C beam -o ../bin/ ./cmd/condense-beam
+	@bin/condense-beam $(or $(ARGS),--demo)
+
+test-beam:
+	$(GO) test -C beam $(ARGS) ./...
 
 $(VENV)/bin/python:
 	$(PYTHON) -m venv $(VENV)
@@ -62,6 +70,9 @@ lint:
 	$(GO) vet ./...
 	$(GOLANGCI_LINT) run ./...
 	cd gen && $(GO) vet ./... && $(GOLANGCI_LINT) run ./...
+
+lint-beam:
+	cd beam && $(GO) vet ./... && $(GOLANGCI_LINT) run ./...
 
 lint-python: $(VENV)/requirements.txt
 	$(VENV)/bin/ruff check --no-cache .

@@ -23,6 +23,8 @@ jobs:
         with:
           go-version: 1.26.x
           cache-dependency-path: "**/go.sum"
+      # The tests on Prism need a network namespace.
+      - run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
       - run: bash .ci/run
 
   fuzz:

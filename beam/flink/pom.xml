@@ -1,0 +1,19 @@
+<!-- The class path of Beam's Flink job server, and of a Flink cluster, for trial.sh. -->
+<project>
+  <modelVersion>4.0.0</modelVersion>
+  <groupId>condense</groupId>
+  <artifactId>flink-trial</artifactId>
+  <version>1</version>
+  <dependencies>
+    <dependency>
+      <groupId>org.apache.beam</groupId>
+      <artifactId>beam-runners-flink-1.20</artifactId>
+      <version>2.77.0</version>
+    </dependency>
+    <dependency>
+      <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-simple</artifactId>
+      <version>2.0.16</version>
+    </dependency>
+  </dependencies>
+</project>

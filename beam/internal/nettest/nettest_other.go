@@ -1,0 +1,7 @@
+//go:build !linux
+
+package nettest
+
+import "errors"
+
+func isolate() (status int, err error) { return -1, errors.New("only Linux has them") }
