@@ -79,6 +79,7 @@ func TestNilArgumentsDoNotPanic(t *testing.T) {
 		quant.Curve[float64], quant.FitByBIC[float64], quant.FitWithin[float64], quant.FitExplaining[float64],
 		quant.Explained[float64], quant.Describe[float64], quant.Encode[uint8, float64],
 		quant.EncodeStochastic[uint8, float64], quant.Decode[float64, uint8], quant.NewSketch, quant.Add[float64],
+		quant.Segment[float64], quant.FitChannels[float64],
 		packed.Pack[float32], packed.Save, packed.Open, packed.OpenBytes, solver.Solve, models.Inspect, models.IsModel,
 		packed.Try[float32], packed.Stack, packed.NewCalibration,
 		corpus.ReadDataset, corpus.ReadTreebank, corpus.EachLine, corpus.Entities,
