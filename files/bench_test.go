@@ -57,6 +57,30 @@ func BenchmarkPassesOverShards(b *testing.B) {
 		estimate, err = total.EndPass()
 		require.NoError(b, err)
 		shards := time.Duration(len(paths))
-		b.Logf("a shard: %v to read and sketch, %d bytes, %v to merge", reading/shards, bytes/len(paths), merging/shards)
+		b.Logf("a shard: %v to sketch, %d bytes, %v to merge", reading/shards, bytes/len(paths), merging/shards)
 	}
+}
+
+var tablePattern = flag.String("table", "", "a path without .csv or .parquet, for BenchmarkParquetAgainstCSV")
+
+// BenchmarkParquetAgainstCSV classes the column "rate" of one table in both formats.
+func BenchmarkParquetAgainstCSV(b *testing.B) {
+	if *tablePattern == "" {
+		b.Skip("give -table PATH")
+	}
+	least := map[string]time.Duration{".csv": time.Hour, ".parquet": time.Hour}
+	for b.Loop() {
+		for extension := range least {
+			start := time.Now()
+			file, err := files.Open(b.Context(), *tablePattern+extension)
+			require.NoError(b, err)
+			settings := files.FitSettings{K: 5, Table: files.TableSettings{Column: "rate"}}
+			_, err = files.Fit(b.Context(), []*files.File{file}, settings)
+			require.NoError(b, err)
+			require.NoError(b, file.Close())
+			least[extension] = min(least[extension], time.Since(start))
+		}
+	}
+	b.ReportMetric(least[".parquet"].Seconds()/least[".csv"].Seconds(), "of-csv")
+	b.ReportMetric(least[".csv"].Seconds(), "csv-s")
 }

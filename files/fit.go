@@ -6,7 +6,6 @@ import (
 	"errors"
 	"time"
 
-	"github.com/condense-go/condense/internal/remedy"
 	"github.com/condense-go/condense/quant"
 )
 
@@ -41,6 +40,14 @@ type FitSettings struct {
 	WeightsTensors []string `json:"weights_tensors,omitempty"`
 	// Table says how to read a table. Any of its fields makes text a table.
 	Table TableSettings `json:"table,omitzero"`
+	// A row of a table is read if it matches one of Where for each column there, and none of Exclude.
+	Where   []Match `json:"where,omitempty"`
+	Exclude []Match `json:"exclude,omitempty"`
+	// Channels names several columns of weights, in place of the table's one. See [quant.FitChannels].
+	Channels []string `json:"channels,omitempty"`
+	// Missing has the words and numbers that stand for no data, and are skipped. An array's values are
+	// compared in its own type.
+	Missing []string `json:"missing,omitempty"`
 
 	// KeepValues loads the values, and returns them in the result.
 	KeepValues bool `json:"keep_values,omitempty"`
@@ -90,6 +97,8 @@ func (s *FitSettings) validate(files int) error {
 			len(s.WeightsTensors), len(s.Tensors))
 	case s.MaxError != nil && s.Explain != nil:
 		return badSetting("MaxError", "is one of two targets, of which only one can be set")
+	case len(s.Channels) > 0 && (s.MinK != 0 || s.hasTarget() || s.Saved != nil || s.Table.WeightsColumn != ""):
+		return badSetting("Channels", "take one k, no codebook, and no other column of weights")
 	}
 	return cmp.Or(s.Quantizer.Validate(), s.Table.validate())
 }
@@ -107,6 +116,10 @@ type FitResult struct {
 	Weighted, IsTable bool
 	// Totals is how many of the skipped rows were sums of the others.
 	Totals int64
+	// Group is the text that the rows have in the column that grouped them, if one did.
+	Group *Match
+	// Channels is nil unless there were several columns of weights.
+	Channels *Channels
 
 	// Levels is the k that was asked for, or the greatest that could be chosen.
 	Levels int
@@ -124,43 +137,16 @@ type FitResult struct {
 
 	// Values and Weights are set with KeepValues or WriteBack.
 	Values, Weights []float64
-	sheet           *sheet // that the values came from, with WriteBack
+	table           *classedTable // that the values came from, with WriteBack
 }
 
 // Fit finds the optimal levels for the values in some files, pooled: their arrays, plain numbers or a
 // column of their tables. Up to 128 MiB of values are loaded, or a third of the memory limit. More are
 // read twice or more, with as exact an answer, but only for a plain fit of means at one k.
 func Fit(ctx context.Context, files []*File, s FitSettings) (*FitResult, error) {
-	job, err := newFitJob(files, s)
+	results, err := FitEach(ctx, files, s, Each{})
 	if err != nil {
 		return nil, err
 	}
-	sheets, mustBeTables, err := job.findSheets(ctx, s.Table != TableSettings{})
-	if err != nil {
-		return nil, err
-	}
-	if mustBeTables || sheets != nil && (s.WriteBack || s.savedColumn() != "") {
-		return job.fitTables(ctx, sheets)
-	}
-	return job.fitNumbersOrElse(ctx, sheets)
-}
-
-// fitNumbersOrElse reads text that could be a table or plain numbers as plain numbers, unless they
-// cannot be read. Released programs rely on this one guess: add no other.
-func (j *fitJob) fitNumbersOrElse(ctx context.Context, sheets []*sheet) (result *FitResult, err error) {
-	if j.needsValues() {
-		result, err = j.fitLoadedWhole(ctx)
-	} else {
-		result, err = j.fitArrays(ctx)
-	}
-	if _, unreadable := errors.AsType[unreadableError](err); unreadable && sheets != nil {
-		return j.fitTables(ctx, sheets)
-	} else if unreadable {
-		return nil, remedy.Swap(err, remedy.GiveOneColumn, remedy.ReadAsTable)
-	}
-	if err != nil {
-		return nil, err
-	}
-	j.data.warnOfHeadings(j.warn)
-	return result, nil
+	return results[0], nil
 }

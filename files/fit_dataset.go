@@ -1,42 +1,47 @@
 package files
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/condense-go/condense/internal/dtype"
 	"github.com/condense-go/condense/internal/input"
+	"github.com/condense-go/condense/internal/numbers"
 	"github.com/condense-go/condense/internal/remedy"
+	"github.com/condense-go/condense/quant"
 )
 
 // dataset is the arrays that one fit pools.
 type dataset struct {
 	parts []datasetPart
+	// hasNoData says that some values may be read as NaN, which the 16-bit types are not.
+	hasNoData bool
 }
 
 // datasetPart is an array of values and, in a weighted fit, that of their weights.
 type datasetPart struct {
 	values, weights *input.Array
-	file            *input.File // of the values
+	file            source // of the values
 }
 
-func newDataset(files []*File, s *FitSettings) (*dataset, error) {
-	d := &dataset{}
+func newDataset(ctx context.Context, files []*File, s *FitSettings) (*dataset, error) {
+	d := &dataset{hasNoData: len(s.Missing) > 0}
 	for i, f := range files {
-		if !f.isOpen() {
-			return nil, errNotOpen
+		file, err := f.resolve(ctx, s.Table)
+		if err != nil {
+			return nil, err
 		}
-		weightsFile := f.in
+		weightsFile := file.File
 		if len(s.Weights) > 0 && s.Weights[i] != f {
-			var err error
-			weightsFile, err = s.Weights[i].arrays()
+			weightsFile, err = s.Weights[i].expandedArrays(ctx, s.Table.Encoding)
 			if err != nil {
 				return nil, err
 			}
 		}
 		for j := range max(len(s.Tensors), 1) {
-			part, err := newPart(f.in, weightsFile, s, j)
+			part, err := newPart(file, weightsFile, s, j)
 			if err != nil {
 				return nil, err
 			}
@@ -47,7 +52,7 @@ func newDataset(files []*File, s *FitSettings) (*dataset, error) {
 }
 
 // newPart finds the j-th tensor that the settings choose, and its weights.
-func newPart(file, weightsFile *input.File, s *FitSettings, j int) (part datasetPart, err error) {
+func newPart(file source, weightsFile *input.File, s *FitSettings, j int) (part datasetPart, err error) {
 	part.file = file
 	part.values, err = file.Select(nameAt(s.Tensors, j))
 	if err == nil && len(s.Weights)+len(s.WeightsTensors) > 0 {
@@ -55,6 +60,13 @@ func newPart(file, weightsFile *input.File, s *FitSettings, j int) (part dataset
 	}
 	if err != nil {
 		return part, err
+	}
+	if len(s.Missing) > 0 {
+		var notFinite error
+		if !s.Quantizer.SkipNonFinite {
+			notFinite = remedy.SkipNonFinite.Mark(fmt.Errorf("the %w", quant.ErrNotFinite))
+		}
+		part.values = part.values.WithNoData(numbers.NewNoData(s.Missing), notFinite)
 	}
 	return part, part.check()
 }
@@ -175,7 +187,7 @@ func (d *dataset) valueType() dtype.Type {
 		narrow = narrow && part.values.Type.FitsFloat32()
 	}
 	switch {
-	case same && (first == dtype.Float16 || first == dtype.BFloat16):
+	case same && !d.hasNoData && (first == dtype.Float16 || first == dtype.BFloat16):
 		return first
 	case narrow:
 		return dtype.Float32

@@ -1,6 +1,7 @@
 package files
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -33,17 +34,19 @@ func (lackOfMemory) Is(target error) bool { return target == quant.ErrMemoryLimi
 // fitJob fits a dataset, in memory if it is small and otherwise in passes.
 type fitJob struct {
 	FitSettings
+	each    Each
 	data    *dataset
-	memory  int64 // 0 for no limit
-	streams bool  // whether the job can
-	widens  bool  // whether values are held as float64, whatever their type
+	place   string // what messages call the values, if they are only some of the data
+	memory  int64  // 0 for no limit
+	streams bool   // whether the job can
+	widens  bool   // whether values are held as float64, whatever their type
 }
 
-func newFitJob(files []*File, s FitSettings) (*fitJob, error) {
+func newFitJob(ctx context.Context, files []*File, s FitSettings) (*fitJob, error) {
 	if err := s.validate(len(files)); err != nil {
 		return nil, err
 	}
-	data, err := newDataset(files, &s)
+	data, err := newDataset(ctx, files, &s)
 	if err != nil {
 		return nil, err
 	}
@@ -127,6 +130,7 @@ func (j *fitJob) loadLimit() int64 {
 // options returns those of a fit that runs while the job itself holds some bytes.
 func (j *fitJob) options(ctx context.Context, held int64, more ...quant.Option) []quant.Option {
 	s := j.Quantizer
+	s.SkipNonFinite = s.SkipNonFinite || len(j.Missing) > 0 // the readers then refuse what is not missing
 	if j.memory > 0 {
 		s.MemoryLimit = max(j.memory-held, 1)
 	}
@@ -146,7 +150,7 @@ func (j *fitJob) explain(err error) error {
 	if err == nil {
 		return nil
 	}
-	err = fmt.Errorf("%s: %w", j.data, err)
+	err = fmt.Errorf("%s: %w", cmp.Or(j.place, j.data.String()), err)
 	if errors.Is(err, quant.ErrMemoryLimit) && j.memory > 0 {
 		return j.raiseMemory(err)
 	}

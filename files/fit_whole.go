@@ -12,26 +12,6 @@ import (
 	"github.com/condense-go/condense/quant"
 )
 
-// fitTables classes a column.
-func (j *fitJob) fitTables(ctx context.Context, sheets []*sheet) (*FitResult, error) {
-	if j.WriteBack && len(sheets) > 1 {
-		return nil, &SettingError{"WriteBack", ErrSeveralTables}
-	}
-	r, start := j.newResult(), time.Now()
-	values, err := j.readSheets(sheets, r)
-	if err != nil {
-		return nil, err
-	}
-	if err := j.fitWhole(ctx, values, r, start); err != nil {
-		return nil, err
-	}
-	r.Classes.Codebook.Skipped = r.Count - int64(len(values.x))
-	if j.WriteBack {
-		r.sheet = sheets[0]
-	}
-	return r, nil
-}
-
 // fitLoadedWhole does for arrays and plain numbers what needs them all in memory.
 func (j *fitJob) fitLoadedWhole(ctx context.Context) (*FitResult, error) {
 	r, start := j.newResult(), time.Now()

@@ -26,7 +26,7 @@ type Array struct {
 // ReadArray loads the tensor of that name or, for "", the file's only array. Text is read as plain
 // numbers. An integer that float64 would round is an error.
 func (f *File) ReadArray(ctx context.Context, name string) (*Array, error) {
-	in, err := f.arrays()
+	in, err := f.expandedArrays(ctx, "")
 	if err != nil {
 		return nil, err
 	}
@@ -34,7 +34,7 @@ func (f *File) ReadArray(ctx context.Context, name string) (*Array, error) {
 	if err != nil {
 		return nil, err
 	}
-	job := &fitJob{data: &dataset{parts: []datasetPart{{values: array, file: in}}}, widens: true}
+	job := &fitJob{data: &dataset{parts: []datasetPart{{values: array, file: source{File: in}}}}, widens: true}
 	values, _, err := loadDataset[float64](ctx, job)
 	if err != nil {
 		return nil, job.explain(err)
@@ -46,10 +46,10 @@ func (f *File) ReadArray(ctx context.Context, name string) (*Array, error) {
 	return read, nil
 }
 
-// ReadColumn loads a column of a CSV or TSV table. It leaves out the rows that lack a value or a
+// ReadColumn loads a column of a table. It leaves out the rows that lack a value or a
 // weight, and a last row of totals. If warn is not nil, it is told what was skipped or assumed.
 func (f *File) ReadColumn(ctx context.Context, table TableSettings, warn func(error)) (*Array, error) {
-	job, err := newFitJob([]*File{f}, FitSettings{Table: table, Warn: warn})
+	job, err := newFitJob(ctx, []*File{f}, FitSettings{Table: table, Warn: warn})
 	if err != nil {
 		return nil, err
 	}
@@ -57,13 +57,16 @@ func (f *File) ReadColumn(ctx context.Context, table TableSettings, warn func(er
 	if err != nil {
 		return nil, err
 	}
-	result := job.newResult()
-	values, err := job.readSheets(sheets, result)
+	p, err := job.readSheets(sheets)
 	if err != nil {
 		return nil, err
 	}
+	values := p.gather(0, true)[0].buffer()
+	if len(values.x) == 0 {
+		return nil, p.errNoRows(job.data.String(), 0)
+	}
 	shape := []int64{int64(len(values.x))}
-	return &Array{Name: result.Classes.Column, Shape: shape, Values: values.x, Weights: values.w}, nil
+	return &Array{Name: p.columnNames[0], Shape: shape, Values: values.x, Weights: values.w}, nil
 }
 
 // readValues reads into any type that holds the array's values exactly.

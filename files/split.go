@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"math"
 
 	"github.com/condense-go/condense/internal/remedy"
 	"github.com/condense-go/condense/internal/table"
@@ -22,6 +23,9 @@ type SplitSettings struct {
 	Tensors        []string      `json:"tensors,omitempty"`
 	WeightsTensors []string      `json:"weights_tensors,omitempty"`
 	Table          TableSettings `json:"table,omitzero"`
+	Where          []Match       `json:"where,omitempty"`
+	Exclude        []Match       `json:"exclude,omitempty"`
+	Missing        []string      `json:"missing,omitempty"`
 	// SkipNonFinite lets NaN and infinities through, which are otherwise errors.
 	SkipNonFinite bool `json:"skip_non_finite,omitempty"`
 	// Warn is told of lines that were not read as values, and of what was assumed.
@@ -41,16 +45,18 @@ type Part struct {
 type span struct {
 	// Settings name at most one tensor.
 	Settings SplitSettings
-	IsTable  bool
+	// Column is empty unless the file is a table.
+	Column string
 	// Marks are the decimal marks that the first part of a table settled on.
-	Marks [2]table.Mark
+	Marks []table.Mark
 	// Start and End are indexes of an array, or offsets in a text.
 	Start, End int64
 	FileSize   int64
 }
 
-func (s SplitSettings) job(f *File) (*fitJob, error) {
-	return newFitJob([]*File{f}, FitSettings{
+func (s SplitSettings) job(ctx context.Context, f *File) (*fitJob, error) {
+	return newFitJob(ctx, []*File{f}, FitSettings{
+		Where: s.Where, Exclude: s.Exclude, Missing: s.Missing,
 		Tensors: s.Tensors, WeightsTensors: s.WeightsTensors, Table: s.Table, Warn: s.Warn,
 		Quantizer: quant.Settings{SkipNonFinite: s.SkipNonFinite},
 	})
@@ -66,8 +72,8 @@ func (e spelled) Unwrap() error { return e.error }
 // Split cuts a file's values into parts that can be read apart, in any order. Of a text it reads
 // the first part, and a little at each cut. A file with no values has no parts.
 //
-// These stay whole: a compressed or .npz array, weighted arrays in Fortran order, UTF-16, a list
-// in brackets, and text without line feeds.
+// These stay whole: a compressed file, an .npz array, weighted arrays in Fortran order, a workbook, a
+// Parquet file, text in another encoding than UTF-8, a list in brackets, and text without line feeds.
 func (f *File) Split(ctx context.Context, s SplitSettings) ([]Part, error) {
 	if s.Size < 0 {
 		return nil, badSetting("Size", "must not be negative")
@@ -92,24 +98,28 @@ func (f *File) Split(ctx context.Context, s SplitSettings) ([]Part, error) {
 }
 
 func (f *File) spans(ctx context.Context, s SplitSettings) ([]span, error) {
-	job, err := s.job(f)
+	job, err := s.job(ctx, f)
 	if err != nil {
 		return nil, err
 	}
-	if job.data.parts[0].values.Len() >= 0 && s.Table == (TableSettings{}) {
+	file, asked := job.data.parts[0].file, job.asksForTable()
+	if file.isView || file.isTable() {
+		s.Size = math.MaxInt64 / 2 // each part would have to read it all
+	}
+	if job.data.parts[0].values.Len() >= 0 && !asked {
 		return arraySpans(job.data, s), nil
 	}
-	if s.Table == (TableSettings{}) && job.isOnlyAHeader(ctx) {
+	if !asked && !file.isTable() && job.isOnlyAHeader(ctx) {
 		job.warn(fmt.Errorf("%s: has a header and no rows", f.Name()))
 		return nil, nil
 	}
-	sheets, mustBeTable, err := job.findSheets(ctx, s.Table != TableSettings{})
+	sheets, mustBeTable, err := job.findSheets(ctx, asked)
 	if err != nil {
 		return nil, err
 	}
 	if !mustBeTable {
 		// As in [Fit], what could be either is plain numbers unless those cannot be read.
-		spans, err := f.numberSpans(ctx, s)
+		spans, err := numberSpans(ctx, job.data.parts[0], s)
 		if err == nil {
 			job.data.warnOfHeadings(job.warn)
 		}
@@ -126,8 +136,8 @@ func (j *fitJob) isOnlyAHeader(ctx context.Context) bool {
 	if len(text.values.Headings) != 1 || text.file.Check() == nil {
 		return false
 	}
-	header, err := openSheet(ctx, text.file, j.tableOptions(), true)
-	return err == nil && !header.HasRows()
+	header, err := j.openSheet(ctx, text.file, true)
+	return err == nil && !header.text.HasRows()
 }
 
 func arraySpans(data *dataset, s SplitSettings) (spans []span) {
@@ -153,7 +163,7 @@ func arraySpans(data *dataset, s SplitSettings) (spans []span) {
 
 // canSplit reports whether the values can be read from any place, with nothing left unchecked.
 func (p datasetPart) canSplit() bool {
-	return (&dataset{[]datasetPart{p}}).canJump() && !p.values.HasChecksum()
+	return (&dataset{parts: []datasetPart{p}}).canJump() && !p.values.HasChecksum()
 }
 
 // between returns a span like the model from each cut of a text to the next.
@@ -165,12 +175,12 @@ func between(model span, cuts []int64, size int64) (spans []span) {
 	return spans
 }
 
-func (f *File) numberSpans(ctx context.Context, s SplitSettings) ([]span, error) {
-	array, size := f.in.Arrays()[0], f.in.Size()
+func numberSpans(ctx context.Context, text datasetPart, s SplitSettings) ([]span, error) {
+	array, size := text.values, text.file.Size()
 	var cuts []int64
 	line, isList, err := array.FirstNumber()
 	if err == nil && !isList {
-		cuts, err = textio.Cuts(f.in.Section(0, size), s.Size, int(line)-1, nil)
+		cuts, err = textio.Cuts(text.file.Section(0, size), s.Size, int(line)-1, nil)
 	}
 	if err != nil {
 		return nil, err
@@ -183,16 +193,23 @@ func (f *File) numberSpans(ctx context.Context, s SplitSettings) ([]span, error)
 // tableSpans reads the first part, whose decimal mark then holds for all.
 func tableSpans(job *fitJob, whole *sheet, s SplitSettings) ([]span, error) {
 	size := whole.file.Size()
-	cuts, err := whole.Cuts(whole.file.Section(0, size), s.Size)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", whole.file.Name(), err)
+	var cuts []int64
+	if whole.text != nil {
+		var err error
+		cuts, err = whole.text.Cuts(whole.file.Section(0, size), s.Size)
+		if err != nil {
+			return nil, job.inSheet(whole.file, err)
+		}
 	}
 	first := whole.part(0, append(cuts, size)[0], 0)
-	s.Table.Column, s.Table.WeightsColumn, err = job.readSheet(first, "")
+	selection, err := job.readSheet(first, "")
 	if err != nil {
 		return nil, err
 	}
-	spans := between(span{Settings: s, IsTable: true}, cuts, size)
+	if s.Table.ColumnNumber == 0 {
+		s.Table.Column = first.Names[selection.Values[0]]
+	}
+	spans := between(span{Settings: s, Column: first.Name(selection.Values[0])}, cuts, size)
 	for i := 1; i < len(spans); i++ {
 		spans[i].Marks = first.data.Marks
 	}
@@ -201,8 +218,11 @@ func tableSpans(job *fitJob, whole *sheet, s SplitSettings) ([]span, error) {
 
 // part returns the sheet of the rows from one offset to another.
 func (s *sheet) part(start, end, linesBefore int64) *sheet {
-	p := &sheet{file: s.file, ctx: s.ctx}
+	if s.text == nil {
+		return s
+	}
+	p := &sheet{Header: s.Header, file: s.file, ctx: s.ctx}
 	open := func() io.Reader { return sheetReader{s.file.Section(start, end), p} }
-	p.Table = s.Part(open, start == 0, end == s.file.Size(), int(linesBefore))
+	p.text = s.text.Part(open, start == 0, end == s.file.Size(), int(linesBefore))
 	return p
 }

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"math"
-	"slices"
 
 	"github.com/condense-go/condense/internal/textio"
 	"github.com/condense-go/condense/quant"
@@ -18,14 +17,14 @@ const partChunk = 1 << 15
 
 func (s span) part() (Part, error) {
 	plan, err := json.Marshal(s)
-	return Part{Column: s.Settings.Table.Column, Plan: plan}, err
+	return Part{Column: s.Column, Plan: plan}, err
 }
 
 // visitor takes a chunk of values, and their weights or nil.
 type visitor = func(values, weights []float64) error
 
 // ReadPart shows visit the values of a part in chunks, with their weights or nil. The next chunk
-// reuses the memory. A table's row that is skipped gives NaN. If warn is not nil, it is told what
+// reuses the memory. A missing value, and a row that lacks one, give NaN. If warn is not nil, it is told what
 // [File.Split] could not know. A file that has another size than it had gives [quant.ErrChanged].
 func (f *File) ReadPart(
 	ctx context.Context, p Part, visit func(values, weights []float64) error, warn func(error),
@@ -42,7 +41,7 @@ func (f *File) ReadPart(
 	if s.Start > 0 { // Split has read the first
 		s.Settings.Warn = warn
 	}
-	job, err := s.Settings.job(f)
+	job, err := s.Settings.job(ctx, f)
 	if err != nil {
 		return spelled{err}
 	}
@@ -106,7 +105,7 @@ func (s span) eachChunk(r *partReader, end int64, visit visitor) error {
 
 // firstBad finds a value or weight that a fit would refuse, while its place is still known.
 func (s span) firstBad(chunk fitBuffer[float64]) (index int, cause error) {
-	if !s.Settings.SkipNonFinite {
+	if !s.Settings.SkipNonFinite && len(s.Settings.Missing) == 0 { // or else the reader has looked
 		for i, v := range chunk.x {
 			if v-v != 0 {
 				return i, quant.ErrNotFinite
@@ -148,23 +147,29 @@ func (s span) readText(ctx context.Context, job *fitJob, visit visitor) error {
 
 func (s span) readLines(ctx context.Context, job *fitJob, linesBefore int64, visit visitor) error {
 	text := job.data.parts[0]
-	if !s.IsTable {
+	if s.Column == "" {
 		r := &partReader{datasetPart: text, ctx: ctx, valueReader: text.values.OpenLines(s.Start, s.End, linesBefore)}
 		return s.eachChunk(r, math.MaxInt64, visit)
 	}
-	whole, err := openSheet(ctx, text.file, job.tableOptions(), true)
+	whole, err := job.openSheet(ctx, text.file, true)
 	if err != nil {
-		return fmt.Errorf("%s: %w", text.file.Name(), err)
+		return job.inSheet(text.file, err)
 	}
 	rows := whole.part(s.Start, s.End, linesBefore)
-	rows.Marks = s.Marks
-	if _, _, err := job.readSheet(rows, ""); err != nil {
+	if rows.text != nil {
+		rows.text.Marks = s.Marks
+	}
+	p, err := job.readSheets([]*sheet{rows})
+	if err != nil {
 		return err
 	}
-	all := fitBuffer[float64]{rows.data.Values, rows.data.Weights}
-	all.x = append(all.x, slices.Repeat([]float64{math.NaN()}, len(rows.data.Skipped))...)
-	if job.Table.WeightsColumn != "" {
-		all.w = append(all.w, make([]float64, len(rows.data.Skipped))...)
+	chosen := p.gather(0, true)[0]
+	all := chosen.buffer()
+	for range chosen.rows - int64(len(all.x)) {
+		all.x = append(all.x, math.NaN())
+		if len(p.weights) > 0 {
+			all.w = append(all.w, 0)
+		}
 	}
 	for lo := 0; lo < len(all.x); lo += partChunk {
 		chunk := all.slice(lo, min(lo+partChunk, len(all.x)))

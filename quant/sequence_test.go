@@ -184,7 +184,7 @@ func TestPruningOfSequencesLosesNoOptimum(t *testing.T) {
 func TestSequencesAgreeWithCkmeans(t *testing.T) {
 	x, channels := make([]float64, 3000), [][]float64{nil, nil, nil}
 	for i := range x {
-		x[i] = float64((i*i*31+i*17)%1009 + 400*(i/700%3)) + float64(i)/4096
+		x[i] = float64((i*i*31+i*17)%1009+400*(i/700%3)) + float64(i)/4096
 		channels[0], channels[2] = append(channels[0], float64(i%7)), append(channels[2], 1)
 		channels[1] = append(channels[1], float64(i%5)*min(max(math.Floor(x[i])-900, 0), 1))
 	}

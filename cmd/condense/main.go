@@ -21,6 +21,7 @@ import (
 	"github.com/condense-go/condense/cmd/condense/internal/pack"
 	"github.com/condense-go/condense/cmd/condense/internal/parser"
 	"github.com/condense-go/condense/cmd/condense/internal/predict"
+	"github.com/condense-go/condense/cmd/condense/internal/segment"
 	"github.com/condense-go/condense/cmd/condense/internal/tagger"
 	"github.com/condense-go/condense/cmd/condense/internal/train"
 	"github.com/condense-go/condense/cmd/condense/internal/unpack"
@@ -45,6 +46,7 @@ func kinds() []kind.Kind {
 //	Run(ctx context.Context, c *console.Console) error
 type commands struct {
 	Fit     fit.Command     `cmd:"" help:"Find the optimal levels for the values in files."`
+	Segment segment.Command `cmd:"" help:"Cut a sequence into the best runs, in its given order."`
 	Pack    pack.Command    `cmd:"" help:"Shrink a model file to a few bits a weight."`
 	Unpack  unpack.Command  `cmd:"" help:"Restore a packed file to its original format."`
 	Inspect inspect.Command `cmd:"" help:"List what a file holds."`

@@ -24,7 +24,8 @@ func skipIfEmulated(t testing.TB) {
 	}
 }
 
-// runScripts runs the scripts in a folder. They find the models' stored files under $MODELS.
+// runScripts runs the scripts in a folder. They find the models' stored files under $MODELS, and
+// tables that other programs wrote under $TABLES.
 // If CONDENSE_TEST_PROGRAM names a folder, they run the condense in it.
 func runScripts(t *testing.T, folder string) {
 	skipIfEmulated(t)
@@ -35,6 +36,7 @@ func runScripts(t *testing.T, folder string) {
 		Cmds: scripttest.Commands(),
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("MODELS", models)
+			env.Setenv("TABLES", filepath.Join(models, "../files/testdata/tables"))
 			env.Setenv("GORACE", os.Getenv("GORACE"))
 			if other := os.Getenv("CONDENSE_TEST_PROGRAM"); other != "" {
 				env.Setenv("PATH", other+string(os.PathListSeparator)+env.Getenv("PATH"))

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"slices"
-	"strings"
 
 	"github.com/condense-go/condense/internal/dtype"
 	"github.com/condense-go/condense/internal/npy"
@@ -108,17 +107,20 @@ func writeNPY(w io.Writer, tensors []Tensor, _ map[string]string) error {
 
 func readNPZ(r io.ReaderAt, size int64) (Contents, error) {
 	arrays, err := npy.OpenArchive(r, size)
-	if err != nil && isWorkbook(r, size) {
+	switch {
+	case err != nil && hasMember(r, size, "xl/workbook.xml"):
+		return Contents{}, XLSX.Refusal
+	case err != nil && hasMember(r, size, "xl/workbook.bin", "content.xml"): // .xlsb and .ods
 		return Contents{}, errWorkbook
 	}
 	return fromNumpy(arrays...), err
 }
 
-// isWorkbook reports whether a zip archive is an .xlsx, .xlsb or .ods file.
-func isWorkbook(r io.ReaderAt, size int64) bool {
+// hasMember reports whether a zip archive has a member with one of the names.
+func hasMember(r io.ReaderAt, size int64, names ...string) bool {
 	archive, err := zip.NewReader(r, size)
 	return err == nil && slices.ContainsFunc(archive.File, func(member *zip.File) bool {
-		return strings.HasPrefix(member.Name, "xl/") || member.Name == "content.xml"
+		return slices.Contains(names, member.Name)
 	})
 }
 

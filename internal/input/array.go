@@ -21,6 +21,8 @@ type Array struct {
 	text   *source // nil for binary formats
 	part   int     // which of the .safetensors files holds it
 	packed bool
+	// masking is nil unless some values stand for no data.
+	masking *masking
 }
 
 // ErrPacked means that a packed file was given where plain arrays are needed.
@@ -83,10 +85,14 @@ func (a *Array) OpenStored() (*Reader, error) {
 // lines. For messages, it takes the number of lines before the first.
 func (a *Array) OpenLines(start, end, linesBefore int64) *Reader {
 	reopen := func() *numbers.Reader {
-		if start == 0 {
-			return numbers.NewReader(a.file.Section(0, end))
+		text := numbers.NewReader(a.file.Section(0, end))
+		if start > 0 {
+			text = numbers.NewLaterReader(a.file.Section(start, end), linesBefore)
 		}
-		return numbers.NewLaterReader(a.file.Section(start, end), linesBefore)
+		if a.masking != nil {
+			text.NoData, text.NotFinite = a.masking.codes, a.masking.notFinite
+		}
+		return text
 	}
 	return &Reader{array: a, text: reopen(), reopen: reopen}
 }
@@ -120,7 +126,7 @@ func (a *Array) String() string {
 // is. For text it reads the file again up to there, to find the line.
 func (a *Array) Locate(index int64) string {
 	if a.text != nil {
-		return a.locateIn(numbers.NewReader(a.text.fromStart()), index)
+		return a.OpenLines(0, a.text.Size(), 0).Locate(index)
 	}
 	if a.file.format.Named {
 		return fmt.Sprintf("%s, index %d", a, index)

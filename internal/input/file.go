@@ -8,6 +8,7 @@ import (
 	"io"
 	"io/fs"
 	"strings"
+	"sync"
 
 	"github.com/condense-go/condense/internal/format"
 	"github.com/condense-go/condense/internal/packfile"
@@ -28,8 +29,11 @@ type File struct {
 	// These are set if the model was opened by its folder.
 	fsys   fs.FS
 	folder string
-	// notArrays says why a model, or text that does not start as plain numbers, has no arrays to read.
+	// notArrays says why a file has no arrays to read, as a model or a workbook has not.
 	notArrays error
+
+	viewing sync.Mutex // guards views
+	views   map[string]*File
 }
 
 // Open opens the arrays in the file at path, or in stdin if path is "-".
@@ -115,7 +119,7 @@ func (f *File) Arrays() []*Array { return f.arrays }
 // Select returns the array called name, or the only array if name is empty.
 func (f *File) Select(name string) (*Array, error) {
 	switch {
-	case f.format == format.Model:
+	case len(f.arrays) == 0 && f.notArrays != nil:
 		return nil, f.Check()
 	case len(f.arrays) == 0:
 		return nil, fmt.Errorf("%s: holds no tensors", f.name)
@@ -153,9 +157,12 @@ func (f *File) listNames(wanted string) string {
 	return strings.Join(names, ", ")
 }
 
-// Close closes the file and its shards, and removes any temporary copy.
+// Close closes the file and its shards and views, and removes any temporary copy.
 func (f *File) Close() error {
 	var err error
+	for _, view := range f.views {
+		err = errors.Join(err, view.Close())
+	}
 	for _, src := range f.sources {
 		err = errors.Join(err, src.close())
 		src.close = func() error { return nil } // a second Close is harmless

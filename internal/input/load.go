@@ -1,6 +1,7 @@
 package input
 
 import (
+	"errors"
 	"io"
 
 	"github.com/condense-go/condense/internal/dtype"
@@ -22,13 +23,20 @@ func (f *File) load(src *source) error {
 		return nil
 	case f.format == format.Sharded:
 		return f.loadShards(src)
-	case f.format == format.Model:
+	case f.format == format.Parquet: // it stands in a fit as a text does
+		f.arrays = []*Array{{Array: format.Array{Type: dtype.Float64}, file: f, text: src}}
+		fallthrough
+	case f.format == format.Model, f.format.Codec != nil:
 		f.notArrays = f.format.Refusal
 		return nil
 	case f.format.Refusal != nil:
 		return f.format.Refusal
 	}
 	contents, err := f.format.Read(src, src.Size())
+	if errors.Is(err, format.XLSX.Refusal) {
+		f.format, f.notArrays = format.XLSX, err
+		return nil
+	}
 	if err != nil {
 		return err
 	}

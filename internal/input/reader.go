@@ -31,7 +31,7 @@ type Reader struct {
 // ReadFloat64 reads values of any type.
 func (r *Reader) ReadFloat64(dst []float64) (int, error) {
 	if r.text == nil {
-		return read(r, dst, r.array.Type.DecodeFloat64)
+		return read(r, dst, masked(r, r.array.Type.DecodeFloat64))
 	}
 	n, err := r.text.Read(dst)
 	if err != nil && err != io.EOF {
@@ -46,10 +46,10 @@ func (r *Reader) ReadFloat32(dst []float32) (int, error) {
 	if !typ.FitsFloat32() {
 		return 0, r.array.wrap(fmt.Errorf("float32 cannot hold every %s value", typ))
 	}
-	return read(r, dst, func(dst []float32, src []byte) (int, error) {
+	return read(r, dst, masked(r, func(dst []float32, src []byte) (int, error) {
 		typ.DecodeFloat32(dst, src)
 		return len(dst), nil
-	})
+	}))
 }
 
 // ReadBits16 reads the bits of float16 or bfloat16 values.

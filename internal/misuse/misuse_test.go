@@ -65,6 +65,7 @@ func TestZeroValuesDoNotPanic(t *testing.T) {
 		new(corpus.Phrase), new(corpus.PhraseReader), new(corpus.BracketScore),
 		new(packed.Calibration), (*packed.Calibration)(nil),
 		new(files.File), (*files.File)(nil), new(files.FitResult), new(files.PackSettings), new(files.SettingError),
+		new(files.Segmentation), (*files.Segmentation)(nil),
 	} {
 		value := reflect.ValueOf(zero)
 		for method, f := range value.Methods() {
@@ -85,6 +86,7 @@ func TestNilArgumentsDoNotPanic(t *testing.T) {
 		corpus.ReadDataset, corpus.ReadTreebank, corpus.EachLine, corpus.Entities,
 		corpus.AppendCoNLLU, linear.CrossValidate, solver.ParseMethod, quant.ParseMethod, quant.ParseObjective,
 		files.Open, files.OpenFS, files.OpenReader, files.OpenReaderAt, files.Fit, files.Pack, files.Unpack,
+		files.FitEach, files.Segment,
 		linear.Train, linear.Load, crf.Train, crf.Load, parser.Train, parser.Load, packed.OpenTensor,
 		lm.NewTrainer, lm.Load, lm.ParseQuestion, lm.ReadQuestions, lm.ReadAnswers,
 		grammar.Train, grammar.Load, corpus.NewPhraseReader,

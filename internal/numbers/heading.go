@@ -41,6 +41,9 @@ func (r *Reader) skipHeading() error {
 	if len(line) == maxHeadingSize || !isHeading(text, len(r.headings) == 0) {
 		return nil
 	}
+	if words := splitWords(text); len(words) > 0 && r.NoData.HasWord(words[0]) {
+		return nil
+	}
 	if len(r.headings) == maxHeadings {
 		return r.noNumbersError()
 	}

@@ -6,7 +6,10 @@ package numbers
 import (
 	"bufio"
 	"cmp"
+	"fmt"
 	"io"
+	"math"
+	"strconv"
 	"unicode/utf8"
 
 	"github.com/condense-go/condense/internal/remedy"
@@ -15,6 +18,11 @@ import (
 
 // Reader streams the numbers in a text, in bounded memory.
 type Reader struct {
+	// NoData may be set before the first Read. Its codes are read as NaN. NotFinite, unless it is
+	// nil, is then the error for any other NaN, and for an infinity.
+	NoData    NoData
+	NotFinite error
+
 	scanner
 	headings       []Heading
 	rows           rows
@@ -86,13 +94,29 @@ func (r *Reader) next() (float64, error) {
 	if len(r.word) == 0 {
 		return 0, cmp.Or(r.checkEnd(), io.EOF)
 	}
-	value, err := parseNumber(r.word)
+	value, err := r.parseWord()
 	if err != nil {
-		return 0, r.wordError(err)
+		return 0, err
 	}
 	r.count++
 	if r.count == 1 {
 		r.rows.setHeadings(r.headings)
+	}
+	return value, nil
+}
+
+func (r *Reader) parseWord() (float64, error) {
+	if !r.NoData.IsEmpty() && r.NoData.HasWord(string(r.word)) {
+		return math.NaN(), nil
+	}
+	value, err := parseNumber(r.word)
+	switch {
+	case err != nil:
+		return 0, r.wordError(err)
+	case r.NoData.HasValue(value):
+		return math.NaN(), nil
+	case r.NotFinite != nil && value-value != 0:
+		return 0, fmt.Errorf("line %d: %w", r.line, r.NotFinite)
 	}
 	return value, nil
 }
@@ -184,7 +208,9 @@ func (r *Reader) checkEnd() error {
 // wordError adds the likely cause to an error in the first row.
 func (r *Reader) wordError(err error) error {
 	switch {
-	case r.rows.firstWidth > 0 || r.depth > 0 || isMissingValue(string(r.word)):
+	case isMissingValue(string(r.word)):
+		return remedy.NameNoData.With(strconv.Quote(string(r.word)), lineError(r.line, "%v", err))
+	case r.rows.firstWidth > 0 || r.depth > 0:
 	case len(r.headings) > 0 && countCells(r.headings[len(r.headings)-1].Text) > 1:
 		return remedy.GiveOneColumn.Mark(lineError(r.line, "%v", err))
 	default:

@@ -19,6 +19,15 @@ const (
 	ChooseColumn        Kind = "choose a column" // the names to choose from
 	ChooseWeightsColumn Kind = "choose a column of weights"
 	ChooseSavedColumn   Kind = "choose the counterpart of the codebook's column"
+	ChooseColumnNumber  Kind = "choose the column by its number"
+	ChooseSheet         Kind = "choose a sheet" // the names to choose from
+	GiveHeaderLine      Kind = "give the line of the header"
+	GiveEncoding        Kind = "give the encoding"
+	SkipRows            Kind = "skip rows under the header"                 // how many
+	NameNoData          Kind = "name what stands for no data"               // the text, in quotes unless it is a number
+	SkipRowOrNameNoData Kind = "skip rows, or name what stands for no data" // both, with a space
+	StripMarks          Kind = "strip the marks after numbers"
+	ExcludeRow          Kind = "exclude the row"
 	GiveOneColumn       Kind = "give one column of the table"
 	ReadAsTable         Kind = "read it as a table"
 	GiveSeparator       Kind = "give the separator"

@@ -39,9 +39,9 @@ func BenchmarkRead(b *testing.B) {
 				ours += timed(func() {
 					table, err := Open(open, Options{Size: int64(block.Len()) * rows / distinct})
 					require.NoError(b, err)
-					data, err := table.Read(2, -1)
+					data, err := table.Read(Selection{Values: []int{2}})
 					require.NoError(b, err)
-					require.Equal(b, rows, len(data.Values))
+					require.Equal(b, rows, len(data.Columns[0]))
 				})
 				bare += timed(func() { readCSV(open(), func(string) {}) })
 				if c.name == "currency" {

@@ -1,17 +1,12 @@
 package table
 
 import (
+	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
-	"github.com/condense-go/condense/internal/numbers"
-)
-
-const (
-	// sampleRows are enough to see a column's type, and few enough to split by every separator.
-	sampleRows = 1000
-	// maxTitles is the most rows that may stand above the header.
-	maxTitles = 50
+	"github.com/condense-go/condense/internal/remedy"
 )
 
 // separators are in the order that breaks ties: a comma is the likeliest to be
@@ -26,45 +21,82 @@ func separatorsToTry(given rune) []rune {
 	return separators
 }
 
-// row is a row of the sample that is not blank.
-type row struct {
-	cells           []string
-	line            int
-	afterBlank      bool
-	span            int // the cells up to the last that is not empty
-	filled, numbers int
-	missing         int  // cells such as NA
-	named           bool // it has the wanted column's name
-}
-
-func (r row) isComment() bool { return strings.HasPrefix(strings.TrimSpace(r.cells[0]), "#") }
-
-func (r row) isText() bool { return r.numbers == 0 && r.missing == 0 }
-
-// isProse reports whether a space follows a separator, as in "Sales, by region".
-func (r row) isProse() bool {
-	return slices.ContainsFunc(r.cells[1:], func(cell string) bool { return strings.HasPrefix(cell, " ") })
-}
-
 // layout is one way to read the sample.
 type layout struct {
+	options   *Options
 	separator rune
 	rows      []row
-	header    int
+	// header is the row that names the columns or, if isHeadless, the first of data.
+	header     int
+	isHeadless bool
+	// lacksName is set if the header starts over the second column, as R writes it.
+	lacksName bool
 	fit       float64 // the share of rows that are as wide as the header; 0 for a guess
 }
 
+// evenFit is the least fit of a layout that nothing but the widths of its rows speaks for.
+const evenFit = 0.9
+
+func newLayout(s sample, separator rune, options *Options) *layout {
+	l := &layout{options: options, separator: separator, rows: splitSample(s, separator, options, mostRows)}
+	// Between spaces, the # of a comment is a cell of its own.
+	for i, r := range l.rows {
+		if separator == ' ' && r.span > 1 && r.cells[0] == "#" {
+			l.rows[i] = r.withoutFirstCell()
+		}
+	}
+	return l
+}
+
+func (r row) withoutFirstCell() row {
+	r.cells, r.plain = r.cells[1:], r.plain[1:]
+	r.span, r.filled = r.span-1, r.filled-1
+	r.hadHash = true
+	return r
+}
+
+// chooseLayout finds the separator and the header, where the options do not give them.
+func chooseLayout(s sample, options *Options) (*layout, error) {
+	if options.HeaderLine != 0 {
+		return layoutByWidth(s, options, options.HeaderLine == NoHeader)
+	}
+	found := findLayout(s, options)
+	// Spaces are in most names and titles, so they part cells only where nothing else does.
+	if options.Separator == 0 && !found.hasWhatIsWanted() {
+		spaced := newLayout(s, ' ', options)
+		if spaced.findHeader() && spaced.fit >= evenFit && spaced.hasWhatIsWanted() {
+			return spaced, nil
+		}
+	}
+	switch {
+	case options.ByPosition && (found == nil || !found.hasWhatIsWanted() || found.isUnderComment()):
+		return layoutByWidth(s, options, true)
+	case found == nil:
+		return nil, remedy.GiveHeaderLine.Mark(ErrNoHeader)
+	}
+	return found, nil
+}
+
+// hasWhatIsWanted reports whether the header stands over numbers, and has any name that is wanted.
+func (l *layout) hasWhatIsWanted() bool {
+	isNamed := l != nil && (l.options.Column == "" || l.isHeadless || l.rows[l.header].named)
+	return isNamed && slices.ContainsFunc(l.profiles(), profile.isNumeric)
+}
+
+// isUnderComment reports whether all that could be a header is a comment that suits no columns.
+func (l *layout) isUnderComment() bool { return l.fit == 0 && l.rows[l.header].isComment() }
+
 // findLayout prefers the separator that gives a header and the most even rows.
-// Failing that, it takes any header of several names, then one of a single name.
-func findLayout(sample string, options Options) (best layout, ok bool) {
+// Failing that, it takes any header of several names, then one of a single name. It may return nil.
+func findLayout(s sample, options *Options) (best *layout) {
 	var (
-		single   layout
+		single   *layout
 		headless bool // some separator gives rows of numbers, but no names
 	)
 	for _, separator := range separatorsToTry(options.Separator) {
-		l := layout{separator: separator, rows: splitSample(sample, separator, options.Column)}
+		l := newLayout(s, separator, options)
 		if !l.findHeader() && !l.guessHeader() {
-			headless = headless || l.commonest(func(r row) int { return r.span }) > 1
+			headless = headless || l.commonest(row.spanned) > 1
 			continue
 		}
 		switch header := l.rows[l.header]; {
@@ -73,97 +105,108 @@ func findLayout(sample string, options Options) (best layout, ok bool) {
 			if separator == ';' || options.Separator != 0 {
 				single = l
 			}
-		case !ok || l.fit > best.fit:
-			best, ok = l, true
+		case best == nil || l.fit > best.fit:
+			best = l
 		}
 	}
 	// "Sales, net" over one column is one name.
-	if single.rows != nil && (!ok && !headless || best.fit == 0 && single.isNumeric()) {
-		return single, true
+	isGuess := best == nil || best.fit == 0
+	if single != nil && (best == nil && !headless || isGuess && single.profiles()[0].isNumeric()) {
+		return single
 	}
-	return best, ok
+	return best
 }
 
-func splitSample(sample string, separator rune, name string) (rows []row) {
-	reader, wanted := newCSV(strings.NewReader(sample), separator, true), fold(name)
-	reader.TrimLeadingSpace = separator != '\t' && strings.Contains(sample, string(separator)+` "`)
-	for next := 1; len(rows) < sampleRows; {
-		cells, err := reader.Read()
-		if err != nil {
-			break
+// layoutByWidth takes the separator that gives the most even rows of several cells, for a sample that
+// starts with its header or has none.
+func layoutByWidth(s sample, options *Options, isHeadless bool) (best *layout, err error) {
+	candidates := separatorsToTry(options.Separator)
+	if options.Separator == 0 {
+		candidates = slices.Concat([]rune{';'}, candidates, []rune{' '}) // the first serves a single column
+	}
+	for _, separator := range candidates {
+		l := newLayout(s, separator, options)
+		if len(l.rows) == 0 || !isHeadless && l.rows[0].line != options.HeaderLine {
+			return nil, fmt.Errorf("line %d: is empty, or past the end", s.linesBefore+1)
 		}
-		r := row{cells: cells}
-		for i, cell := range cells {
-			if strings.TrimSpace(cell) == "" {
-				continue
-			}
-			r.span, r.filled = i+1, r.filled+1
-			if looksNumeric(cell) {
-				r.numbers++
-			} else if numbers.IsMissingCell(cell) {
-				r.missing++
-			}
-			r.named = r.named || name != "" && len(rows) <= maxTitles && fold(cell) == wanted
-		}
-		if r.filled > 0 {
-			r.line, _ = reader.FieldPos(0)
-			r.afterBlank, next = r.line > next, r.line+lineCount(cells)
-			rows = append(rows, r)
+		l.startAtTop(isHeadless)
+		hasNumbers := slices.ContainsFunc(l.profiles(), profile.isNumeric)
+		isLastResort := separator == ' ' && best != nil && (best.fit > 0 || best.hasWhatIsWanted() || !hasNumbers)
+		if best == nil || l.fit > best.fit && !isLastResort {
+			best = l
 		}
 	}
-	return rows
+	if isHeadless && options.Separator == 0 && best.mayBeOneColumn() {
+		return nil, remedy.GiveSeparator.Mark(errors.New(
+			"each row may be two whole numbers, or one with a decimal comma; add a header"))
+	}
+	return best, nil
 }
 
-func lineCount(cells []string) int {
-	lines := 1
-	for _, cell := range cells {
-		lines += strings.Count(cell, "\n")
+func (l *layout) startAtTop(isHeadless bool) {
+	l.isHeadless = isHeadless
+	span := l.commonest(row.spanned)
+	if isHeadless {
+		isData := func(r row) bool { return r.span >= span && !r.isComment() }
+		l.header = max(slices.IndexFunc(l.rows, isData), 0)
+	} else {
+		l.lacksName = l.lacksFirstName(0, span)
 	}
-	return lines
+	if l.rows[l.header].span > 1 || l.lacksName {
+		l.measureFit()
+	}
 }
 
-// findHeader looks for the first row that reaches as far as the rows of numbers
-// do, and passes over it if it is more like a title than a later one is.
-func (l *layout) findHeader() bool {
-	width, span := l.commonest(func(r row) int { return len(r.cells) }), l.commonest(func(r row) int { return r.span })
-	if width < 2 {
-		return false
+func (l *layout) mayBeOneColumn() bool {
+	isOther := func(r row) bool {
+		return len(r.cells) > 2 || !allDigits(strings.TrimPrefix(strings.Join(r.cells, ""), "-"))
 	}
-	l.header = -1
-	data := 0 // full rows with numbers, in a run
-	for i, r := range l.rows[:min(len(l.rows)-1, maxTitles+1)] {
-		switch {
-		case r.span < span || len(r.cells) < 2:
-			data = 0
-		case l.header < 0 || l.replacesHeader(r):
-			l.header, data = i, 0
-		case r.numbers > 0:
-			data++
+	return l.separator == ',' && !slices.ContainsFunc(l.body(), isOther)
+}
+
+// body returns the rows of data.
+func (l *layout) body() []row {
+	first := l.header + 1
+	if l.isHeadless {
+		first = l.header
+	}
+	return l.rows[first+min(l.options.Skip, len(l.rows)-first):]
+}
+
+// names returns one for each column, which may be empty.
+func (l *layout) names() (names []string) {
+	if l.lacksName {
+		names = append(names, "")
+	}
+	for i, cell := range l.rows[l.header].cells {
+		if l.isHeadless {
+			cell = positionName(i)
 		}
-		if data == 2 {
-			break
-		}
+		names = append(names, strings.TrimSpace(cell))
 	}
-	if l.header < 0 || !l.namesColumns() {
-		return false
-	}
-	header, body := l.rows[l.header], l.rows[l.header+1:]
+	return names
+}
+
+func (l *layout) profiles() []profile { return profiles(l.body(), len(l.names())) }
+
+func (l *layout) measureFit() {
+	span, width := l.rows[l.header].span, len(l.names())
 	even := 0
-	for _, r := range body {
-		if len(r.cells) >= header.span && r.span <= len(header.cells) {
+	for _, r := range l.body() {
+		if len(r.cells) >= span && r.span <= width {
 			even++
 		}
 	}
-	l.fit = float64(even) / float64(len(body))
-	return true
+	l.fit = float64(even) / float64(max(len(l.body()), 1))
 }
 
 // commonest returns the commonest measure of the rows that have numbers, and of
-// several the greatest.
+// several the greatest. Comments count only if there is nothing else.
 func (l *layout) commonest(measure func(row) int) (mode int) {
+	hasData := slices.ContainsFunc(l.rows, func(r row) bool { return r.numbers > 0 && !r.isComment() })
 	counts := map[int]int{}
 	for _, r := range l.rows {
-		if r.numbers == 0 {
+		if r.numbers == 0 || hasData && r.isComment() {
 			continue
 		}
 		m := measure(r)
@@ -175,65 +218,19 @@ func (l *layout) commonest(measure func(row) int) (mode int) {
 	return mode
 }
 
-// replacesHeader reports whether the header so far is a title above r. Where
-// nothing shows it, r stays a row of data, and a bad cell in it is an error.
-func (l *layout) replacesHeader(r row) bool {
-	header := l.rows[l.header]
-	switch {
-	case header.named != r.named:
-		return r.named
-	case !r.isText():
-		return false
-	}
-	isFuller := r.filled > header.filled || r.filled == header.filled && header.numbers > 0 && !header.named
-	return r.afterBlank || isFuller || header.isComment() && !r.isComment() || header.isProse() && !r.isProse()
-}
-
-// namesColumns tells a header from a first row of data: over a column of numbers
-// it has a word, or else its only numbers are years.
-func (l *layout) namesColumns() bool {
-	header, years := l.rows[l.header], 0
-	for i, column := range profiles(l.rows[l.header+1:], len(header.cells)) {
-		name := strings.TrimSpace(header.cells[i])
-		if column.isNumeric() && !looksNumeric(name) && !numbers.IsMissingCell(name) {
-			return true
-		}
-		if len(name) == 4 && name >= "1800" && name < "2200" && strings.Trim(name, "0123456789") == "" {
-			years++
-		}
-	}
-	return years == header.numbers && years < header.filled && (years > 1 || header.named || header.isText())
-}
-
-// guessHeader takes the row of text that has the wanted name, or else the last
-// before the first number, or else the first.
-func (l *layout) guessHeader() bool {
-	top := l.rows[:min(len(l.rows), maxTitles+2)]
-	end := slices.IndexFunc(top, func(r row) bool { return !r.isText() })
-	if end >= 0 {
-		top = top[:end]
-	}
-	for i, r := range slices.Backward(top) {
-		if r.named {
-			l.header = i
-			return true
-		}
-	}
-	l.header = max(end-1, 0)
-	return len(top) > 0
-}
-
-func (l *layout) isNumeric() bool { return profiles(l.rows[l.header+1:], 1)[0].isNumeric() }
-
 func (l *layout) likelihood() Likelihood {
-	header, body := l.rows[l.header], l.rows[l.header+1:]
+	header, body := l.rows[l.header], l.body()
 	// Under "a b", 1 234 is as likely two numbers as one.
 	spaced := func(r row) bool { return strings.Contains(strings.TrimSpace(r.cells[0]), " ") }
 	grouped := func(r row) bool { return spaced(r) && strings.Trim(r.cells[0], "0123456789 .-") == "" }
 	switch {
-	case l.fit > 0 && header.filled > 1 && !header.isComment():
+	case l.fit > 0 && l.separator == ' ' && !header.isComment():
+		return Possible
+	case l.separator == ' ':
+		return Unlikely
+	case l.fit > 0 && !header.isComment() && (header.filled > 1 || l.lacksName || l.hasUnnamedIndex()):
 		return Evident
-	case !slices.ContainsFunc(profiles(body, len(header.cells)), profile.isNumeric):
+	case !slices.ContainsFunc(l.profiles(), profile.isNumeric):
 		return Unlikely
 	case header.filled == 1 && (header.isComment() || spaced(header) && slices.ContainsFunc(body, grouped)):
 		return Unlikely
@@ -241,30 +238,4 @@ func (l *layout) likelihood() Likelihood {
 		return Unlikely
 	}
 	return Possible
-}
-
-// profile is what the sample shows of a column.
-type profile struct {
-	numbers, words int
-	marks          Mark // the decimal marks that its cells prove
-}
-
-func (p profile) isNumeric() bool { return p.numbers > 0 && p.numbers >= p.words }
-
-func profiles(rows []row, width int) []profile {
-	columns := make([]profile, width)
-	for _, r := range rows {
-		for i, cell := range r.cells[:min(len(r.cells), width)] {
-			switch n, err := parseCell(cell); {
-			case err == nil && !n.doubtful:
-				columns[i].marks |= n.mark
-				fallthrough
-			case looksNumeric(cell):
-				columns[i].numbers++
-			case !numbers.IsMissingCell(cell):
-				columns[i].words++
-			}
-		}
-	}
-	return columns
 }

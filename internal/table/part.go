@@ -14,7 +14,7 @@ func (t *Table) Cuts(text *io.SectionReader, step int64) ([]int64, error) {
 	if t.style.lineEnd == "\r" {
 		return nil, nil
 	}
-	return textio.Cuts(text, step, t.HeaderLine+lineCount(t.Names), t.startsRow)
+	return textio.Cuts(text, step, t.firstLine+lineCount(t.Names)+t.options.Skip, t.startsRow)
 }
 
 // startsRow reports whether the quotes in the first half of some text are those of whole rows.
@@ -44,7 +44,7 @@ func (t *Table) Part(open func() io.Reader, isFirst, isLast bool, linesBefore in
 	p.open, p.likelyRows = open, 0
 	p.part = part{linesBefore: linesBefore, hasLater: !isLast, hasEarlier: !isFirst}
 	if !isFirst {
-		p.Titles = nil
+		p.Titles, p.doubts = nil, nil
 	}
 	return &p
 }

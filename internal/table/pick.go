@@ -15,36 +15,35 @@ const (
 	batches = 4
 )
 
-// picked is what Read needs of a row.
-type picked struct {
-	cells [2]string // the value and the weight
-	label string    // the first cell
-	line  int
+// batch is what Read needs of some rows: the same few cells of each, and its line.
+type batch struct {
+	cells []string
+	lines []int
 }
 
-// eachPicked shows visit the rows under the header that are not blank. Another
+// eachPicked shows visit some cells of each row under the header that is not blank. Another
 // goroutine splits the text meanwhile, so that parsing numbers adds little time.
-func (t *Table) eachPicked(column, weights int, visit func(*picked) error) error {
-	full, empty := make(chan []picked, batches), make(chan []picked, batches)
+func (t *Table) eachPicked(columns []int, visit func(cells []string, line int) error) error {
+	full, empty := make(chan batch, batches), make(chan batch, batches)
 	for range batches - 1 {
-		empty <- nil
+		empty <- batch{}
 	}
 	var splitErr error // of a later row than any that visit sees, so it comes second
 	group, running := errgroup.WithContext(context.Background())
 	group.Go(func() error {
 		defer close(full)
-		splitErr = t.splitIntoBatches(running, column, weights, full, empty)
+		splitErr = t.splitIntoBatches(running, columns, full, empty)
 		return nil
 	})
 	group.Go(func() error {
-		for batch := range full {
-			for i := range batch {
-				if err := visit(&batch[i]); err != nil {
+		for b := range full {
+			for i, line := range b.lines {
+				if err := visit(b.cells[i*len(columns):][:len(columns)], line); err != nil {
 					return err
 				}
 			}
-			clear(batch)
-			empty <- batch[:0]
+			clear(b.cells)
+			empty <- batch{b.cells[:0], b.lines[:0]}
 		}
 		return nil
 	})
@@ -55,10 +54,10 @@ func (t *Table) eachPicked(column, weights int, visit func(*picked) error) error
 }
 
 // splitIntoBatches fills the batches that come back empty. Full has room for them all.
-func (t *Table) splitIntoBatches(ctx context.Context, column, weights int, full, empty chan []picked) error {
+func (t *Table) splitIntoBatches(ctx context.Context, columns []int, full, empty chan batch) error {
 	var (
-		batch []picked
-		text  int
+		b    batch
+		text int
 	)
 	err := t.eachRow(func(cells []string, line int) error {
 		if line <= t.HeaderLine && !t.part.hasEarlier || isBlank(cells) {
@@ -70,21 +69,24 @@ func (t *Table) splitIntoBatches(ctx context.Context, column, weights int, full,
 		for _, cell := range cells {
 			text += len(cell)
 		}
-		batch = append(batch, picked{[2]string{cellAt(cells, column), cellAt(cells, weights)}, cells[0], line})
-		if len(batch) < batchSize && text < batchText {
+		for _, column := range columns {
+			b.cells = append(b.cells, cellAt(cells, column))
+		}
+		b.lines = append(b.lines, line)
+		if len(b.lines) < batchSize && text < batchText {
 			return nil
 		}
-		full <- batch
+		full <- b
 		text = 0
 		select {
-		case batch = <-empty:
+		case b = <-empty:
 			return nil
 		case <-ctx.Done():
 			return ctx.Err()
 		}
 	})
 	if ctx.Err() == nil {
-		full <- batch
+		full <- b
 	}
 	return err
 }

@@ -1,114 +1,172 @@
 package table
 
 import (
-	"cmp"
 	"encoding/csv"
 	"errors"
 	"fmt"
+	"iter"
+	"math"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/condense-go/condense/internal/remedy"
 )
 
-// ErrTooManyRows means that a table is past Options.MaxRows.
-var ErrTooManyRows = errors.New("too many rows")
-
-// Data is a column of values and, if one was chosen, their weights.
-type Data struct {
-	Values, Weights []float64
-	// Skipped lists the rows that lack a value or a weight, and a last row of
-	// totals. Rows count from 0 under the header, blank ones left out.
-	Skipped []int
-	Totals  int // how many of them are totals
-	// Notes tell of what was assumed or looks wrong.
-	Notes []error
-
-	// Marks are the decimal marks of the values and the weights, if any cell has one.
-	Marks [2]Mark
-}
-
-// Read reads a column, and a column of weights unless that index is negative.
-func (t *Table) Read(column, weights int) (*Data, error) {
-	data, err := t.read(column, weights)
+// Read reads the selected columns and rows.
+func (t *Table) Read(s Selection) (*Data, error) {
+	data, err := t.read(s)
 	if errors.Is(err, csv.ErrBareQuote) { // as in: 12" pipe
 		t.lenient = true
-		return t.read(column, weights)
+		return t.read(s)
 	}
 	return data, err
 }
 
-func (t *Table) read(column, weights int) (*Data, error) {
-	columns := []*columnReader{t.newColumnReader(column)}
-	if weights >= 0 {
-		columns = append(columns, t.newColumnReader(weights))
+// reading is one pass that fills a Data.
+type reading struct {
+	*Table
+	data     *Data
+	chooser  *Chooser
+	numbers  []*columnReader // the values, and then the weights
+	values   int             // how many of them are values
+	lastKept []keptRow       // for each column of values
+	toSkip   int
+}
+
+// keptRow is a row that had a value.
+type keptRow struct {
+	index, line int
+	label       string // its first cell
+}
+
+func (t *Table) read(s Selection) (*Data, error) {
+	numeric := slices.Concat(s.Values, s.Weights)
+	r := reading{
+		Table: t, data: &Data{Notes: slices.Clone(t.doubts)}, chooser: NewChooser(&t.Header, s),
+		values: len(s.Values), lastKept: make([]keptRow, len(s.Values)),
 	}
-	for i, c := range columns {
-		c.mark = cmp.Or(c.mark, t.Marks[i])
+	if !t.part.hasEarlier {
+		r.toSkip = t.options.Skip
+	}
+	for i, column := range numeric {
+		c := newColumnReader(t.Name(column), &t.options, t.likelyRows)
 		if !utf8.ValidString(c.name) {
-			return nil, fmt.Errorf("line %d: the name %.60q is not UTF-8; %s", t.HeaderLine, c.name, saveAsUTF8)
+			return nil, fmt.Errorf("line %d: the name %.60q %w", t.HeaderLine, c.name, errNotUTF8)
 		}
+		if i < len(t.Marks) && t.Marks[i] != Unknown {
+			c.mark = t.Marks[i]
+		}
+		r.numbers = append(r.numbers, c)
 	}
-	data, rows := &Data{}, 0
-	var last picked // that was kept
-	err := t.eachPicked(column, weights, func(row *picked) error {
-		complete := true
-		for i, c := range columns {
-			found, err := c.parse(row.cells[i], row.line)
-			if err != nil {
-				return err
-			}
-			complete = complete && found
-		}
-		switch {
-		case t.options.MaxRows > 0 && int64(rows) == t.options.MaxRows:
-			return ErrTooManyRows
-		case !complete:
-			data.Skipped = append(data.Skipped, rows)
-		case weights >= 0 && columns[1].current.value < 0:
-			return columns[1].errorAt(row.line, row.cells[1], errors.New("is a negative weight"))
-		default:
-			for i, c := range columns {
-				c.keep(row.cells[i], row.line)
-			}
-			last.label, last.line = row.label, row.line
-		}
-		rows++
-		return nil
-	})
-	if err != nil {
+	picked := slices.Concat(numeric, []int{0}, r.chooser.Columns())
+	if err := t.eachPicked(picked, r.addRow); err != nil {
 		return nil, err
 	}
-	for i, into := range []*[]float64{&data.Values, &data.Weights}[:len(columns)] {
-		if err := t.settleMark(columns[i], data); err != nil {
+	for _, c := range r.numbers {
+		if err := t.settleMark(c, r.data); err != nil {
 			return nil, err
 		}
-		*into = columns[i].finish()
-		data.Marks[i] = columns[i].mark
+		r.data.Columns = append(r.data.Columns, c.finish())
+		r.data.Marks = append(r.data.Marks, c.mark)
+		r.data.Notes = append(r.data.Notes, c.notes()...)
 	}
-	if isTotal(last.label) && !t.part.hasLater {
-		data.skipLast(rows)
-		data.Totals = 1
-		note := fmt.Errorf("skipped line %d, %q, as a sum of the other rows; rename it if it is not",
-			last.line, last.label)
-		data.Notes = append(data.Notes, note)
+	// Where the first column chooses rows, a row called Total was asked for.
+	if !t.part.hasLater && !s.choosesBy(0) {
+		r.skipTotals()
 	}
-	return data, nil
+	if err := r.data.TakeGroups(r.chooser); err != nil {
+		return nil, err
+	}
+	if !t.part.hasEarlier && !t.part.hasLater {
+		r.data.NoteWhole(r.chooser)
+	}
+	return r.data, nil
 }
 
-func isTotal(label string) bool {
-	return slices.Contains([]string{"total", "totals", "grand total"}, strings.TrimSuffix(fold(label), ":"))
+// addRow takes the cells with numbers, the first cell, and those that choose rows.
+func (r *reading) addRow(cells []string, line int) error {
+	if r.options.MaxRows > 0 && int64(r.data.Rows) == r.options.MaxRows {
+		return ErrTooManyRows
+	}
+	index, label := r.data.Rows, cells[len(r.numbers)]
+	r.data.addLine(line)
+	isChosen := r.toSkip == 0
+	if isChosen {
+		isChosen = r.chooser.Add(cells[len(r.numbers)+1:])
+	} else {
+		r.chooser.Pass()
+		r.toSkip--
+		r.data.Notes = append(r.data.Notes, fmt.Errorf("skipped line %d, under the header: %.60q", line, cells[0]))
+	}
+	if !isChosen {
+		for _, c := range r.numbers {
+			c.skip()
+		}
+		return nil
+	}
+	return r.addNumbers(cells, keptRow{index, line, label})
 }
 
-// skipLast drops the last value, given the number of rows.
-func (d *Data) skipLast(rows int) {
-	row, at := rows-1, len(d.Skipped)
-	for at > 0 && d.Skipped[at-1] == row {
-		row, at = row-1, at-1
+// addNumbers keeps a row's values if it has all its weights, and those if it has any value.
+func (r *reading) addNumbers(cells []string, row keptRow) (err error) {
+	hasValue, hasWeights := false, true
+	for i, c := range r.numbers {
+		c.isFound, err = c.parse(cells[i], row.line)
+		if err != nil {
+			return r.explainCell(err, row.index)
+		}
+		if i < r.values {
+			hasValue = hasValue || c.isFound
+		} else {
+			hasWeights = hasWeights && c.isFound
+		}
 	}
-	d.Skipped = slices.Insert(d.Skipped, at, row)
-	d.Values, d.Weights = d.Values[:len(d.Values)-1], d.Weights[:max(len(d.Weights)-1, 0)]
+	for i, c := range r.numbers {
+		switch {
+		case !c.isFound || !hasValue || !hasWeights:
+			c.skip()
+			continue
+		case i < r.values:
+			r.lastKept[i] = row
+		case c.current.value < 0:
+			return c.errorAt(row.line, cells[i], negativeWeight(strings.TrimSpace(cells[i])))
+		}
+		c.keep(cells[i], row.line)
+	}
+	return nil
+}
+
+// explainCell adds, to the fault of a cell in the first row, that the row may belong to the header.
+func (r *reading) explainCell(err error, index int) error {
+	kind, cell := remedy.Of(err)
+	if kind != remedy.NameNoData || index != r.options.Skip || r.part.hasEarlier {
+		return err
+	}
+	return remedy.SkipRowOrNameNoData.With(strconv.Itoa(index+1)+" "+cell, err)
+}
+
+// skipTotals drops the last value of each column if its row is called a total. Results that
+// were released depend on this list of words: add none, as a sum has a note of its own.
+func (r *reading) skipTotals() {
+	r.data.Totals = make([]int, r.values)
+	noted := 0
+	for i, row := range r.lastKept {
+		if !slices.Contains([]string{"total", "totals", "grand total"}, strings.TrimSuffix(fold(row.label), ":")) {
+			continue
+		}
+		r.data.Columns[i][row.index] = math.NaN()
+		r.data.Totals[i] = 1
+		for _, weights := range r.data.Columns[r.values:] {
+			weights[row.index] = math.NaN()
+		}
+		if row.line != noted {
+			note := fmt.Errorf("skipped line %d, %q, as a sum of the other rows; rename it if it is not",
+				row.line, row.label)
+			r.data.Notes, noted = append(r.data.Notes, note), row.line
+		}
+	}
 }
 
 // settleMark decides for a column whose own cells do not, by the other columns
@@ -140,4 +198,27 @@ func (t *Table) settleMark(c *columnReader, data *Data) error {
 			remedy.GiveDecimal.Mark(errors.New("could have three decimals or a thousands separator")))
 	}
 	return nil
+}
+
+// ReadCells reads a column of another format that holds numbers as text. Its rows count from 1.
+func ReadCells(name string, cells iter.Seq[string], options Options, data *Data) ([]float64, error) {
+	c := newColumnReader(name, &options, 0)
+	c.noun = "row"
+	for cell := range cells {
+		row := len(c.values) + 1
+		found, err := c.parse(cell, row)
+		if err != nil {
+			return nil, err
+		}
+		if found {
+			c.keep(cell, row)
+		} else {
+			c.skip()
+		}
+	}
+	if err := (&Table{separator: ','}).settleMark(c, data); err != nil {
+		return nil, err
+	}
+	data.Notes = append(data.Notes, c.notes()...)
+	return c.finish(), nil
 }

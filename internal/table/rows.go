@@ -14,14 +14,14 @@ import (
 // OpenText is [Open] for a table that may have no numbers. Its header is the row near the top that has most of some
 // names. A separator of 0 is detected. It reads the whole text once, to see how that is quoted.
 func OpenText(open func() io.Reader, separator rune, names ...string) (*Table, error) {
-	sample, style, err := readSample(open())
+	sample, style, err := readSample(open, 0)
 	if err != nil {
 		return nil, err
 	}
+	const nearTop = 50 // rows; a text table has no numbers to show where its titles end
 	t, best := &Table{open: open, style: style}, 0
 	for _, candidate := range separatorsToTry(separator) {
-		rows := splitSample(sample, candidate, "")
-		for _, r := range rows[:min(len(rows), maxTitles+1)] {
+		for _, r := range splitSample(sample, candidate, &Options{}, nearTop) {
 			// A single column gets the first separator, the tab, so its commas need no quotes.
 			if named := countNamed(r.cells, names); named > best {
 				best = named
@@ -49,6 +49,7 @@ func countNamed(cells, names []string) (named int) {
 
 func (t *Table) setHeader(header row, separator rune) {
 	t.HeaderLine, t.separator = header.line, separator
+	t.firstLine = header.line
 	t.Names = nil
 	for _, name := range header.cells {
 		t.Names = append(t.Names, strings.TrimSpace(name))
@@ -70,10 +71,10 @@ func (t *Table) EachRow(visit func(cells []string, line int, fault error) error)
 }
 
 func (t *Table) checkWidth(cells []string, line int) error {
-	if len(cells) <= len(t.Names) || isBlank(cells[len(t.Names):]) {
+	if len(cells) <= len(t.Names) || t.options.IsGrid || isBlank(cells[len(t.Names):]) {
 		return nil
 	}
 	return remedy.GiveSeparator.Mark(fmt.Errorf(
-		"line %d: %d cells, but the header on line %d has %d; put quotes around a cell that holds %q",
-		line, len(cells), t.HeaderLine, len(t.Names), t.separator))
+		"line %d: %d cells, but %s has %d; put quotes around a cell that holds %q",
+		line, len(cells), t.place(), len(t.Names), t.separator))
 }

@@ -21,20 +21,52 @@ func openText(text string, options Options) (*Table, error) {
 }
 
 // readText reads options.Column, or else the only numeric column.
-func readText(text string, options Options) (*Table, *Data, error) {
+func readText(text string, options Options) (*Table, *column, error) {
 	t, err := openText(text, options)
 	if err != nil {
 		return nil, nil, err
 	}
-	column, err := t.OnlyNumeric(-1)
+	index, err := t.OnlyNumeric()
 	if options.Column != "" {
-		column, err = t.Find(options.Column)
+		index, err = t.Find(options.Column)
 	}
 	if err != nil {
 		return nil, nil, err
 	}
-	data, err := t.Read(column, -1)
+	data, err := readColumn(t, Selection{Values: []int{index}})
 	return t, data, err
+}
+
+// column is the first column of a Data, with the rows that have a value apart from the others.
+type column struct {
+	*Data
+	Values, Weights []float64
+	Skipped         []int
+	classes         []int32 // each value's place, from 1
+}
+
+func readColumn(t *Table, s Selection) (*column, error) {
+	data, err := t.Read(s)
+	if err != nil {
+		return nil, err
+	}
+	c := &column{Data: data, classes: make([]int32, data.Rows)}
+	for row, v := range data.Columns[0] {
+		if math.IsNaN(v) {
+			c.Skipped = append(c.Skipped, row)
+			continue
+		}
+		c.Values = append(c.Values, v)
+		c.classes[row] = int32(len(c.Values))
+		if len(s.Weights) > 0 {
+			c.Weights = append(c.Weights, data.Columns[1][row])
+		}
+	}
+	return c, nil
+}
+
+func (c *column) write(t *Table, w io.Writer) error {
+	return t.Write(w, c.Data, []Added{{"class", c.classes}})
 }
 
 func utf16(order unicode.Endianness, text string) string {
@@ -175,14 +207,14 @@ func TestMissingCellsAreCounted(t *testing.T) {
 	table, err := openText("n,x,w\na,NA,1\nb,1,2\n,,\nc,,1\nd,2,\ne,#N/A,1\nf,3,0\nTotal,6,5\nSource: none\n",
 		Options{})
 	require.NoError(t, err)
-	data, err := table.Read(1, 2)
+	data, err := readColumn(table, Selection{Values: []int{1}, Weights: []int{2}})
 	require.NoError(t, err)
 	require.Equal(t, []float64{1, 3}, data.Values)
 	require.Equal(t, []float64{2, 0}, data.Weights)
 	require.Equal(t, []int{0, 2, 3, 4, 6, 7}, data.Skipped)
 	require.Equal(t,
 		[]error{errors.New(`skipped line 9, "Total", as a sum of the other rows; rename it if it is not`)}, data.Notes)
-	require.Equal(t, 1, data.Totals)
+	require.Equal(t, []int{1}, data.Totals)
 }
 
 func TestLongTables(t *testing.T) {
@@ -214,24 +246,24 @@ func TestLikelihood(t *testing.T) {
 	}
 }
 
-func written(t *testing.T, table *Table, data *Data) string {
+func written(t *testing.T, table *Table, data *column) string {
 	var out bytes.Buffer
-	require.NoError(t, table.Write(&out, data, "class", strconv.Itoa))
+	require.NoError(t, data.write(table, &out))
 	return out.String()
 }
 
 func TestWriteKeepsTheFilesHabits(t *testing.T) {
 	for text, want := range map[string]string{
 		markUTF8 + "Title\r\n\r\nn;x\r\n\xe9;1,5\r\n;\r\nb;NA\r\nc\r\n\"d;\";2\r\n": markUTF8 +
-			"Title\r\n\r\nn;x;class\r\n\xe9;1,5;0\r\n;\r\nb;NA;\r\nc;;\r\n\"d;\";2;1\r\n",
+			"Title\r\n\r\nn;x;class\r\n\xe9;1,5;1\r\n;\r\nb;NA;\r\nc;;\r\n\"d;\";2;2\r\n",
 		utf16(unicode.LittleEndian, "é\tx\na\t1\n"): utf16(unicode.LittleEndian,
-			"é\tx\tclass\na\t1\t0\n"),
-		"Class,x\ra,1\r":         "Class,x,class_2\ra,1,0\r",
-		"x\n1,5\n":               "x;class\n1,5;0\n",
-		"x\n1.5\n":               "x,class\n1.5,0\n",
-		"n,x\n\"a\nb\",1\nc,2\n": "n,x,class\n\"a\nb\",1,0\nc,2,1\n",
+			"é\tx\tclass\na\t1\t1\n"),
+		"Class,x\ra,1\r":         "Class,x,class_2\ra,1,1\r",
+		"x\n1,5\n":               "x;class\n1,5;1\n",
+		"x\n1.5\n":               "x,class\n1.5,1\n",
+		"n,x\n\"a\nb\",1\nc,2\n": "n,x,class\n\"a\nb\",1,1\nc,2,2\n",
 		"=t\n@n,x\n=1+1,-5\n+a,+5\n-2+3,-$5\n-,-.5\n\t=a,1\n": "'=t\n'@n,x,class\n" +
-			"'=1+1,-5,0\n'+a,+5,1\n'-2+3,-$5,2\n-,-.5,3\n'\t=a,1,4\n",
+			"'=1+1,-5,1\n'+a,+5,2\n'-2+3,-$5,3\n-,-.5,4\n'\t=a,1,5\n",
 	} {
 		table, data, err := readText(text, Options{Column: "x"})
 		require.NoError(t, err, text)
@@ -244,7 +276,7 @@ func TestWriteNoticesAChangedFile(t *testing.T) {
 		table, data, err := readText(clean, Options{})
 		require.NoError(t, err)
 		table.open = func() io.Reader { return strings.NewReader(later) }
-		require.ErrorIs(t, table.Write(io.Discard, data, "class", strconv.Itoa), errChanged)
+		require.ErrorIs(t, data.write(table, io.Discard), errChanged)
 	}
 }
 
@@ -298,8 +330,8 @@ func TestCellsKeepTheirLineBreaks(t *testing.T) {
 			table, data, err := readText(rows("note,rate,more¶¶CELL,1.5,CELL¶c,2.5,CELL¶"), Options{})
 			require.NoError(t, err)
 			var out strings.Builder
-			require.NoError(t, table.Write(&out, data, "class", strconv.Itoa))
-			require.Equal(t, rows("note,rate,more,class¶¶CELL,1.5,CELL,0¶c,2.5,CELL,1¶"), out.String())
+			require.NoError(t, data.write(table, &out))
+			require.Equal(t, rows("note,rate,more,class¶¶CELL,1.5,CELL,1¶c,2.5,CELL,2¶"), out.String())
 		}
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"strings"
 
 	"golang.org/x/text/encoding/unicode"
@@ -32,12 +33,18 @@ type style struct {
 
 const markUTF8, markLittle, markBig = "\xef\xbb\xbf", "\xff\xfe", "\xfe\xff"
 
-// readSample returns the first whole lines as UTF-8.
-func readSample(r io.Reader) (string, style, error) {
-	raw, s := bufio.NewReader(r), style{lineEnd: "\n"}
+// sample is whole lines of a text, as UTF-8 with line feeds.
+type sample struct {
+	text        string
+	linesBefore int
+}
+
+// readSample returns the first lines after those that it is to pass over.
+func readSample(open func() io.Reader, linesBefore int) (sample, style, error) {
+	raw, s := bufio.NewReader(open()), style{lineEnd: "\n"}
 	head, err := raw.Peek(len(markUTF8))
 	if err != nil && err != io.EOF {
-		return "", s, err
+		return sample{}, s, err
 	}
 	for _, mark := range []string{markUTF8, markLittle, markBig} {
 		if bytes.HasPrefix(head, []byte(mark)) {
@@ -45,15 +52,43 @@ func readSample(r io.Reader) (string, style, error) {
 		}
 	}
 	data, err := io.ReadAll(io.LimitReader(textio.Decode(raw), sampleSize))
-	sample := string(data)
-	s.lineEnd = textio.LineEnd(sample)
-	if s.lineEnd == "\r" {
-		sample = strings.ReplaceAll(sample, "\r", "\n")
+	s.lineEnd = textio.LineEnd(string(data))
+	rest := io.Reader(bytes.NewReader(data))
+	if linesBefore > 0 {
+		rest = textio.Decode(open())
 	}
+	if err != nil {
+		return sample{}, s, err
+	}
+	text := bufio.NewReader(&feed{text: rest, loneCR: s.lineEnd == "\r", pending: math.MinInt})
+	if err := copyLines(io.Discard, text, linesBefore); err != nil {
+		return sample{}, s, err
+	}
+	data, err = io.ReadAll(io.LimitReader(text, sampleSize))
 	if len(data) == sampleSize {
-		sample = sample[:strings.LastIndexByte(sample, '\n')+1]
+		data = data[:bytes.LastIndexByte(data, '\n')+1]
 	}
-	return sample, s, err
+	return sample{string(data), linesBefore}, s, err
+}
+
+// copyLines copies so many lines, or all if there are fewer.
+func copyLines(w io.Writer, text *bufio.Reader, lines int) error {
+	for lines > 0 {
+		part, err := text.ReadSlice('\n')
+		if _, err := w.Write(part); err != nil {
+			return err
+		}
+		switch err {
+		case nil:
+			lines--
+		case bufio.ErrBufferFull:
+		case io.EOF:
+			return nil
+		default:
+			return err
+		}
+	}
+	return nil
 }
 
 // encode returns a writer, to be closed, that stores text in this style.
@@ -94,10 +129,10 @@ func newCSV(r io.Reader, separator rune, lenient bool) *csv.Reader {
 	return reader
 }
 
-// eachRow is one pass over the file. It shows visit every row that is not an
+// eachRow is one pass over the file. It shows visit every row from the header on that is not an
 // empty line, in memory that the next row reuses.
 func (t *Table) eachRow(visit func(cells []string, line int) error) error {
-	return t.eachRowOf(t.openText(), visit)
+	return t.eachRowOf(t.openText(), nil, visit)
 }
 
 // openText starts a pass over the file as UTF-8.
@@ -108,17 +143,28 @@ func (t *Table) openText() io.Reader {
 	return t.open()
 }
 
-func (t *Table) eachRowOf(text io.Reader, visit func(cells []string, line int) error) error {
-	source := &feed{text: text, loneCR: t.style.lineEnd == "\r"}
-	reader := newCSV(bufio.NewReaderSize(source, bufferSize), t.separator, t.lenient)
+// eachRowOf shows visitTitle, unless that is nil, the rows above the header. They are split apart
+// from the others, so that their quotes do no harm.
+func (t *Table) eachRowOf(text io.Reader, visitTitle, visit func(cells []string, line int) error) error {
+	source := &feed{text: text, loneCR: t.style.lineEnd == "\r", pending: math.MinInt}
+	buffered := bufio.NewReaderSize(source, bufferSize)
+	linesBefore := t.part.linesBefore
+	if !t.part.hasEarlier {
+		linesBefore = t.firstLine - 1
+		if err := t.passTitles(buffered, visitTitle); err != nil {
+			return err
+		}
+	}
+	source.pending = 0
+	reader := newCSV(buffered, t.separator, t.lenient)
 	reader.ReuseRecord, reader.TrimLeadingSpace = true, t.lenient && t.separator != '\t' || t.separator == ' '
 	for line := 0; ; source.pending = 0 {
 		cells, err := reader.Read()
 		if err != nil {
-			return explainRowError(err, line, t.part.linesBefore)
+			return explainRowError(err, line, linesBefore)
 		}
 		line, _ = reader.FieldPos(0)
-		line += t.part.linesBefore
+		line += linesBefore
 		if t.lenient && t.mayHideCells(cells) {
 			return quoteError(line)
 		}
@@ -126,6 +172,22 @@ func (t *Table) eachRowOf(text io.Reader, visit func(cells []string, line int) e
 			return err
 		}
 	}
+}
+
+func (t *Table) passTitles(text *bufio.Reader, visit func(cells []string, line int) error) error {
+	if visit == nil {
+		return copyLines(io.Discard, text, t.firstLine-1)
+	}
+	var titles strings.Builder
+	if err := copyLines(&titles, text, t.firstLine-1); err != nil {
+		return err
+	}
+	for line, cells := range records(sample{text: titles.String()}, t.separator) {
+		if err := visit(cells, line); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // mayHideCells reports whether a leniently read quote may have run on over

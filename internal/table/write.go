@@ -5,47 +5,62 @@ import (
 	"encoding/csv"
 	"errors"
 	"io"
+	"strconv"
 	"strings"
 )
 
 var errChanged = errors.New("the table changed while it was read")
 
+// Added is a column of classes. A row whose class is 0 has none.
+type Added struct {
+	Name    string
+	Classes []int32 // for each row of a Data
+}
+
 // Write copies the table that data was read from, in its own encoding, separator
-// and line ends, with a last column that has cell(i) in the row of data.Values[i].
-func (t *Table) Write(w io.Writer, data *Data, name string, cell func(i int) string) error {
+// and line ends, with more columns at the end.
+func (t *Table) Write(w io.Writer, data *Data, added []Added) error {
 	out, err := t.newWriter(w, t.WrittenSeparator(data))
 	if err != nil {
 		return err
 	}
-	var rows, kept int
-	skipped := data.Skipped
-	err = t.eachRowOf(io.TeeReader(t.openText(), &out.breaks), func(cells []string, line int) error {
-		var added string
+	rows := 0
+	writeRow := func(cells []string, line int) error {
 		switch {
-		case line < t.HeaderLine || isBlank(cells):
+		case isBlank(cells):
 			return out.write(cells, line)
 		case line == t.HeaderLine:
-			added, rows = t.unusedName(name), -1
-		case len(skipped) > 0 && skipped[0] == rows:
-			skipped = skipped[1:]
-		case kept == len(data.Values):
+			return out.write(append(cells, t.UnusedNames(added)...), line)
+		case rows == data.Rows:
 			return errChanged
-		default:
-			added, kept = cell(kept), kept+1
 		}
-		rows++
 		for len(cells) < len(t.Names) {
 			cells = append(cells, "")
 		}
-		return out.write(append(cells[:len(t.Names)], added), line)
-	})
-	if err != nil {
+		cells = cells[:len(t.Names)]
+		for _, column := range added {
+			cells = append(cells, t.classText(column.Classes[rows]))
+		}
+		rows++
+		return out.write(cells, line)
+	}
+	if err := t.eachRowOf(io.TeeReader(t.openText(), &out.breaks), out.write, writeRow); err != nil {
 		return err
 	}
-	if kept < len(data.Values) || len(skipped) > 0 {
+	if rows < data.Rows {
 		return errChanged
 	}
 	return out.text.Close()
+}
+
+func (t *Table) classText(class int32) string {
+	switch {
+	case class > 0:
+		return strconv.Itoa(int(class))
+	case t.separator == ' ': // where an empty cell would not show
+		return "NA"
+	}
+	return ""
 }
 
 // WrittenSeparator returns the separator that Write uses. A single column had none, so it

@@ -7,9 +7,9 @@ import (
 
 // These are tuned, and change only the time taken.
 const (
-	// There are blocksPerRoot·√points blocks, so that the bounds take time in proportion to the points.
-	blocksPerRoot = 8
-	mostBlocks    = 1 << 11
+	// There are so many times √points blocks, so that the bounds take time in proportion to the points.
+	coarse, fine = 2, 8
+	mostBlocks   = 1 << 11
 	// With fewer than blocksPerRun for each run, the lower bounds would be near 0.
 	blocksPerRun = 8
 )
@@ -25,7 +25,7 @@ type bounds struct {
 	after [][]float64
 }
 
-func newBounds(p *Points, k int) *bounds {
+func newBounds(p *Points, k int, blocksPerRoot float64) *bounds {
 	n := len(p.X)
 	count := min(int(blocksPerRoot*math.Sqrt(float64(n))), mostBlocks, n/2)
 	if count < blocksPerRun*k {

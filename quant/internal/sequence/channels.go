@@ -37,7 +37,7 @@ func (p *Points) cluster(j *job.Job) (ends []int, cost float64, err error) {
 	// Rounding at one end misguides the search at others by as much. So if some cost was this many times
 	// the optimum, the search is made again with that optimum as its limit.
 	const mostAboveOptimum = 1 << 10
-	b := newBounds(p, j.K)
+	b := newBounds(p, j.K, coarse)
 	bands := b.bands(len(p.X), j.K)
 	entries := int64(0)
 	for _, band := range bands {

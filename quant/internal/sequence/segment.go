@@ -49,9 +49,13 @@ type segmenter struct {
 	*Points
 	job        *job.Job
 	bounds     *bounds
+	isFine     bool // whether they are the fine ones
 	cuts       []cut
 	candidates []candidate
 }
+
+// From manyCandidates on, functional pruning is failing, and finer bounds are worth their time. It is tuned.
+const manyCandidates = 128
 
 // From this weight up, a cost over it stays finite.
 const leastCompared = 0x1p-150
@@ -61,7 +65,7 @@ const pointSize, cutSize = 64, 16
 
 func (p *Points) segment(j *job.Job) (ends []int, cost float64, err error) {
 	n := len(p.X)
-	s := segmenter{Points: p, job: j, bounds: newBounds(p, j.K)}
+	s := segmenter{Points: p, job: j, bounds: newBounds(p, j.K, coarse)}
 	unreached := prefix{cost: math.Inf(1), lastCut: -1}
 	earlier, row := slices.Repeat([]prefix{unreached}, n+1), make([]prefix, n+1)
 	earlier[0].cost = 0
@@ -90,6 +94,9 @@ func (s *segmenter) fill(row, earlier []prefix, runsLeft int) error {
 	for i, x := range s.X {
 		if i%betweenChecks == 0 && s.job.Ctx.Err() != nil {
 			return s.job.Ctx.Err()
+		}
+		if len(s.candidates) >= manyCandidates && !s.isFine {
+			s.bounds, s.isFine = newBounds(s.Points, s.job.K, fine), true
 		}
 		// What a prefix may cost, if the rest is to leave it optimal.
 		budget := s.bounds.upper - s.bounds.rest(i, runsLeft)
@@ -121,8 +128,8 @@ func (s *segmenter) fill(row, earlier []prefix, runsLeft int) error {
 // firstCompared returns the oldest candidate to compare with the start at point i. Where there are many,
 // comparing drops few, so most points meet only the youngest. The numbers are tuned.
 func (s *segmenter) firstCompared(i int) int {
-	const many, youngest, period = 128, 16, 16
-	if len(s.candidates) < many || i%period == 0 {
+	const youngest, period = 16, 16
+	if len(s.candidates) < manyCandidates || i%period == 0 {
 		return 0
 	}
 	return len(s.candidates) - youngest
@@ -159,26 +166,14 @@ func (s *segmenter) prune(first int, rival, budget float64) (beaten interval) {
 
 func (a *interval) contains(b interval) bool { return a.lo <= b.lo && b.hi <= a.hi }
 
-func (a *interval) intersect(b interval) {
-	if b.lo > a.lo {
-		a.lo = b.lo
-	}
-	if b.hi < a.hi {
-		a.hi = b.hi
-	}
-}
+func (a *interval) intersect(b interval) { a.lo, a.hi = max(a.lo, b.lo), min(a.hi, b.hi) }
 
 // extend makes a the union of the two if they meet. Otherwise it keeps a, unless that is empty.
 func (a *interval) extend(b interval) {
 	switch {
+	case b.lo <= a.hi && a.lo <= b.hi && b.lo <= b.hi:
+		a.lo, a.hi = min(a.lo, b.lo), max(a.hi, b.hi)
 	case a.lo > a.hi:
 		*a = b
-	case b.lo <= b.hi && b.lo <= a.hi && a.lo <= b.hi:
-		if b.lo < a.lo {
-			a.lo = b.lo
-		}
-		if b.hi > a.hi {
-			a.hi = b.hi
-		}
 	}
 }

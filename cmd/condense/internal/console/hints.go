@@ -31,6 +31,15 @@ var hints = map[remedy.Kind]string{
 	remedy.ChooseColumn:        "; choose one with --column: %s",
 	remedy.ChooseWeightsColumn: "; name its column of weights with --weights-column",
 	remedy.ChooseSavedColumn:   "; the codebook is of that column, so name its counterpart with --column",
+	remedy.ChooseColumnNumber:  ", or give --column-number",
+	remedy.ChooseSheet:         "; choose one with --sheet: %s",
+	remedy.GiveHeaderLine:      "; --header-line N says where the header is, and 0 that there is none",
+	remedy.GiveEncoding:        ", or name its encoding with --encoding, such as windows-1252 or shift_jis",
+	remedy.SkipRows:            "; if it belongs to the header, give --skip %s",
+	remedy.NameNoData:          "; if it stands for no data, give --missing=%s",
+	remedy.SkipRowOrNameNoData: "; if it belongs to the header, give --skip %s; if it stands for no data, --missing=%s",
+	remedy.StripMarks:          "; if a mark follows the number, give --strip-marks",
+	remedy.ExcludeRow:          "; --exclude COLUMN=TEXT leaves a row out",
 	remedy.GiveOneColumn:       "; of a table, give one column of numbers",
 	remedy.ReadAsTable:         "; of a table, name a column of numbers with --column",
 	remedy.GiveSeparator:       ", or give --separator",
@@ -62,10 +71,12 @@ func Message(err error) string {
 		limit, _ := strconv.ParseInt(detail, 10, 64)
 		detail = show.Bytes(limit)
 	}
-	if strings.Contains(hint, "%s") {
-		hint = fmt.Sprintf(hint, detail)
+	var details []any
+	// A hint that takes several details has them with spaces between.
+	for _, part := range strings.SplitN(detail, " ", strings.Count(hint, "%s")) {
+		details = append(details, part)
 	}
-	return err.Error() + hint
+	return err.Error() + fmt.Sprintf(hint, details...)
 }
 
 var wordStart = regexp.MustCompile(`\B[A-Z]`)

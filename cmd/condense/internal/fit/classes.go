@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/condense-go/condense/cmd/condense/internal/show"
+	"github.com/condense-go/condense/files"
 	"github.com/condense-go/condense/quant"
 )
 
@@ -25,14 +26,31 @@ func (r *Report) classTable() *show.Table {
 	if r.codebook != "" || book.Objective == quant.Stochastic {
 		centre = ">level"
 	}
-	t := show.NewTable(">class", ">from", ">to", ">count", centre)
+	heads := []string{">class", ">from", ">to", ">count", centre}
+	var channels files.Channels
+	if r.Channels != nil {
+		channels = *r.Channels
+	}
+	for _, column := range channels.Columns {
+		heads = append(heads, ">by "+column)
+	}
+	t := show.NewTable(heads...)
 	for i, level := range book.Levels {
 		if book.Counts[i] == 0 {
 			t.Add(i+1, "-", "-", 0, formatWithin(level, math.Abs(level)))
-		} else {
-			low, high := book.Min[i], book.Max[i]
-			t.Add(i+1, formatExact(low), formatExact(high), show.Count(book.Counts[i]), formatWithin(level, high-low))
+			continue
 		}
+		low, high := book.Min[i], book.Max[i]
+		cells := []any{i + 1, formatExact(low), formatExact(high), show.Count(book.Counts[i])}
+		cells = append(cells, formatWithin(level, high-low))
+		for _, means := range channels.Means {
+			if math.IsNaN(means[i]) {
+				cells = append(cells, "-")
+			} else {
+				cells = append(cells, formatWithin(means[i], high-low))
+			}
+		}
+		t.Add(cells...)
 	}
 	return t
 }
@@ -51,10 +69,17 @@ func (r *Report) curveTable() *show.Table {
 
 func (r *Report) describeColumn(t *show.Table) {
 	column, lacking := r.Classes.Column, "value"
+	weights := r.Classes.WeightsColumn
+	if r.Channels != nil {
+		weights = strings.Join(r.Channels.Columns, " and by ")
+	}
 	if r.Weighted {
-		column, lacking = column+", weighted by "+r.Classes.WeightsColumn, "value or weight"
+		column, lacking = column+", weighted by "+weights, "value or weight"
 	}
 	t.Add("column", column)
+	if r.Group != nil {
+		t.Add("group", fmt.Sprintf("%s is %q", r.Group.Column, r.Group.Text))
+	}
 	rows := show.Count(r.Count)
 	switch missing := r.book().Skipped - r.Totals; {
 	case missing > 0 && r.Totals > 0:

@@ -12,6 +12,7 @@ import (
 	"github.com/condense-go/condense/cmd/condense/internal/console"
 	"github.com/condense-go/condense/cmd/condense/internal/flags"
 	"github.com/condense-go/condense/cmd/condense/internal/plots"
+	"github.com/condense-go/condense/cmd/condense/internal/reading"
 	"github.com/condense-go/condense/files"
 	"github.com/condense-go/condense/quant"
 )
@@ -23,6 +24,8 @@ type Command struct {
 	choiceFlags
 	Flags
 	tableFlags
+
+	By string `single:"" placeholder:"COLUMN" help:"Fit each group of rows that have the same text in this column."`
 
 	Codebook string `single:"" placeholder:"FILE" help:"Do not fit: use the levels and breaks that --json saved."`
 	Out      string `single:"" placeholder:"FILE" help:"Write the table with its classes, or the values with codes."`
@@ -39,11 +42,16 @@ type Command struct {
 	Stats  bool           `help:"Also report the time, the passes over the data, the threads and the kernels."`
 }
 
+type tableFlags = reading.Flags
+
 // Help is the text under the usage.
 func (*Command) Help() string {
 	return `Finds the k levels with the least squared error, exactly. A file is .npy, .npz, .safetensors,
-a CSV or TSV table, or plain numbers. Several are pooled, and large ones are streamed.
+a table (CSV, TSV, .xlsx, Parquet) or plain numbers, and may be compressed with gzip or zstd.
+Several are pooled, and large ones are streamed.
 
+Repeat --column to fit several, each apart. Repeat --weights-column for classes that suit several
+channels of weights at once.
 For comparison, --method quadratic is exact but slow, and bisection is inexact.
 --weights-tensor looks in --weights, or else beside the values. "--out -" prints in place of the report.
 
@@ -56,6 +64,8 @@ Examples:
 	condense fit shard-*.npy -k 256 --memory 1GB
 	condense fit counties.csv --column rate -k 1..9 --plot rate.png --out classed.csv
 	condense fit counties.csv --column rate --explain 95% --json > breaks.json
+	condense fit census.xlsx --sheet Data --column rate --column income --by state -k 5 --out classed.xlsx
+	condense fit stations.csv.gz --column depth --missing=-9999 --exclude station=All -k 5
 	condense fit next-month.csv --codebook breaks.json --out classed.csv`
 }
 
@@ -97,14 +107,26 @@ func (cmd *Command) Validate() error {
 	case cmd.Out == "-" && cmd.JSON:
 		return errors.New("--out - and --json cannot both have stdout")
 	}
-	return cmp.Or(plots.CheckPath(cmd.Plot), cmd.check(), flags.CheckThreads(cmd.Threads))
+	return cmp.Or(cmd.checkTable(), plots.CheckPath(cmd.Plot), cmd.check(), flags.CheckThreads(cmd.Threads))
+}
+
+func (cmd *Command) checkTable() error {
+	err := cmd.Check()
+	isPlain := cmd.isPlain() && cmd.Codebook == "" && cmd.Quantizer() == quant.Settings{Threads: cmd.Threads}
+	switch {
+	case cmd.isSeveral() && cmd.Plot != "":
+		return errors.New("--plot draws one fit: give one column, and --where in place of --by")
+	case len(cmd.WeightsColumn) > 1 && !isPlain:
+		return errors.New("several --weights-column go only with a plain fit of means at one k")
+	}
+	return err
 }
 
 // settings returns all but the files and the callbacks.
-func (cmd *Command) settings() files.FitSettings {
+func (cmd *Command) settings() (files.FitSettings, files.Each) {
 	s := files.FitSettings{
 		K: cmd.K.Most, MaxError: cmd.MaxError, Explain: (*float64)(cmd.Explain), Quantizer: cmd.Quantizer(),
-		Tensors: cmd.Tensor, WeightsTensors: cmd.WeightsTensor, Table: cmd.table(),
+		Tensors: cmd.Tensor, WeightsTensors: cmd.WeightsTensor,
 		KeepValues: cmd.Plot != "", WriteBack: cmd.Out != "",
 	}
 	if cmd.K.IsRange {
@@ -113,7 +135,9 @@ func (cmd *Command) settings() files.FitSettings {
 	s.Quantizer.Objective = cmd.objective()
 	s.Quantizer.SkipNonFinite = cmd.SkipNonFinite
 	s.Quantizer.MemoryLimit = int64(cmd.Memory)
-	return s
+	each := cmd.Apply(&s)
+	each.By = cmd.By
+	return s, each
 }
 
 // Run fits, writes the outputs and prints the report.
@@ -121,7 +145,7 @@ func (cmd *Command) Run(ctx context.Context, c *console.Console) (err error) {
 	if cmd.Memory > 0 {
 		defer cmd.Memory.CollectWithin()()
 	}
-	settings := cmd.settings()
+	settings, each := cmd.settings()
 	settings.Saved, err = readCodebook(ctx, c, cmd.Codebook)
 	if err != nil {
 		return err
@@ -139,19 +163,22 @@ func (cmd *Command) Run(ctx context.Context, c *console.Console) (err error) {
 	defer meter.Stop()
 	settings.Weights = weights
 	settings.Progress, settings.Warn = meter.Show, c.Note
-	result, err := files.Fit(ctx, values, settings)
+	results, err := files.FitEach(ctx, values, settings, each)
 	if errors.Is(err, files.ErrSeveralTables) {
 		return console.Usagef("--out writes one table; " +
 			"save the fit of them all with --json, and give it to each with --codebook")
 	}
 	if err != nil {
-		return err
+		return console.AsFlag(err)
 	}
-	report := &Report{FitResult: result, chosen: cmd.describeChoice(result), codebook: cmd.Codebook}
+	report := cmd.reportOf(results[0])
 	if err := cmd.writeOutputs(ctx, c, out, report, meter); err != nil || cmd.Out == "-" {
 		return err
 	}
 	meter.Stop()
+	if cmd.isSeveral() {
+		return cmd.printSeveral(c, results)
+	}
 	return report.Print(c, &cmd.Flags, cmd.Stats)
 }
 

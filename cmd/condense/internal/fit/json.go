@@ -5,9 +5,9 @@ import (
 	"math"
 	"slices"
 
-	"github.com/condense-go/condense/cmd/condense/internal/console"
 	"github.com/condense-go/condense/cmd/condense/internal/flags"
 	"github.com/condense-go/condense/cmd/condense/internal/show"
+	"github.com/condense-go/condense/files"
 	"github.com/condense-go/condense/kernels"
 )
 
@@ -31,6 +31,12 @@ type curvePoint struct {
 	BIC       finite `json:"bic"`
 }
 
+// channel is a column of weights, and its mean in each class.
+type channel struct {
+	Column string   `json:"column"`
+	Means  []finite `json:"means"`
+}
+
 // extras are the JSON keys beside the codebook's own.
 type extras struct {
 	Source string `json:"source"`
@@ -40,6 +46,9 @@ type extras struct {
 
 	Column        string       `json:"column,omitempty"`
 	WeightsColumn string       `json:"weights_column,omitempty"`
+	Group         *files.Match `json:"group,omitempty"`
+	Channels      []channel    `json:"channels,omitempty"`
+	ChannelsSSE   *finite      `json:"channels_sse,omitempty"`
 	Breaks        []float64    `json:"breaks,omitzero"`
 	Explained     *finite      `json:"explained,omitempty"`
 	Curve         []curvePoint `json:"curve,omitempty"`
@@ -53,12 +62,21 @@ type extras struct {
 	Kernels     kernels.Backend `json:"kernels,omitempty"`
 }
 
-// printJSON prints one object: the codebook's keys, and then the extras.
-func (r *Report) printJSON(c *console.Console, f *Flags, stats bool) error {
+// toJSON returns one object: the codebook's keys, and then the extras.
+func (r *Report) toJSON(f *Flags, stats bool) (json.RawMessage, error) {
 	more := extras{
 		Source: show.JSONText(r.Source), Values: r.Count, Type: r.Type, Method: f.Method,
 		Column: r.Classes.Column, WeightsColumn: r.Classes.WeightsColumn, Breaks: r.Classes.Breaks,
-		Explained: (*finite)(r.Explained), Outside: r.Outside,
+		Explained: (*finite)(r.Explained), Outside: r.Outside, Group: r.Group,
+	}
+	if r.Channels != nil {
+		more.ChannelsSSE = new(finite(r.Channels.SSE))
+		for i, column := range r.Channels.Columns {
+			more.Channels = append(more.Channels, channel{Column: column})
+			for _, mean := range r.Channels.Means[i] {
+				more.Channels[i].Means = append(more.Channels[i].Means, finite(mean))
+			}
+		}
 	}
 	for _, s := range r.Curve {
 		more.Curve = append(more.Curve, curvePoint{s.K, finite(s.Cost), finite(s.Explained), finite(s.BIC)})
@@ -70,11 +88,11 @@ func (r *Report) printJSON(c *console.Console, f *Flags, stats bool) error {
 	}
 	first, err := json.Marshal(r.book())
 	if err != nil {
-		return err
+		return nil, err
 	}
 	second, err := json.Marshal(more)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	return c.PrintJSON(json.RawMessage(slices.Concat(first[:len(first)-1], []byte(","), second[1:])))
+	return slices.Concat(first[:len(first)-1], []byte(","), second[1:]), nil
 }

@@ -6,8 +6,7 @@ import (
 
 	"github.com/condense-go/condense/cmd/condense/internal/console"
 	"github.com/condense-go/condense/cmd/condense/internal/plots"
-	"github.com/condense-go/condense/files"
-	"github.com/condense-go/condense/internal/format"
+	"github.com/condense-go/condense/cmd/condense/internal/reading"
 	"github.com/condense-go/condense/internal/wholefile"
 )
 
@@ -36,17 +35,7 @@ func (cmd *Command) writeOutputs(ctx context.Context, c *console.Console, out ou
 		}
 	}
 	if out.classed != nil {
-		written := format.CSV
-		if r.Separator() == '\t' {
-			written = format.TSV
-		}
-		c.NoteExtension(cmd.Out, written)
-		if out.classed.IsStream() {
-			meter.Stop() // the stream may be the meter's terminal
-		}
-		settings := files.WriteSettings{Seed: cmd.Seed, Progress: meter.Show}
-		write := func(w io.Writer) error { return r.WriteClassed(ctx, w, settings) }
-		if err := c.Write(out.classed, write); err != nil {
+		if err := reading.WriteBack(ctx, c, meter, out.classed, cmd.Out, cmd.Seed, r.FitResult); err != nil {
 			return err
 		}
 	}

@@ -18,6 +18,8 @@ type Report struct {
 	*files.FitResult
 	chosen   string // how k was chosen, if it was not given
 	codebook string // the file that the levels are from, if they were not fitted
+	// hasNoData says that some values were named as missing.
+	hasNoData bool
 }
 
 func (r *Report) book() *quant.Codebook { return &r.Classes.Codebook }
@@ -25,7 +27,11 @@ func (r *Report) book() *quant.Codebook { return &r.Classes.Codebook }
 // Print prints the report, with stats also the time and the threads.
 func (r *Report) Print(c *console.Console, f *Flags, stats bool) error {
 	if f.JSON {
-		return r.printJSON(c, f, stats)
+		object, err := r.toJSON(f, stats)
+		if err != nil {
+			return err
+		}
+		return c.PrintJSON(object)
 	}
 	if len(r.Curve) > 0 {
 		c.PrintTable(r.curveTable())
@@ -82,6 +88,10 @@ func (r *Report) summary(f *Flags) *show.Table {
 	if len(r.Classes.Breaks) > 0 {
 		t.Add("breaks", r.describeBreaks())
 	}
+	if r.Channels != nil {
+		t.Add("SSE", show.Digits(r.Channels.SSE, 12)+" (the least possible, about each channel's own means)")
+		return t
+	}
 	t.Add(costName(book.Objective), r.describeCost(f))
 	if !r.Weighted && !r.IsTable && book.Objective == quant.Mean {
 		t.Add("RMS error", show.Digits(math.Sqrt(book.SSE/float64(r.Count-book.Skipped)), 6))
@@ -97,8 +107,12 @@ func (r *Report) describeValues() string {
 	if r.Weighted {
 		values += ", weighted"
 	}
+	why := "not finite"
+	if r.hasNoData {
+		why = "missing"
+	}
 	if r.book().Skipped > 0 {
-		values += fmt.Sprintf(", of which %s skipped as not finite", show.Count(r.book().Skipped))
+		values += fmt.Sprintf(", of which %s skipped as %s", show.Count(r.book().Skipped), why)
 	}
 	return values
 }
