@@ -116,7 +116,10 @@ func (f *splitFn) ProcessElement(ctx context.Context, path, column string, emit 
 	if err := json.Unmarshal(f.Split, &s); err != nil {
 		return err
 	}
-	s.Table.Column, s.Warn = column, warnIn(ctx)
+	s.Warn = warnIn(ctx)
+	if s.Table.ColumnNumber == 0 {
+		s.Table.Column = column
+	}
 	parts, err := splitFile(ctx, path, s)
 	if err != nil {
 		return err

@@ -1,9 +1,13 @@
 package main
 
 import (
+	"cmp"
+	"errors"
 	"flag"
 	"fmt"
 	"os"
+	"strconv"
+	"strings"
 
 	"github.com/dustin/go-humanize"
 
@@ -13,8 +17,8 @@ import (
 
 const help = `Usage: condense-beam [flags] PATTERN...
 
-Find the optimal codebook of the values in all files that match: numbers, CSV or TSV, .npy,
-.npz or .safetensors, on local paths, gs:// or s3://. "condense fit --codebook" reads the result.
+Find the optimal codebook of the values in all files that match: whatever "condense fit" reads,
+on local paths, gs:// or s3://. "condense fit --codebook" reads the result.
 
 Examples:
   condense-beam -k 16 'shards/*.npy' > codebook.json
@@ -34,6 +38,10 @@ Flags:
   --weights-column NAME  its weights
   --decimal point|comma  the decimal mark
   --separator CHAR       the character between cells, or tab
+  --missing VALUE        a word or number that stands for no data; repeatable
+  --column-number N, --header-line N, --skip N, --strip-marks, --sheet NAME, --encoding NAME,
+  --where COLUMN=TEXT, --exclude COLUMN=TEXT
+                         as in "condense fit --help"
   --passes N             the most passes over the files (6)
   --memory SIZE          the memory of one sketch (4GiB); a fit that needs more is not exact
   --split SIZE           about how much of a file one task reads (64MiB)
@@ -70,6 +78,15 @@ func declareFlags(set *flag.FlagSet) *options {
 	set.StringVar(&table.WeightsColumn, "weights-column", "", ours)
 	set.StringVar(&table.Decimal, "decimal", "", ours)
 	set.StringVar(&table.Separator, "separator", "", ours)
+	set.Func("missing", ours, appendTo(&o.split.Missing))
+	set.IntVar(&table.ColumnNumber, "column-number", 0, ours)
+	set.Func("header-line", ours, headerLineInto(&table.HeaderLine))
+	set.IntVar(&table.Skip, "skip", 0, ours)
+	set.BoolVar(&table.StripMarks, "strip-marks", false, ours)
+	set.StringVar(&table.Sheet, "sheet", "", ours)
+	set.StringVar(&table.Encoding, "encoding", "", ours)
+	set.Func("where", ours, appendMatch(&o.split.Where))
+	set.Func("exclude", ours, appendMatch(&o.split.Exclude))
 	set.IntVar(&o.settings.Passes, "passes", 6, ours)
 	set.Func("memory", ours, sizeInto(&quantizer.MemoryLimit))
 	set.Func("split", ours, sizeInto(&o.split.Size))
@@ -90,6 +107,25 @@ func appendTo(list *[]string) func(string) error {
 	return func(value string) error {
 		*list = append(*list, value)
 		return nil
+	}
+}
+
+func appendMatch(list *[]files.Match) func(string) error {
+	return func(value string) error {
+		column, text, isPair := strings.Cut(value, "=")
+		if !isPair {
+			return errors.New("it is not COLUMN=TEXT")
+		}
+		*list = append(*list, files.Match{Column: column, Text: text})
+		return nil
+	}
+}
+
+func headerLineInto(line *int) func(string) error {
+	return func(text string) error {
+		number, err := strconv.ParseUint(text, 10, 31)
+		*line = cmp.Or(int(number), files.NoHeader)
+		return err
 	}
 }
 
