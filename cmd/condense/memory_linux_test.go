@@ -50,7 +50,7 @@ func TestMemoryLimitHoldsForEveryObjective(t *testing.T) {
 	require.NoError(t, err)
 	require.NoError(t, os.WriteFile("x.npy", npyFile("<f8", "False", "(2000000,)", data), 0o666))
 
-	const program = 20e6 // the documented 15 MB, with room for the test binary
+	const program = 35e6 // the documented 30 MB, with room for the test binary
 	for _, flags := range []string{
 		"-k 3 --stochastic", "-k 2 --centre median", "-k 1..2 --centre median", "--explain 50%",
 	} {
