@@ -4,6 +4,7 @@ import (
 	"archive/zip"
 	"bytes"
 	"compress/gzip"
+	"encoding/binary"
 	"fmt"
 	"io"
 	"io/fs"
@@ -24,6 +25,9 @@ import (
 )
 
 const tables = "testdata/tables/"
+
+// isBigEndian machines refuse Parquet.
+var isBigEndian = binary.NativeEndian.Uint16([]byte{1, 0}) != 1
 
 func openBytes(t *testing.T, data []byte) *files.File { return openText(t, string(data)) }
 
@@ -54,6 +58,10 @@ func TestFilesOfOtherProgramsAreReadAndWrittenBack(t *testing.T) {
 		file := openBytes(t, read(t, path))
 		settings := files.FitSettings{K: 2, Table: table, WriteBack: true}
 		results, err := files.FitEach(t.Context(), []*files.File{file}, settings, files.Each{By: "region"})
+		if isBigEndian && filepath.Ext(path) == ".parquet" {
+			require.ErrorContains(t, err, "big-endian", path)
+			continue
+		}
 		require.NoError(t, err, path)
 		var found []string
 		for _, r := range results {
@@ -75,6 +83,9 @@ func TestFilesOfOtherProgramsAreReadAndWrittenBack(t *testing.T) {
 }
 
 func TestTypesOfParquet(t *testing.T) {
+	if isBigEndian {
+		t.Skip("Parquet is refused on a big-endian machine")
+	}
 	file := openBytes(t, read(t, tables+"arrow.parquet"))
 	missing := []string{"-9999.9", "9223372036854775807"}
 	rates := []float64{1.5, 2.25, 80, 95.5, 3}

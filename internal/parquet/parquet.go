@@ -3,6 +3,7 @@ package parquet
 
 import (
 	"context"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
@@ -37,6 +38,9 @@ func damaged(cause any) error { return fmt.Errorf("cannot be read as Parquet: %v
 // Open reads only the footer. Of the options it takes those about cells, and MaxRows.
 func Open(bytes *io.SectionReader, options table.Options) (t *Table, err error) {
 	defer guard(&err)
+	if binary.NativeEndian.Uint16([]byte{1, 0}) != 1 { // the library would give numbers with their bytes reversed
+		return nil, errors.New("is a Parquet file, which cannot be read on a big-endian machine; convert it to CSV")
+	}
 	if _, err := footerStart(bytes); err != nil { // or the library would allocate a false length
 		return nil, err
 	}
