@@ -149,12 +149,16 @@ func (d *dataset) weighted() bool { return d.parts[0].weights != nil }
 // canJump reports whether the values, and their weights in the same order, can be read at any place.
 func (d *dataset) canJump() bool {
 	for _, part := range d.parts {
-		v, w := part.values, part.weights
-		if v.Data == nil || w != nil && (w.Data == nil || v.ColumnMajor || w.ColumnMajor) {
+		if !part.canJump() {
 			return false
 		}
 	}
 	return true
+}
+
+func (p datasetPart) canJump() bool {
+	v, w := p.values, p.weights
+	return v.Data != nil && (w == nil || w.Data != nil && !v.ColumnMajor && !w.ColumnMajor)
 }
 
 // length counts the values that headers declare, and says whether that is all.

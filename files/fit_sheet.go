@@ -150,8 +150,10 @@ func (j *fitJob) readSheet(s *sheet, expected string) (table.Selection, error) {
 	if err != nil {
 		return selection, j.inSheet(s.file, err)
 	}
-	if s.text != nil && expected == "" && len(j.columns()) == 0 && s.text.NoteMarked() != nil {
-		s.data.Notes = append(s.data.Notes, s.text.NoteMarked())
+	if s.text != nil && expected == "" && len(j.columns()) == 0 {
+		if note := s.text.NoteMarked(); note != nil {
+			s.data.Notes = append(s.data.Notes, note)
+		}
 	}
 	s.warnOfAssumptions(j.warn)
 	return selection, nil

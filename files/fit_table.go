@@ -1,7 +1,6 @@
 package files
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -266,7 +265,7 @@ func (j *fitJob) runFits(ctx context.Context, fits []tableFit, start time.Time) 
 	return parallel.For(ctx, workers, len(fits), func(_, i int) error {
 		own, fit := one, &fits[i]
 		if len(fits) > 1 {
-			own.place = cmp.Or(fit.place(), fit.Source)
+			own.place = fit.place()
 			defer fitting.add(int64(min(i, 1)))
 		}
 		if fit.Channels != nil {

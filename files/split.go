@@ -163,7 +163,7 @@ func arraySpans(data *dataset, s SplitSettings) (spans []span) {
 
 // canSplit reports whether the values can be read from any place, with nothing left unchecked.
 func (p datasetPart) canSplit() bool {
-	return (&dataset{parts: []datasetPart{p}}).canJump() && !p.values.HasChecksum()
+	return p.canJump() && !p.values.HasChecksum()
 }
 
 // between returns a span like the model from each cut of a text to the next.
